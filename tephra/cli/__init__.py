@@ -3,7 +3,7 @@
 import sys
 
 from tephra.cli.flags import parse
-from tephra.hub.wire import HubError
+from tephra.relay.wire import HubError
 
 # These start with every agent and editor, and loading click would take longer than all they do.
 RELAYS = ("mcp", "lsp")

@@ -13,9 +13,9 @@ from tephra import __version__
 from tephra.cli.program import INSTALL_ADVICE, on_lasting_path, version_of
 from tephra.cli.setup import TARGETS
 from tephra.cli.setup.target import Refusal
-from tephra.hub import client
-from tephra.hub.runtime import Runtime
-from tephra.hub.wire import HubError
+from tephra.relay import client
+from tephra.relay.runtime import Runtime
+from tephra.relay.wire import HubError
 
 _ROUND_TRIP_SECONDS = 60
 _STYLES = {"ok": "green", "note": "yellow", "FAIL": "bold red"}

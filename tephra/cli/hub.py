@@ -5,7 +5,7 @@ import os
 import click
 
 from tephra.hub import IDLE_SECONDS
-from tephra.hub.runtime import Runtime
+from tephra.relay.runtime import Runtime
 
 
 @click.command("hub", short_help="Run the shared process in the foreground.")

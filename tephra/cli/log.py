@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
-from tephra.hub import client
-from tephra.hub.runtime import Runtime
-from tephra.hub.wire import HubError
+from tephra.relay import client
+from tephra.relay.runtime import Runtime
+from tephra.relay.wire import HubError
 
 _POLL_SECONDS = 0.2
 _BACKLOG = 10

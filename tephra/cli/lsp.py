@@ -1,8 +1,8 @@
 """Serve one editor: LSP on standard input and output."""
 
 from tephra.cli.flags import Flag
-from tephra.hub.lsp_relay import LspRelay
-from tephra.hub.runtime import Runtime
+from tephra.relay.lsp_relay import LspRelay
+from tephra.relay.runtime import Runtime
 
 FLAGS = (
     Flag("--stdio", "Ignored: some editors always pass it."),

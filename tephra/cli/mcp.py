@@ -3,9 +3,9 @@
 import os
 
 from tephra.cli.flags import Flag
-from tephra.hub.mcp_relay import McpRelay
-from tephra.hub.runtime import Runtime
-from tephra.hub.wire import HubError
+from tephra.relay.mcp_relay import McpRelay
+from tephra.relay.runtime import Runtime
+from tephra.relay.wire import HubError
 
 TOOL_SETS = ("core", "lines", "files", "instructions")
 _CHOICES = ", ".join((*TOOL_SETS, "all"))

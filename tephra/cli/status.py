@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from tephra.hub import client
-from tephra.hub.runtime import Runtime
+from tephra.relay import client
+from tephra.relay.runtime import Runtime
 
 
 @click.command("status")

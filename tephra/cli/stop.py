@@ -2,8 +2,8 @@
 
 import click
 
-from tephra.hub import client
-from tephra.hub.runtime import Runtime
+from tephra.relay import client
+from tephra.relay.runtime import Runtime
 
 
 @click.command("stop")

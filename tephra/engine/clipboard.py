@@ -14,15 +14,15 @@ from tephra.engine.plan import Outcome, Plan, Result, Views
 from tephra.engine.slots import DEFAULT_SLOT, MAX_SLOT_BYTES, Slot, refuse_overflow
 from tephra.engine.view import Request, View, locate
 from tephra.errors import TephraError
-from tephra.text.address import Address, Place
+from tephra.syntax.addresses import BesideSymbol, SymbolRange
+from tephra.syntax.fitting import fitted, with_strings, with_strings_from
+from tephra.text.addressing.address import Address, Place
+from tephra.text.addressing.whole_lines import on_its_line
 from tephra.text.clip import Clip
-from tephra.text.indent import Indent
+from tephra.text.placement.indent import Indent
+from tephra.text.placement.spacing import spaced
+from tephra.text.placement.splice import Splice, Splicer
 from tephra.text.preview import first_and_last_line
-from tephra.text.spacing import spaced
-from tephra.text.splice import Splice, Splicer
-from tephra.text.symbols.addresses import BesideSymbol, SymbolRange
-from tephra.text.symbols.fitting import fitted, with_strings, with_strings_from
-from tephra.text.whole_lines import on_its_line
 from tephra.workspace.commit import Write
 from tephra.workspace.disk import refuse_oversize
 from tephra.workspace.snapshot import FileRef

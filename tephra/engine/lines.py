@@ -12,7 +12,7 @@ from tephra.engine.plan import Result
 from tephra.engine.slots import DEFAULT_SLOT, Slot
 from tephra.engine.transfers import CUTS
 from tephra.errors import TephraError
-from tephra.text.address import Place, Point
+from tephra.text.addressing.address import Place, Point
 from tephra.text.text import Text
 
 MAX_CONTENT = 1_000_000

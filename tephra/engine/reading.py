@@ -9,10 +9,10 @@ from tephra.engine.plan import Result
 from tephra.engine.results import unsaved_note
 from tephra.engine.view import View
 from tephra.errors import TephraError
-from tephra.text.address import Miss, Point
-from tephra.text.misses import explain
+from tephra.syntax.outline import outline_of
+from tephra.text.addressing.address import Miss, Point
+from tephra.text.addressing.misses import explain
 from tephra.text.preview import line_label, shortened
-from tephra.text.symbols.outline import outline_of
 from tephra.text.text import Text
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import LARGE_JOB, computing

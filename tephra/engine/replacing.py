@@ -14,10 +14,10 @@ from tephra.engine.plan import Plan, Result, Views
 from tephra.engine.summaries import listed
 from tephra.engine.view import View
 from tephra.errors import TephraError
+from tephra.text.addressing.normalized import Normalized
+from tephra.text.addressing.substitution import Location, Substitution, locations
 from tephra.text.change import Change, Span
-from tephra.text.flat import Flat
 from tephra.text.preview import counted
-from tephra.text.substitution import Location, Substitution, locations
 from tephra.text.text import Text
 from tephra.workspace.commit import Write
 from tephra.workspace.content import Content
@@ -56,15 +56,15 @@ class _Draft:
     def apply(self, block: Block, *, suggest: bool) -> list[Location]:
         view, substitution = self.view.require_file(), block.substitution
         _require_mtime(view, block.expected_mtime)
-        flat = Flat(self.text)
-        spans = substitution.find(view.name, flat, suggest=suggest)
-        kept = len(flat.string) - sum(end - start for start, end in spans)
-        _refuse_oversize(view, kept + len(spans) * len(flat.flattened(substitution.new)))
-        change = substitution.change(flat, spans)
+        normalized = Normalized(self.text)
+        spans = substitution.find(view.name, normalized, suggest=suggest)
+        kept = len(normalized.string) - sum(end - start for start, end in spans)
+        _refuse_oversize(view, kept + len(spans) * len(normalized.normalize(substitution.new)))
+        change = substitution.change(normalized, spans)
         checks.require_writable(Write(view.snapshot, change))
         self.text = self.text.apply(change)
         self.steps.append(change)
-        return locations(flat, spans)
+        return locations(normalized, spans)
 
     def notes(self) -> list[str]:
         if all(self.steps):
@@ -105,7 +105,7 @@ async def replace(
         edited = [draft for draft in drafts.values() if draft.steps]
         if not edited or (failed and policy == "rollback"):
             raise _NothingToWrite
-        writes = [Write(draft.view.snapshot, Change.composed(draft.steps)) for draft in edited]
+        writes = [Write(draft.view.snapshot, Change.compose_all(draft.steps)) for draft in edited]
         # A batch may carry text between files, so those that gain the most go first.
         writes.sort(key=lambda write: -write.change.growth)
         places = counted(sum(len(one) for one in verdicts if isinstance(one, list)), "place")
@@ -176,16 +176,16 @@ async def write(
 
     def planner(views: Views) -> Plan:
         view = views[ref.path]
-        snapshot, flat = view.snapshot, Flat(view.text)
+        snapshot, normalized = view.snapshot, Normalized(view.text)
         _require_mtime(view, expected_mtime)
         _refuse_new_bom(view)
-        start = len(flat.string) if append else 0
+        start = len(normalized.string) if append else 0
         new = content.removeprefix("\ufeff") if snapshot.content.bom and not start else content
-        _refuse_oversize(view, start + len(flat.flattened(new)))
+        _refuse_oversize(view, start + len(normalized.normalize(new)))
         # Spelled-out CRLFs are meant, where the text is all the agent's or the file mixes endings.
         chosen = "\r\n" in new and (not append or len(view.text.endings) > 1)
         keep = chosen and snapshot.buffer is None
-        change = flat.replaced([Span(start, len(flat.string))], new, keep_endings=keep)
+        change = normalized.replaced([Span(start, len(normalized.string))], new, keep_endings=keep)
         notes = []
         if view.text.apply(change)[len(view.text) if append else 0 :] != new:
             notes.append(f"The text took the line endings of {view.name}")

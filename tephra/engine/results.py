@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tephra.engine.plan import Outcome, Plan, Result
+from tephra.syntax.check import in_doubt, new_error_line
 from tephra.text.report import inserted_lines, shifts, unified_diff
-from tephra.text.symbols.safety import in_doubt, newly_broken
 from tephra.workspace.commit import Written
 from tephra.workspace.document import Revisions
 
@@ -50,7 +50,7 @@ def _holds_moved_text(plan: Plan, outcomes: Mapping[Path, Outcome], outcome: Out
 
 def _syntax_notes(outcome: Outcome) -> list[str]:
     name = outcome.view.name
-    line = newly_broken(name, outcome.change, outcome.text)
+    line = new_error_line(name, outcome.change, outcome.text)
     return [f"{name} parsed before this edit; now line {line} has a syntax error"] if line else []
 
 
@@ -58,14 +58,14 @@ def _file(outcome: Outcome, revisions: Revisions) -> Result:
     view, written = outcome.view, outcome.written
     old, since = view.addressed
     if written:
-        since = since.then(written.meanwhile)
+        since = since.compose(written.meanwhile)
     entry: Result = {
         "file": view.name,
         "rev": revisions.token(written.step.rev) if written else view.rev,
         "line_count": outcome.text.lines.count,
         "via": ("buffer" if written.buffer else "disk") if written else view.snapshot.via,
         "saved": written.saved if written else not view.snapshot.unsaved,
-        "shifts": shifts(old, since.then(outcome.change), outcome.text),
+        "shifts": shifts(old, since.compose(outcome.change), outcome.text),
     }
     if inserted := inserted_lines(outcome.change, outcome.text):
         entry["inserted"] = [{"start_line": first, "end_line": last} for first, last in inserted]

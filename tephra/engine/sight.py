@@ -22,12 +22,12 @@ class Sighting:
     def after(cls, unseen: Change, written: Written) -> Sighting:
         """After an edit of its own. Changes that the edit overwrote no longer matter."""
         edit = written.step.change
-        back = unseen.then(written.meanwhile).inverted()
+        back = unseen.compose(written.meanwhile).invert()
         if len(back.edits) > MAX_UNSEEN_EDITS:
             return cls(written.step.rev)
-        return cls(written.step.rev, back.clear_of(edit).carried_over(edit).inverted())
+        return cls(written.step.rev, back.without_overlaps(edit).map(edit).invert())
 
     def missed(self, snapshot: Snapshot) -> Change:
         """From the believed text to the snapshot's. Nothing, if the log no longer reaches back."""
         since = snapshot.timeline.since(self.rev)
-        return Change() if since is None else self.unseen.then(since)
+        return Change() if since is None else self.unseen.compose(since)

@@ -16,7 +16,7 @@ def together(view: View, earlier: tuple[Part, Reversal], later: tuple[Part, Reve
         undone = Step(view.snapshot.rev + 1, first, by_tephra=True, reverts=paste.rev)
         rest = reversal(without_pairs([*steps, undone], keep=cut.rev), between)
         if not rest.blocked:
-            edits = first.then(rest.change(between)).edits
+            edits = first.compose(rest.change(between)).edits
             regions = [Region(edit.span, edit.new, disturbed=False) for edit in edits]
             return Reversal(regions, [*rest.taken_back, *of_paste.taken_back])
     regions = sorted([*of_cut.regions, *of_paste.regions], key=lambda region: region.span)

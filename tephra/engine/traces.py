@@ -30,7 +30,7 @@ class Trace:
         """The text before a step, and the step's change."""
         step, since = self.timeline.step(rev), self.timeline.since(rev)
         assert step is not None and since is not None
-        return self.text.apply(since.inverted()).apply(step.change.inverted()), step.change
+        return self.text.apply(since.invert()).apply(step.change.invert()), step.change
 
     def spans_now(self, revs: Collection[int], most: int) -> dict[int, list[tuple[bool, Span]]]:
         """For each step, its first `most` edits: whether each put text in, and where it is now."""

@@ -14,7 +14,7 @@ from tephra.engine.summaries import listed
 from tephra.engine.together import together
 from tephra.engine.view import Setback, View
 from tephra.errors import TephraError
-from tephra.text.address import target_for
+from tephra.text.addressing.address import target_for
 from tephra.text.clip import Clip
 from tephra.text.revert import Reversal, reversal
 from tephra.text.text import Breaks

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from tephra.engine.sight import Sighting
 from tephra.engine.slots import Slot
 from tephra.errors import TephraError
-from tephra.text.address import Address, Miss, Named, Place
+from tephra.text.addressing.address import Address, Miss, Named, Place
+from tephra.text.addressing.misses import explain
 from tephra.text.change import Change, Collision, Span
-from tephra.text.misses import explain
 from tephra.text.preview import line_label
 from tephra.text.text import Text
 from tephra.workspace.document import Revisions, stale_rev
@@ -76,7 +76,7 @@ class View:
         except (Miss, TephraError):
             return None
         try:
-            return None if meant.carried_over(self.unseen).span == place.span else meant
+            return None if meant.map(self.unseen).span == place.span else meant
         except Collision:
             return meant
 
@@ -99,7 +99,7 @@ class View:
         return self._before(self.unseen)
 
     def _before(self, change: Change) -> State:
-        return State(self.text.apply(change.inverted()), change)
+        return State(self.text.apply(change.invert()), change)
 
 
 class Setback(TephraError):

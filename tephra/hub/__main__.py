@@ -9,8 +9,8 @@ import sys
 
 from tephra import system
 from tephra.hub import IDLE_SECONDS
-from tephra.hub.runtime import Runtime
-from tephra.hub.wire import HubError
+from tephra.relay.runtime import Runtime
+from tephra.relay.wire import HubError
 
 
 def _close_output() -> None:

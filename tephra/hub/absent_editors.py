@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from tephra.errors import TephraError
-from tephra.hub.runtime import Runtime
+from tephra.relay.runtime import Runtime
 
 _WAIT_SECONDS = 10
 _NAME = re.compile(r"editor-(\d{1,20})-[0-9a-f]{8}")

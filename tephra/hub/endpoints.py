@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 from tephra import __version__
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session, SessionOptions
-from tephra.hub.wire import HubError
+from tephra.relay.wire import HubError
 
 if TYPE_CHECKING:
     from tephra.engine.journal.journals import Journals
@@ -111,7 +111,7 @@ def _session_options(options: Any) -> SessionOptions:
     if not all(map(_is_absolute_path, paths)):
         raise HubError("A session's folders must be absolute paths.")
     for name in session.tools:
-        if not (name.isidentifier() and find_spec(f"tephra.mcp.{name}")):
+        if not (name.isidentifier() and find_spec(f"tephra.tools.{name}")):
             raise HubError(
                 f"The running hub (version {__version__}) has no tool set {name!r}. "
                 + RESTART_ADVICE

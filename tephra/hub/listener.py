@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from tephra import system
-from tephra.hub import wire
-from tephra.hub.runtime import Runtime
+from tephra.relay import wire
+from tephra.relay.runtime import Runtime
 
 
 class Listener:

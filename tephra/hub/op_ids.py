@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import Self
 
-from tephra.hub.runtime import Runtime
+from tephra.relay.runtime import Runtime
 
 
 class OpIds:

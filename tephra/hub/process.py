@@ -7,10 +7,11 @@ import sys
 import time
 from collections.abc import Callable
 
-from tephra.hub import client, logs
-from tephra.hub.runtime import Lock, Runtime
+from tephra.hub import logs
 from tephra.hub.server import Hub
-from tephra.hub.wire import HubError
+from tephra.relay import client
+from tephra.relay.runtime import Lock, Runtime
+from tephra.relay.wire import HubError
 
 _HANDOVER_SECONDS = 90  # The last hub may be waiting for the human to review an edit.
 

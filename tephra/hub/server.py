@@ -11,13 +11,13 @@ from typing import Any
 
 from tephra import __version__
 from tephra.engine.engine import Engine
-from tephra.hub import wire
 from tephra.hub.absent_editors import AbsentEditors, is_editor_name
 from tephra.hub.endpoints import RESTART_ADVICE, Endpoints
 from tephra.hub.listener import Listener
 from tephra.hub.op_ids import OpIds
-from tephra.hub.runtime import Lock, Runtime
-from tephra.hub.wire import HubError
+from tephra.relay import wire
+from tephra.relay.runtime import Lock, Runtime
+from tephra.relay.wire import HubError
 
 log = logging.getLogger(__name__)
 

@@ -19,7 +19,7 @@ from tephra.lsp.display import Display
 from tephra.lsp.editor import LspEditor
 from tephra.lsp.orphans import Orphans
 from tephra.lsp.positions import OutOfStep
-from tephra.text.address import Place
+from tephra.text.addressing.address import Place
 from tephra.text.clip import Clip
 
 HISTORY_LIMIT = 200

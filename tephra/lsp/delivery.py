@@ -110,7 +110,7 @@ class Delivery:
             self._blended |= not self._exact and self._nearer_to_landed(text)
             self._touched = True
             with suppress(Collision):
-                carried = self._candidates[-1].change.carried_over(change)
+                carried = self._candidates[-1].change.map(change)
                 self._candidates.append(_Candidate(len(self._seen), text, carried))
                 self._touched = False
         return None
@@ -122,7 +122,9 @@ class Delivery:
                 expected = candidate.before.apply(candidate.change)
                 ended = expected.apply(Change((Edit(len(expected), "", "\n"),)))
                 if text.same_lines(expected) or (self.answer and text.same_lines(ended)):
-                    return self._arrival(candidate, Change.composed(self._seen[candidate.seen :]))
+                    return self._arrival(
+                        candidate, Change.compose_all(self._seen[candidate.seen :])
+                    )
         return None
 
     def verdict(self) -> Verdict:
@@ -148,7 +150,7 @@ class Delivery:
         return typing_from(before.apply(change)) <= typing_from(before)
 
     def _arrival(self, candidate: _Candidate, change: Change) -> Arrival:
-        return Arrival(Change.composed(self._seen[: candidate.seen]), candidate.before, change)
+        return Arrival(Change.compose_all(self._seen[: candidate.seen]), candidate.before, change)
 
     @cached_property
     def _sent(self) -> list[Edit]:

@@ -17,10 +17,10 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from tephra.lsp import notifications
+from tephra.lsp.editor_text import EditorText
 from tephra.lsp.mirror import Mirror
 from tephra.lsp.positions import Dialect
 from tephra.lsp.protocol import Json, Protocol
-from tephra.lsp.shown import Shown
 from tephra.text.change import Change
 from tephra.text.preview import shortened
 from tephra.text.report import unified_diff
@@ -121,7 +121,7 @@ class LspEditor(Editor):
         text, version = document.get("text"), document.get("version")
         valid = notifications.opens_whole(document)
         empty = text == "\n" and not (self.has_plugin or self.honest) and _is_empty(path)
-        shown = Shown.of(Text.of(text if valid else ""), file_is_empty=empty)
+        shown = EditorText.of(Text.of(text if valid else ""), file_is_empty=empty)
         mirror = Mirror(self, path, document["uri"], version if valid else 0, shown)
         mirror.in_step = valid
         self.mirrors[mirror.uri] = mirror

@@ -15,7 +15,7 @@ from pygls.lsp.server import LanguageServer
 
 from tephra import __version__
 from tephra.engine.engine import Engine
-from tephra.lsp import notifications, offers
+from tephra.lsp import actions, notifications
 from tephra.lsp.commands import Commands
 from tephra.lsp.editor import LspEditor
 from tephra.lsp.protocol import Protocol
@@ -79,8 +79,8 @@ def _register(
     on(types.TEXT_DOCUMENT_DID_CLOSE, editor.did_close)
     on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, lambda params: editor.configure(params.settings))
     on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, folders_changed)
-    on(types.TEXT_DOCUMENT_CODE_LENS, partial(offers.lenses, editor, display))
-    on(types.TEXT_DOCUMENT_CODE_ACTION, partial(offers.actions, editor, display))
+    on(types.TEXT_DOCUMENT_CODE_LENS, partial(actions.lenses, editor, display))
+    on(types.TEXT_DOCUMENT_CODE_ACTION, partial(actions.actions, editor, display))
     on(notifications.BUFFER_STATE, editor.buffer_state)
     on("tephra/sync", lambda _: None)
     for name, command in commands.handlers().items():

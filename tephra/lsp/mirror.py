@@ -15,9 +15,9 @@ from lsprotocol import types
 from tephra.errors import TephraError
 from tephra.lsp import notifications
 from tephra.lsp.delivery import Arrival, Delivery, Verdict, wire_edits
+from tephra.lsp.editor_text import EditorText
 from tephra.lsp.positions import OutOfStep
 from tephra.lsp.protocol import Json
-from tephra.lsp.shown import Shown
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.workspace.commit import PATIENCE_SECONDS
@@ -46,7 +46,9 @@ class _Flight:
 class Mirror(Buffer):
     editor: LspEditor
 
-    def __init__(self, editor: LspEditor, path: Path, uri: str, version: int, shown: Shown) -> None:
+    def __init__(
+        self, editor: LspEditor, path: Path, uri: str, version: int, shown: EditorText
+    ) -> None:
         super().__init__(editor, path, shown.text)
         self.uri = uri
         self.version = version
@@ -97,7 +99,7 @@ class Mirror(Buffer):
                 if landed:
                     before, typing = self.text, []
         finally:
-            self._workspace.typed(self, before, Change.composed(typing))
+            self._workspace.typed(self, before, Change.compose_all(typing))
 
     def _lands(self, change: Change) -> bool:
         for flight in reversed(self._flights):

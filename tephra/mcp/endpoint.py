@@ -19,8 +19,8 @@ from tephra.engine.call import Call
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session
 from tephra.errors import TephraError
-from tephra.mcp.arguments import parse
-from tephra.mcp.tool import Effect, Failure, Reply, ToolSet, render, well_formed
+from tephra.tools.arguments import parse
+from tephra.tools.tool import Effect, Failure, Reply, ToolSet, render, well_formed
 
 _log = logging.getLogger(__name__)
 _Context = ServerRequestContext[Any]
@@ -49,7 +49,7 @@ class _Agent:
         self._engine = engine
         self.session = session
         # A set's module is imported only once a session asks for it.
-        modules = [import_module(f"tephra.mcp.{name}") for name in session.options.tools]
+        modules = [import_module(f"tephra.tools.{name}") for name in session.options.tools]
         sets: list[ToolSet] = [module.TOOLS for module in modules]
         self._prompts = {name: prompt for one in sets for name, prompt in one.prompts.items()}
         self._tools = {name: tool for one in sets for name, tool in one.tools.items()}

@@ -3,9 +3,9 @@
 A `Change` is an immutable, sorted list of disjoint replacements in the old text's offsets
 (code points). Batches, shift reports, retries after typing, `rev` and undo all rest on three laws:
 
-    invert   t.apply(a).apply(a.inverted()) == t
-    compose  t.apply(a).apply(b) == t.apply(a.then(b))
-    carry    t.apply(a).apply(b.carried_over(a, LEFT)) == t.apply(b).apply(a.carried_over(b, RIGHT))
+    invert   t.apply(a).apply(a.invert()) == t
+    compose  t.apply(a).apply(b) == t.apply(a.compose(b))
+    carry    t.apply(a).apply(b.map(a, LEFT)) == t.apply(b).apply(a.map(b, RIGHT))
 """
 
 from __future__ import annotations
@@ -80,12 +80,12 @@ class Change:
         return cls(tuple(edit for run in _touching_runs(ordered) for edit in _effective(run)))
 
     @classmethod
-    def composed(cls, changes: Sequence[Change]) -> Change:
+    def compose_all(cls, changes: Sequence[Change]) -> Change:
         """The effect of `changes` one after another. Halving keeps a long history near linear."""
         if len(changes) <= 1:
             return changes[0] if changes else cls()
         half = len(changes) // 2
-        return cls.composed(changes[:half]).then(cls.composed(changes[half:]))
+        return cls.compose_all(changes[:half]).compose(cls.compose_all(changes[half:]))
 
     def __bool__(self) -> bool:
         return bool(self.edits)
@@ -105,16 +105,16 @@ class Change:
         """The edits, in groups that touch one another."""
         return _touching_runs(self.edits)
 
-    def inverted(self) -> Change:
+    def invert(self) -> Change:
         """The way back. Restored text goes before whatever was typed into its gap."""
         return Change(
             tuple(Edit(span.start, edit.new, edit.old, Side.LEFT) for edit, span in self.placed())
         )
 
     def cancels(self, earlier: Change) -> bool:
-        return self.growth == -earlier.growth and not earlier.then(self)
+        return self.growth == -earlier.growth and not earlier.compose(self)
 
-    def then(self, later: Change) -> Change:
+    def compose(self, later: Change) -> Change:
         """One change with the effect of this one followed by `later`."""
         if not self or not later:
             return self or later
@@ -139,7 +139,7 @@ class Change:
         first = bisect_left(self.edits, span.start, key=_END)
         return self.edits[max(first - 1, 0) : bisect_right(self.edits, span.end, key=_START) + 1]
 
-    def carry(self, span: Span, side: Side = Side.RIGHT) -> Span:
+    def map_span(self, span: Span, side: Side = Side.RIGHT) -> Span:
         """Where `span` is after this change. `side` matters only to an empty span."""
         if self.touching(span):
             raise Collision
@@ -151,12 +151,12 @@ class Change:
     def covering(self, span: Span) -> Span:
         """Where `span` is after this change, widened to hold each edit that touched it."""
         if not (touched := self.touching(span)):
-            return self.carry(span)
+            return self.map_span(span)
         first = bisect_right(self.edits, span.start, key=_END)
         start, end = min(span.start, touched[0].start), max(span.end, touched[-1].end)
         return Span(start + self._shifts[first], end + self._shifts[first + len(touched)])
 
-    def carried_over(self, other: Change, side: Side | None = None) -> Change:
+    def map(self, other: Change, side: Side | None = None) -> Change:
         """This change, made to follow `other`, which was made to the same text.
 
         `side` overrides that of each insertion. Raises `Collision` if both touch the same text.
@@ -166,12 +166,12 @@ class Change:
         edits = []
         floor = 0
         for edit in self.edits:
-            start = max(other.carry(edit.span, side or edit.side).start, floor)
+            start = max(other.map_span(edit.span, side or edit.side).start, floor)
             edits.append(edit.moved_to(start))
             floor = start + len(edit.old)
         return Change(tuple(edits))
 
-    def clear_of(self, other: Change) -> Change:
+    def without_overlaps(self, other: Change) -> Change:
         """Only those edits that can be carried over `other`."""
         return Change(tuple(edit for edit in self.edits if not other.touching(edit.span)))
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from tephra.text.address import Place
-from tephra.text.layout import Layout
+from tephra.text.addressing.address import Place
+from tephra.text.placement.layout import Layout
 from tephra.text.text import Breaks, Text, width
 
 

@@ -45,11 +45,11 @@ class Reversal:
 def reversal(steps: Sequence[Step], text: Text) -> Reversal:
     """How to revert `steps[0]` in `text`, which is the result of all of `steps`."""
     step, *later = steps
-    inverse = step.change.inverted()
+    inverse = step.change.invert()
     if later and not later[0].by_tephra and later[0].change.cancels(step.change):
         return _after_own_undo(inverse, net(later[1:]))
     since = net(later)
-    then = text.apply(since.inverted())
+    then = text.apply(since.invert())
     agents_edits = [edit for step in later if step.by_tephra for edit in step.change.edits]
     removed_by_agents = "\0".join(edit.old for edit in agents_edits)
     added_by_agents = "\0".join(edit.new for edit in agents_edits)
@@ -72,7 +72,7 @@ def reversal(steps: Sequence[Step], text: Text) -> Reversal:
         elif done or since.touching(edit.span):
             regions.append(Region(estimates.span(edit), edit.new, disturbed=True))
         else:
-            regions.append(Region(since.carry(edit.span, Side.LEFT), edit.new, disturbed=False))
+            regions.append(Region(since.map_span(edit.span, Side.LEFT), edit.new, disturbed=False))
     return Reversal(_disjoint(regions), taken_back)
 
 
@@ -151,7 +151,7 @@ class _Estimates:
 
         point = Span(offset, offset)
         if not (inside := self._since.touching(point)):
-            return self._since.carry(point, side).start
+            return self._since.map_span(point, side).start
         (edit,) = inside
         base, within = self._since.covering(point).start, offset - edit.start
         if len(edit.old) * len(edit.new) > _MAX_ALIGNMENT:

@@ -81,7 +81,7 @@ class Timeline:
 
 def _gaps_refilled(change: Change, since: Change) -> bool:
     """Whether text has been put right where `change` took some out."""
-    back = since.inverted()
+    back = since.invert()
     gaps = [since.covering(span) for edit, span in change.placed() if edit.old]
     return any(
         other.old and other.start <= gap.end and gap.start <= other.end
@@ -91,7 +91,7 @@ def _gaps_refilled(change: Change, since: Change) -> bool:
 
 
 def net(steps: Sequence[Step]) -> Change:
-    return Change.composed([step.change for step in steps])
+    return Change.compose_all([step.change for step in steps])
 
 
 def without_pairs(steps: Sequence[Step], keep: int | None = None) -> list[Step]:
@@ -119,12 +119,12 @@ def _take_out(steps: list[Step], undo: Step) -> Step | None:
     index = bisect_right(steps, undo.reverts or 0, key=_REV) - 1
     if index < 0 or (reverted := steps[index]).rev != undo.reverts:
         return None
-    inverse, rewritten = reverted.change.inverted(), []
+    inverse, rewritten = reverted.change.invert(), []
     with suppress(Collision):
         for step in steps[index + 1 :]:
-            rewritten.append(step._replace(change=step.change.carried_over(inverse, Side.RIGHT)))
-            inverse = inverse.carried_over(step.change, Side.LEFT)
-        if undo.change.cancels(inverse.inverted()):
+            rewritten.append(step._replace(change=step.change.map(inverse, Side.RIGHT)))
+            inverse = inverse.map(step.change, Side.LEFT)
+        if undo.change.cancels(inverse.invert()):
             steps[index:] = rewritten
             return reverted
     return None

@@ -15,10 +15,10 @@ from functools import partial
 from pathlib import Path
 
 from tephra.errors import TephraError
+from tephra.text.addressing.whole_lines import map_whole_lines
 from tephra.text.change import Change, Collision
 from tephra.text.text import Text
 from tephra.text.timeline import Step
-from tephra.text.whole_lines import carried_whole
 from tephra.workspace import disk
 from tephra.workspace.content import Content
 from tephra.workspace.editor import Buffer, Landing
@@ -50,7 +50,7 @@ class Write:
         try:
             if since is None or snapshot.exists != self.snapshot.exists:
                 raise Collision
-            change = carried_whole(self.change, self.snapshot.text, since, snapshot.text)
+            change = map_whole_lines(self.change, self.snapshot.text, since, snapshot.text)
             return replace(self, snapshot=snapshot, change=change)
         except Collision:
             raise TephraError(
@@ -137,7 +137,7 @@ class Commit:
             last = written[-1]
             before = last.write.snapshot
             after = replace(before, text=last.text, rev=last.step.rev)
-            undo = Write(after, last.step.change.inverted(), last.step.rev, last.made)
+            undo = Write(after, last.step.change.invert(), last.step.rev, last.made)
             try:
                 now = await self._workspace.snapshot(before.ref, to_edit=True)
                 undo = replace(undo, snapshot=replace(after, file=now.file, buffer=now.buffer))

@@ -135,7 +135,7 @@ class Document:
         while self.rev > rev and self._steps and not self._steps[-1].by_tephra:
             step = self._steps.pop()
             self._count(step, -1)
-            self.text = self.text.apply(step.change.inverted())
+            self.text = self.text.apply(step.change.invert())
         self.advance(self.change_to(text), text)
 
     def forget_oldest(self) -> bool:

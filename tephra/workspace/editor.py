@@ -43,6 +43,17 @@ class Editor(ABC):
         self.paused = False
         self.has_plugin = False
 
+    def follow_links(self) -> None:  # noqa: B027
+        """Tie each buffer that was opened through a symlink to the link's present target."""
+
+    def can_rename(self, *, unsaved: bool) -> bool:
+        """Whether `rename` is worth asking for, if the file is open with or without changes."""
+        return False
+
+    async def rename(self, old: Path, new: Path) -> bool:
+        """Rename a file or folder on disk, and its buffers with it. False if nothing was moved."""
+        return False
+
     @abstractmethod
     def warn(self, message: str) -> None:
         """Tell the human, without waiting."""

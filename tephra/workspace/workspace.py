@@ -11,7 +11,7 @@ from pathlib import Path
 from tephra.errors import TephraError
 from tephra.text.change import Change
 from tephra.text.text import Text
-from tephra.workspace import disk, truth
+from tephra.workspace import buffer_choice, disk
 from tephra.workspace.content import Content
 from tephra.workspace.document import Document
 from tephra.workspace.documents import Documents
@@ -57,7 +57,7 @@ class Workspace:
         buffer.disk_mark = None
         with suppress(TephraError):
             _, content = _load(FileRef(buffer.path, ""), document.content if document else None)
-            truth.compare(buffer, content)
+            buffer_choice.compare(buffer, content)
 
     def closed(self, buffer: Buffer) -> None:
         self._buffers[buffer.path] = [b for b in self.buffers(buffer.path) if b is not buffer]
@@ -75,6 +75,8 @@ class Workspace:
         """A hub that has just started waits here until it has every running editor's buffers."""
         if self._editors_ready:
             await self._editors_ready()
+        for editor in self.editors:
+            editor.follow_links()
 
     async def snapshot(self, ref: FileRef, *, to_edit: bool = False) -> Snapshot:
         """The file as it is now. Never waits for a lock, and for an editor only `to_edit`."""
@@ -88,7 +90,7 @@ class Workspace:
             clean = snapshot.buffer or max(
                 self.buffers(ref.path), key=lambda b: b.editor.has_plugin
             )
-            stale = not truth.compare(clean, snapshot.content)
+            stale = not buffer_choice.compare(clean, snapshot.content)
             willing = await clean.prepare(stale=stale)
             return await self._look(ref, document, shun=None if willing else clean)
 
@@ -108,7 +110,7 @@ class Workspace:
                 return Snapshot(
                     ref, document.text, document.rev, document.timeline(), file, content
                 )
-            buffer = truth.choose(ref.name, self.buffers(ref.path), content)
+            buffer = buffer_choice.choose(ref.name, self.buffers(ref.path), content)
             if buffer and (buffer.unsaved or buffer is not shun):
                 if document.content is not known:
                     continue
@@ -124,7 +126,7 @@ class Workspace:
             document.content = content if file else None
             document.advance(change, text)
             unsaved = bool(buffer and buffer.unsaved)
-            notes = truth.cautions(ref.name, buffer, content) if buffer and unsaved else []
+            notes = buffer_choice.cautions(ref.name, buffer, content) if buffer and unsaved else []
             return Snapshot(
                 ref,
                 text,

@@ -106,7 +106,7 @@ def test_a_relay_to_a_running_hub_imports_nothing_heavy(hub, kind):
     command = [sys.executable, "-X", "importtime", TEPHRA, kind]
     report = subprocess.run(command, env=hub.env, input="", capture_output=True, text=True).stderr
     imported = {row.rpartition("|")[2].strip() for row in report.splitlines()}
-    assert f"tephra.hub.{kind}_relay" in imported
+    assert f"tephra.relay.{kind}_relay" in imported
     assert not imported & {"click", "asyncio", "typing", "dataclasses", "subprocess", "logging"}
 
 

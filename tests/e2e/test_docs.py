@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tephra.mcp.core import TOOLS
+from tephra.tools.core import TOOLS
 from tests.support.agent import Refusal
 
 ROOT = Path(__file__).parents[2]

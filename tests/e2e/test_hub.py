@@ -19,7 +19,7 @@ from tests.support.raw import INITIALIZE, RawRelay, dial, greet, kill_hub, line,
 
 def other_version(protocol=1):
     """The `tephra` command as another release would run it."""
-    patch = f"tephra.__version__ = '99'; import tephra.hub.wire as w; w.PROTOCOL = {protocol}"
+    patch = f"tephra.__version__ = '99'; import tephra.relay.wire as w; w.PROTOCOL = {protocol}"
     return (sys.executable, "-c", f"import tephra; {patch}; import tephra.cli as c; c.main()")
 
 

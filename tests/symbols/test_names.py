@@ -3,7 +3,7 @@
 import pytest
 
 from tephra.errors import TephraError
-from tephra.text.symbols.trees import MAX_SOURCE_BYTES
+from tephra.syntax.trees import MAX_SOURCE_BYTES
 
 OVERLOADS = "class A {\n    void f(int a) {}\n\n    // Text\n    void f(String a) {}\n}\n"
 RUST = "struct S;\n\nimpl S {\n    fn f() {}\n}\n"

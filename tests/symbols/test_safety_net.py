@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
+from tephra.syntax import trees
+from tephra.syntax.check import MAX_CHECKED_BYTES, in_doubt, new_error_line
+from tephra.syntax.languages import language_of
 from tephra.text.change import Change, Edit
-from tephra.text.symbols import trees
-from tephra.text.symbols.languages import language_of
-from tephra.text.symbols.safety import MAX_CHECKED_BYTES, in_doubt, newly_broken
 from tephra.text.text import Text
 from tests.symbols.samples import SAMPLES
 
@@ -80,7 +80,7 @@ def test_the_shortcuts_agree_with_a_fresh_parse(sample):
         edits[0] = edits[0]._replace(new=rng.choice(["", edits[0].new]))
         change = Change.of(edits)
         new = old.apply(change)
-        line = newly_broken(file, change, new)
+        line = new_error_line(file, change, new)
         fresh = trees.parse(language, trees.source_of(new)).tree.root_node
         assert str(trees.TREES.of(file, language, new).tree.root_node) == str(fresh)
         assert bool(line) == fresh.has_error or (line and language.aligned)
@@ -106,7 +106,7 @@ def test_the_cache_is_bounded():
 def test_grammars_load_on_first_use():
     script = (
         "import sys, tephra.mcp.core\n"
-        "from tephra.text.symbols.outline import Text, outline_of\n"
+        "from tephra.syntax.outline import Text, outline_of\n"
         "names = lambda: {m.split('.')[0] for m in sys.modules if 'sitter' in m}\n"
         "print(*names()); outline_of('a.go', Text()); print(*sorted(names()))"
     )

@@ -5,10 +5,10 @@ import asyncio
 from tephra.engine.call import Call
 from tephra.engine.engine import Engine
 from tephra.engine.session import SessionOptions
-from tephra.mcp.arguments import parse
-from tephra.mcp.core import TOOLS
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
+from tephra.tools.arguments import parse
+from tephra.tools.core import TOOLS
 from tephra.workspace.editor import Buffer, Editor, Landing
 
 

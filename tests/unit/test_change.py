@@ -11,8 +11,8 @@ from tests.unit.strategies import changes, spliced, strings
 @given(strings, st.data())
 def test_a_change_and_its_inverse_cancel(text, data):
     change = data.draw(changes(text))
-    assert spliced(spliced(text, change), change.inverted()) == text
-    assert not change.then(change.inverted())
+    assert spliced(spliced(text, change), change.invert()) == text
+    assert not change.compose(change.invert())
 
 
 @settings(max_examples=400)
@@ -22,17 +22,17 @@ def test_a_composition_does_what_its_parts_do(text, data):
     for _ in range(data.draw(st.integers(1, 5))):
         steps.append(data.draw(changes(now)))
         now = spliced(now, steps[-1])
-    assert spliced(text, Change.composed(steps)) == now
+    assert spliced(text, Change.compose_all(steps)) == now
 
 
 @settings(max_examples=300)
 @given(strings, st.data())
 def test_two_changes_carried_over_each_other_agree(text, data):
     ours, theirs = data.draw(changes(text)), data.draw(changes(text))
-    ours = ours.clear_of(theirs)
-    assume(theirs.clear_of(ours) == theirs)
-    assert spliced(spliced(text, theirs), ours.carried_over(theirs, Side.LEFT)) == spliced(
-        spliced(text, ours), theirs.carried_over(ours, Side.RIGHT)
+    ours = ours.without_overlaps(theirs)
+    assume(theirs.without_overlaps(ours) == theirs)
+    assert spliced(spliced(text, theirs), ours.map(theirs, Side.LEFT)) == spliced(
+        spliced(text, ours), theirs.map(ours, Side.RIGHT)
     )
 
 
@@ -48,7 +48,7 @@ def test_two_changes_carried_over_each_other_agree(text, data):
     ],
 )
 def test_an_edit_that_only_borders_a_span_leaves_it_whole(edit, span, side, carried):
-    assert Change.of([edit]).carry(Span(*span), side) == carried
+    assert Change.of([edit]).map_span(Span(*span), side) == carried
 
 
 @pytest.mark.parametrize(
@@ -56,4 +56,4 @@ def test_an_edit_that_only_borders_a_span_leaves_it_whole(edit, span, side, carr
 )
 def test_an_edit_inside_a_span_or_around_a_point_collides(edit, span):
     with pytest.raises(Collision):
-        Change.of([edit]).carry(Span(*span))
+        Change.of([edit]).map_span(Span(*span))

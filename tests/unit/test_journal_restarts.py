@@ -9,8 +9,8 @@ from tephra.engine.engine import Engine
 from tephra.engine.journal.journals import Journals
 from tephra.engine.session import Session, SessionOptions
 from tephra.errors import TephraError
-from tephra.mcp.arguments import parse
-from tephra.mcp.core import TOOLS
+from tephra.tools.arguments import parse
+from tephra.tools.core import TOOLS
 
 NAMES = ("ada", "bob")
 

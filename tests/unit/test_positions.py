@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tephra.lsp.editor_text import EditorText
 from tephra.lsp.positions import Dialect, OutOfStep
-from tephra.lsp.shown import Shown
 from tephra.text.change import Span
 from tephra.text.text import Text
 from tests.unit.strategies import short_strings, spliced, strings
@@ -26,7 +26,7 @@ def position(text, offset, encoding):
 @given(st.sampled_from(list(UNITS)), st.sampled_from(["", "\ufeff"]), strings, st.data())
 def test_the_mirror_equals_the_editor_after_any_changes(encoding, bom, text, data):
     dialect, editor = Dialect(encoding), bom + text
-    shown = Shown.of(Text.of(editor))
+    shown = EditorText.of(Text.of(editor))
     for _ in range(data.draw(st.integers(1, 6))):
         between = [n for n in range(len(editor) + 1) if editor[max(n - 1, 0) : n + 1] != "\r\n"]
         start, end = sorted(data.draw(st.sampled_from(between or [0])) for _ in range(2))

@@ -5,9 +5,9 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tephra.text import search
+from tephra.text.addressing import search
+from tephra.text.addressing.normalized import Normalized
 from tephra.text.change import Span
-from tephra.text.flat import Flat
 from tephra.text.text import Text
 
 
@@ -37,14 +37,16 @@ def test_a_loose_match_finds_the_words_that_a_regex_would(string, wanted):
 @given(strings(*LINES), strings(*LINES, least=1, most=3), strings(*LINES, most=5))
 def test_a_replacement_is_str_replace_but_for_line_endings(string, old, new):
     text = Text.of(string)
-    flat = Flat(text)
-    old = flat.flattened(old)
-    after = text.apply(flat.replaced(list(search.exact(flat.string, old)), new))
-    assert flat.flattened(str(after)) == flat.string.replace(old, flat.flattened(new))
+    normalized = Normalized(text)
+    old = normalized.normalize(old)
+    after = text.apply(normalized.replaced(list(search.exact(normalized.string, old)), new))
+    assert normalized.normalize(str(after)) == normalized.string.replace(
+        old, normalized.normalize(new)
+    )
     assert not text.endings or after.endings <= text.endings
 
 
 @given(strings(*LINES, "\r"))
 def test_writing_a_text_over_itself_changes_nothing(string):
-    flat = Flat(Text.of(string))
-    assert not flat.replaced([Span(0, len(flat.string))], string)
+    normalized = Normalized(Text.of(string))
+    assert not normalized.replaced([Span(0, len(normalized.string))], string)

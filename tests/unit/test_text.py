@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tephra.text.address import Place
+from tephra.text.addressing.address import Place
 from tephra.text.change import Span
 from tephra.text.clip import Clip
+from tephra.text.placement.splice import Splice, Splicer
 from tephra.text.report import shifts, unified_diff
-from tephra.text.splice import Splice, Splicer
 from tephra.text.text import Text
 from tests.unit.strategies import changes, short_strings, spliced, strings
 

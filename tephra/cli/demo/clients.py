@@ -15,8 +15,8 @@ from mcp import Client, StdioServerParameters
 from pygls.lsp.client import LanguageClient
 
 from tephra import __version__
-from tephra.hub import client as hub_client
-from tephra.hub.runtime import Runtime
+from tephra.relay import client as hub_client
+from tephra.relay.runtime import Runtime
 
 # `tephra` may not be on the PATH, but it is certainly in this interpreter.
 _TEPHRA = ["-P", "-c", "from tephra.cli import main; main()"]

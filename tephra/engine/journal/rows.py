@@ -12,7 +12,7 @@ from typing import Any
 from tephra.engine.history import Operation, Part
 from tephra.engine.slots import Slot
 from tephra.text.clip import Clip
-from tephra.text.layout import Layout, Spacing
+from tephra.text.placement.layout import Layout, Spacing
 
 Columns = dict[str, object]
 

@@ -47,7 +47,7 @@ class Trails:
         path, change = landed.path, landed.step.change
         file = self._file(path)
         if file is None:
-            base = str(landed.text.apply(change.inverted()))
+            base = str(landed.text.apply(change.invert()))
             file = self._db.insert(
                 "files", session=self._session, path=str(path), encoding=landed.encoding, base=base
             )
@@ -85,7 +85,7 @@ class Trails:
             gap = landed.timeline.since(tip, before=step.rev)
             if gap is not None:
                 return gap
-        return diff(self._text_after(file), landed.text.apply(step.change.inverted()))
+        return diff(self._text_after(file), landed.text.apply(step.change.invert()))
 
     def _fold_oldest(self, file: int) -> None:
         """Bound a trail, in batches, since that rewrites the file's text."""

@@ -1,0 +1,151 @@
+"""What both relays share: stdio on one side, and on the other a hub that may come and go.
+
+A thread reads each side into one queue, and the main thread handles what arrives, in order. So
+a relay's state needs no locks, and two peers that both write at once cannot deadlock.
+"""
+
+from __future__ import annotations
+
+import sys
+import threading
+import time
+from abc import ABC, abstractmethod
+from functools import partial
+from queue import Empty, SimpleQueue
+
+from tephra.relay import client
+from tephra.relay.framing import Glimpse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import BinaryIO
+
+    from tephra.relay.runtime import Runtime
+    from tephra.relay.wire import Message
+
+
+class Relay(ABC):
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.hub: client.Connection | None = None
+        self.exit_code: int | None = None
+        self._has_connected = False
+        self._events: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._timer: tuple[float, Callable[[], None]] | None = None
+        # Not sys.stdin: Python aborts at exit if a thread is still reading that.
+        self._input = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+        self._output = open(sys.stdout.fileno(), "wb", buffering=0, closefd=False)  # noqa: SIM115
+
+    # What each protocol supplies.
+
+    @abstractmethod
+    def read(self, stream: BinaryIO) -> Iterator[bytes | Glimpse]: ...
+
+    @abstractmethod
+    def frame(self, data: bytes) -> bytes: ...
+
+    @abstractmethod
+    def connect(self) -> None:
+        """Call `open_session`, then tell the hub whatever an earlier one knew."""
+
+    @abstractmethod
+    def from_client(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def refuse(self, message: Glimpse) -> None: ...
+
+    @abstractmethod
+    def client_left(self) -> None: ...
+
+    @abstractmethod
+    def from_hub(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def withhold(self, message: Glimpse) -> None:
+        """The hub has sent a message that is too large to pass on."""
+
+    @abstractmethod
+    def hub_left(self) -> None: ...
+
+    # What each protocol may use.
+
+    def run(self) -> int:
+        """Relay until the client leaves. Raises `HubError` if no first hub can be had."""
+        self.connect()
+        threading.Thread(target=self._read_client, daemon=True).start()
+        while self.exit_code is None:
+            self._next_event()()
+        return self.exit_code
+
+    def open_session(self, greeting: Message) -> None:
+        self.hub = client.connect(self.runtime, greeting, replace=not self._has_connected)
+        self._has_connected = True
+        threading.Thread(target=self._read_hub, args=(self.hub,), daemon=True).start()
+
+    def to_hub(self, data: bytes) -> bool:
+        """False if the hub cannot have had the message. `hub_left` follows in its turn."""
+        if self.hub is None:
+            return False
+        try:
+            self.hub.socket.sendall(self.frame(data))
+        except OSError:
+            self.hub.hang_up()
+            return False
+        return True
+
+    def to_client(self, data: bytes) -> None:
+        rest = memoryview(self.frame(data))
+        try:
+            while rest:
+                rest = rest[self._output.write(rest) :]
+        except OSError:
+            self.exit_code = 1
+
+    def soon(self, action: Callable[[], None]) -> None:
+        """Run `action` after everything that has arrived so far."""
+        self._events.put(action)
+
+    def set_timer(self, seconds: float, action: Callable[[], None]) -> None:
+        self._timer = (time.monotonic() + seconds, action)
+
+    def _next_event(self) -> Callable[[], None]:
+        if self._timer is None:
+            return self._events.get()
+        due, action = self._timer
+        if (wait := due - time.monotonic()) > 0:
+            try:
+                return self._events.get(timeout=wait)
+            except Empty:
+                pass
+        self._timer = None
+        return action
+
+    def _read_client(self) -> None:
+        try:
+            for item in self.read(self._input):
+                if isinstance(item, Glimpse):
+                    self.soon(partial(self.refuse, item))
+                else:
+                    self.soon(partial(self.from_client, item))
+        except OSError:
+            pass  # A broken pipe ends the input as surely as a closed one.
+        finally:
+            self.soon(self.client_left)
+
+    def _read_hub(self, hub: client.Connection) -> None:
+        try:
+            for item in self.read(hub.stream):
+                if isinstance(item, Glimpse):
+                    self.soon(partial(self.withhold, item))
+                else:
+                    self.soon(partial(self.from_hub, item))
+        except OSError:
+            pass  # A broken connection is a hub that has left.
+        finally:
+            self.soon(partial(self._lose, hub))
+
+    def _lose(self, hub: client.Connection) -> None:
+        hub.close()
+        self.hub = None
+        self.hub_left()

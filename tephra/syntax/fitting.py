@@ -1,0 +1,94 @@
+"""Prepares text for where it lands: its indentation, and whether it is spaced as a definition."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tephra.errors import TephraError
+from tephra.syntax.languages import language_of
+from tephra.syntax.outline import outline_of
+from tephra.syntax.strings import lines_in_strings, lines_in_strings_of
+from tephra.syntax.trees import MAX_SOURCE_BYTES
+from tephra.text.addressing.address import Place
+from tephra.text.change import Side, Span
+from tephra.text.clip import Clip
+from tephra.text.placement.indent import Indent, reindented
+from tephra.text.placement.layout import Layout, filled_line, is_blank, line_of
+from tephra.text.placement.spacing import ends_block, only_leads
+from tephra.text.placement.splice import Splice
+from tephra.text.text import Text
+
+
+def with_strings_from(file: str, text: Text, place: Place, clip: Clip) -> Clip:
+    """A clip that knows its strings from the file that it was taken from."""
+    if language_of(file) is None or text.width() > MAX_SOURCE_BYTES:
+        return clip
+    parsed = outline_of(file, text).parsed
+    first, last = text.lines.covering(*place.span)
+    if parsed.hole and parsed.hole.start <= last and first < parsed.hole.stop:
+        # The tree has nothing of those lines.
+        return clip
+    return replace(clip, in_strings=lines_in_strings(parsed, *map(text.width, place.span)))
+
+
+def with_strings(clip: Clip, *files: str) -> Clip:
+    """Failing that, from its own text, in the language of the first of `files` that has one."""
+    language = next(filter(None, map(language_of, files)), None)
+    if language is None or language.prose or clip.in_strings is not None or clip.line_count < 2:
+        return clip
+    return replace(clip, in_strings=lines_in_strings_of(language, clip.text))
+
+
+def fitted(
+    file: str, text: Text, place: Place, clips: Sequence[Clip], indent: Indent | None
+) -> Splice:
+    """The splice's place has a layout if `spacing.spaced` should give it blank lines."""
+    start, end = place.span
+    at_line_start = place.new_line or text.lines.is_start(start)
+    prose = (language := language_of(file)) is not None and language.prose
+    if indent is not None:
+        if not at_line_start:
+            raise TephraError(
+                "invalid_argument",
+                f"{file}:{text.lines.at(start)}: indent is for whole lines, so send char 1.",
+            )
+        clips = [reindented(clip, indent, text, place, prose=prose) for clip in clips]
+    if place.layout:
+        if all(is_blank(c.text) or (not prose and not c.layout and only_leads(c)) for c in clips):
+            return Splice(replace(place, layout=None), [_as_lines(clip, text) for clip in clips])
+    elif start == end and at_line_start:
+        layout = next((clip.layout for clip in clips if clip.layout), None)
+        place = _among_symbols(file, text, place, layout.margin) if layout else place
+    return Splice(place, clips)
+
+
+def _as_lines(clip: Clip, text: Text) -> Clip:
+    """Ended even as a file's last line, so that the file keeps its final newline."""
+    if clip.terminated or not clip.text:
+        return clip
+    ending = text[text.lines.end(1) : text.lines.start(2)] or "\n"
+    return replace(clip, text=clip.text + ending)
+
+
+def _among_symbols(file: str, text: Text, place: Place, margin: str) -> Place:
+    """A point between lines, as if it had been named by the definition next to it."""
+    if language_of(file) is None or text.width() > MAX_SOURCE_BYTES:
+        return place
+    outline, lines = outline_of(file, text), text.lines
+    offset = place.span.start
+    line = lines.at(offset) + place.new_line
+    upper, lower = filled_line(text, line - 1, -1), filled_line(text, line, 1)
+    if lower is None:
+        side, neighbour = Side.LEFT, outline.ending_at.get(upper or 0)
+    elif upper and ends_block(margin, line_of(text, lower)):
+        side, neighbour = Side.LEFT, outline.ending_at.get(upper)
+        offset = lines.start(upper + 1)
+        if line_of(text, upper).rstrip().endswith(("{", ":")):
+            return replace(place, span=Span(offset, offset))
+    else:
+        side, neighbour = Side.RIGHT, outline.starting_at.get(lower)
+        offset = lines.start(lower) if upper else offset
+    value = neighbour is not None and neighbour.is_value
+    layout = Layout(margin, value, value, outline.spacing(indented=bool(margin), among=neighbour))
+    return replace(place, span=Span(offset, offset), side=side, layout=layout)

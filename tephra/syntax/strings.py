@@ -1,0 +1,42 @@
+"""Which lines begin inside a string, where indentation is part of the value."""
+
+from __future__ import annotations
+
+from tephra.errors import TephraError
+from tephra.syntax.languages import Language
+from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Unparsable, parse, source_of
+from tephra.text.text import Text
+
+# The grammars do not look inside a C macro, which may hold a string that spans lines.
+_VERBATIM = ("escape_sequence", "preproc_arg")
+
+
+def lines_in_strings(parsed: Parsed, start: int = 0, end: int | None = None) -> frozenset[int]:
+    """Among the lines between two byte offsets, counted from 0."""
+    source, root = parsed.source, parsed.tree.root_node
+    found = []
+    line, ending = 1, source.find(b"\n", start, end)
+    while ending >= 0:
+        node = root.descendant_for_byte_range(ending, ending + 1)
+        if node and _is_string(node.type):
+            found.append(line)
+        line, ending = line + 1, source.find(b"\n", ending + 1, end)
+    return frozenset(found)
+
+
+def lines_in_strings_of(language: Language, fragment: str) -> frozenset[int]:
+    """For text that is no longer, or not yet, part of a file."""
+    source = source_of(Text.of(fragment))
+    try:
+        if len(source) > MAX_SOURCE_BYTES:
+            raise Unparsable(f"has over {MAX_SOURCE_BYTES:,} bytes")
+        return lines_in_strings(parse(language, source))
+    except Unparsable as reason:
+        raise TephraError(
+            "too_large", f"The text to indent {reason}. Send less at once, or leave out indent."
+        ) from None
+
+
+def _is_string(kind: str) -> bool:
+    """Every grammar in use names its string nodes so. Between joined strings is code."""
+    return kind in _VERBATIM or ("string" in kind and kind != "concatenated_string")

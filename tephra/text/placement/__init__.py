@@ -1,0 +1,1 @@
+"""Putting text in its new place: indentation, blank lines and line endings."""

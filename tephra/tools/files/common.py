@@ -1,0 +1,58 @@
+"""Kinds of argument and parts of results that several `files` tools share."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from tephra.engine.call import Call
+from tephra.engine.plan import Result
+from tephra.tools.advice import notes_without_core
+from tephra.tools.arguments import Name
+
+
+def _named_encoding(value: Any) -> Any:
+    return None if isinstance(value, str) and value.strip().lower() in ("", "auto") else value
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("Input should be a number")
+    return value
+
+
+def _patterns(value: Any) -> Any:
+    """A list, which some clients send as JSON, or patterns between commas."""
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError, RecursionError):
+        if isinstance(listed := json.loads(value), list):
+            return listed
+    return [pattern.strip() for pattern in value.split(",") if pattern.strip()]
+
+
+ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Encoding = Annotated[Name | None, BeforeValidator(_named_encoding)]
+Patterns = Annotated[list[Name], BeforeValidator(_patterns), Field(max_length=1000)]
+Time = Annotated[float, BeforeValidator(_not_boolean), Field(allow_inf_nan=False)]
+
+
+def expanded(call: Call, path: str) -> str:
+    """Prompts for the original server may say ~, which must not become a folder of that name."""
+    return f"{call.session.options.home}{path[1:]}" if path.partition("/")[0] == "~" else path
+
+
+def noted(notes: Iterable[str]) -> Result:
+    return {"notes": listed} if (listed := list(notes)) else {}
+
+
+def receipt(result: Result) -> Result:
+    """What these tools pass on from an operation's result."""
+    op = {"op": result["op"]} if "op" in result else {}
+    return op | noted(notes_without_core(result))
+
+
+def success(result: Result) -> Result:
+    return {"status": "success", "message": result["summary"], **receipt(result)}

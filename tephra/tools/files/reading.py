@@ -1,0 +1,169 @@
+"""The tools that change no file."""
+
+import base64
+import mimetypes
+import os
+import re
+import stat
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import mcp_types as types
+from pydantic import Field
+
+from tephra.engine import browsing
+from tephra.engine.call import Call
+from tephra.engine.plan import Result
+from tephra.errors import TephraError
+from tephra.tools.advice import unsaved_warning
+from tephra.tools.arguments import Arguments, Integer, Items, Name
+from tephra.tools.files.common import Encoding, expanded, noted
+from tephra.tools.tool import Effect, Reply, ToolSet, render
+from tephra.workspace.snapshot import Snapshot
+
+TOOLS = ToolSet()
+# The kinds that models accept. An SVG is text, and is read as text.
+_IMAGES = {
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"(?s)RIFF....WEBP",
+}
+# Not every supported Python knows these.
+_MORE_TYPES = {".md": "text/markdown", ".webp": "image/webp"}
+
+
+class SetRootPath(Arguments):
+    root_path: Name
+
+
+class GetFileInfo(Arguments):
+    file_path: Name
+
+
+class ReadFile(Arguments):
+    file_path: Name
+    offset: Integer = 0
+    length: Annotated[Integer, Field(ge=0)] | None = None
+    encoding: Encoding = None
+
+
+class ReadFiles(Arguments):
+    file_paths: Items[Name]
+    encoding: Encoding = None
+
+
+@TOOLS.tool("set_root_path", SetRootPath, Effect.READS)
+async def set_root_path(call: Call, given: SetRootPath) -> Reply:
+    """Add a folder to your roots. It must lie within one that list_allowed_roots shows."""
+    root = await browsing.add_root(call, expanded(call, given.root_path))
+    return {"status": "success", "message": f"{root} is a root", **_roots(call)}
+
+
+@TOOLS.tool("list_allowed_roots", Arguments, Effect.READS)
+async def list_allowed_roots(call: Call, given: Arguments) -> Reply:
+    """The folders that you may use, and those that set_root_path can add."""
+    return _roots(call)
+
+
+@TOOLS.tool("get_file_info", GetFileInfo, Effect.READS)
+async def get_file_info(call: Call, given: GetFileInfo) -> Reply:
+    """Size, times, permissions, encoding and line count; modified serves as expected_mtime."""
+    ref = call.session.file(expanded(call, given.file_path))
+    status, snapshot = await browsing.facts(call, ref)
+    return {
+        "size": _size(status, snapshot),
+        "created": status and getattr(status, "st_birthtime", status.st_ctime),
+        "modified": status and status.st_mtime,
+        "accessed": status and status.st_atime,
+        "isDirectory": status is not None and stat.S_ISDIR(status.st_mode),
+        "isFile": status is None or stat.S_ISREG(status.st_mode),
+        "permissions": status and f"{status.st_mode & 0o777:03o}",
+        "encoding": snapshot and snapshot.content.label,
+        "lineCount": snapshot and snapshot.text.lines.count,
+        **noted(_notes(snapshot) if snapshot else ()),
+    }
+
+
+@TOOLS.tool("read_file", ReadFile, Effect.READS)
+async def read_file(call: Call, given: ReadFile) -> Reply:
+    """Read an image, or length lines of live text after offset; a negative offset reads the end."""
+    result = await _read(call, given.file_path, given.encoding, given.offset, given.length)
+    return _with_images(result, [result])
+
+
+@TOOLS.tool("read_files", ReadFiles, Effect.READS)
+async def read_files(call: Call, given: ReadFiles) -> Reply:
+    """Read several files as read_file does. One that fails does not stop the others."""
+    results, room = [], call.session.options.max_file_size
+    for file in given.file_paths:
+        try:
+            if room < 0:
+                raise TephraError("too_large", f"This reply is full. Read {file} in another call.")
+            results.append(await _read(call, file, given.encoding))
+            room -= len(results[-1]["content"])
+        except TephraError as error:
+            results.append({"path": file, **error.to_json()})
+    return _with_images({"results": results}, results)
+
+
+def _roots(call: Call) -> Result:
+    roots = call.session.roots
+    others = [str(folder) for folder in call.session.options.allow_roots if folder not in roots]
+    return {"roots": [str(root) for root in roots.folders], "can_add": others}
+
+
+async def _read(
+    call: Call, file: str, encoding: str | None, offset: int = 0, length: int | None = None
+) -> Result:
+    ref = call.session.file(expanded(call, file), encoding)
+    kind = _mime_type(ref.path)
+    if kind in _IMAGES:
+        # The name may lie, as a Git LFS pointer's does, and models refuse a mislabelled image.
+        data = await browsing.raw_bytes(ref)
+        kind = next((one for one, start in _IMAGES.items() if re.match(start, data)), "text/plain")
+        if kind in _IMAGES:
+            content = base64.b64encode(data).decode()
+            return {"path": file, "content": content, "mimeType": kind, "isImage": True}
+    excerpt = await browsing.excerpt(call, ref, offset, length)
+    result = {"path": file, "content": excerpt.text, "mimeType": kind, "isImage": False}
+    notes = _notes(excerpt.snapshot)
+    if excerpt.snapshot.unusual_encoding:
+        result["encoding"] = excerpt.snapshot.unusual_encoding
+    if excerpt.next_offset is not None:
+        result["next_offset"] = excerpt.next_offset
+        notes.append(f"This is not the whole file: go on with offset={excerpt.next_offset}")
+    return result | noted(notes)
+
+
+def _with_images(reply: Result, files: list[Result]) -> Reply:
+    rendered = render(reply)
+    rendered.content += [
+        types.ImageContent(type="image", data=file["content"], mime_type=file["mimeType"])
+        for file in files
+        if file.get("isImage")
+    ]
+    return rendered
+
+
+def _notes(snapshot: Snapshot) -> list[str]:
+    return [*snapshot.notes, *[unsaved_warning(snapshot.ref.name)] * snapshot.unsaved]
+
+
+def _size(status: os.stat_result | None, snapshot: Snapshot | None) -> int:
+    if snapshot and snapshot.unsaved:
+        content = snapshot.content
+        encoded = (piece.encode(content.encoding, "replace") for piece in snapshot.text.pieces())
+        return len(content.bom) + sum(map(len, encoded))
+    return status.st_size if status else 0
+
+
+def _mime_type(path: Path) -> str:
+    return _known_types().get(path.suffix.lower(), "text/plain")
+
+
+@cache
+def _known_types() -> dict[str, str]:
+    """Python's own table, so that the answer is the same on every machine."""
+    return mimetypes.MimeTypes().types_map[True] | _MORE_TYPES
