@@ -1,0 +1,96 @@
+"""The project as a resolver sees it: live text with LF line endings, and changes laid over it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+
+class Files(Protocol):
+    """The files as they are. One call sees each file in one state, however often it asks."""
+
+    @property
+    def roots(self) -> Sequence[Path]: ...
+
+    def text(self, path: Path) -> str | None: ...
+
+    def is_file(self, path: Path) -> bool: ...
+
+    def is_dir(self, path: Path) -> bool: ...
+
+    def ending_in(self, endings: tuple[str, ...]) -> Iterable[Path]: ...
+
+    def containing(self, words: Collection[str], endings: tuple[str, ...]) -> Iterable[Path]:
+        """At least the files that hold one of the words."""
+
+
+class Project:
+    """An immutable view. Paths are absolute and real."""
+
+    def __init__(self, files: Files, changed: Mapping[Path, str | Path | None] = {}) -> None:
+        self._files = files
+        # A file's new text, the path that it came from unchanged, or None if it has gone.
+        self._changed = changed
+
+    @property
+    def roots(self) -> Sequence[Path]:
+        return self._files.roots
+
+    def text(self, path: Path) -> str | None:
+        """With unsaved typing, and without a byte order mark. Ignored files can be read too.
+
+        None if the file is missing, outside the roots, too large or not text.
+        """
+        known = self._changed.get(path, path)
+        return self._files.text(known) if isinstance(known, Path) else known
+
+    def is_file(self, path: Path) -> bool:
+        if path in self._changed:
+            return self._changed[path] is not None
+        return self._files.is_file(path)
+
+    def is_dir(self, path: Path) -> bool:
+        if path in self._changed:
+            return False
+        return self._files.is_dir(path) or any(
+            known is not None and path in changed.parents
+            for changed, known in self._changed.items()
+        )
+
+    def ending_in(self, *endings: str) -> list[Path]:
+        """The files whose names end so, as in ".py" or "package.json", ignored ones aside."""
+        return self._with_changed(self._files.ending_in(endings), endings)
+
+    def containing(self, words: Collection[str], endings: tuple[str, ...]) -> list[Path]:
+        """Those of `ending_in` that hold any of `words`, with no letter, digit or _ next to it.
+
+        Each call may pass over the whole project, so ask for all the words at once.
+        """
+        if not words:
+            return []
+        pattern = whole_words(words)
+        candidates = self._with_changed(self._files.containing(words, endings), endings)
+        return [path for path in candidates if pattern.search(self.text(path) or "")]
+
+    def with_texts(self, texts: Mapping[Path, str]) -> Project:
+        return Project(self._files, {**self._changed, **texts})
+
+    def renamed(self, old: Path, files: Mapping[Path, Path]) -> Project:
+        arrived = {to: self._changed.get(path, path) for path, to in files.items()}
+        folders = {folder for path in files for folder in path.parents if old in folder.parents}
+        gone = dict.fromkeys([old, *folders, *files])
+        return Project(self._files, {**self._changed, **gone, **arrived})
+
+    def _with_changed(self, paths: Iterable[Path], endings: tuple[str, ...]) -> list[Path]:
+        changed = self._changed
+        added = [path for path in changed if changed[path] is not None]
+        kept = [path for path in paths if path not in changed]
+        return sorted(kept + [path for path in added if path.name.endswith(endings)], key=str)
+
+
+def whole_words(words: Collection[str]) -> re.Pattern[str]:
+    # With the look behind after the word, the pattern starts with a literal, which is found fast.
+    choices = (rf"{word}(?<!\w{word})" for word in map(re.escape, sorted(words, reverse=True)))
+    return re.compile(rf"(?:{'|'.join(choices)})(?!\w)")

@@ -1,0 +1,51 @@
+"""Why a resolver will not let a move happen. Paths and symbols are those from before the move."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class Refusal(Exception):
+    """The move would break the project, so nothing may change."""
+
+
+@dataclass
+class NameConflict(Refusal):
+    """A name means one thing to the arriving code and another in the file at `path`."""
+
+    name: str
+    path: Path
+    # Each meaning in a few words, such as "from os import path" or "defined at line 12".
+    arriving: str
+    present: str
+
+
+@dataclass
+class ImportCycle(Refusal):
+    """An import would fail at run time, as `name` is read before its module has bound it."""
+
+    name: str
+    # Each file loads the next, and the last is the first again.
+    chain: Sequence[Path]
+    # Symbols of the source. Empty unless taking them along solves it.
+    also_move: Sequence[str] = ()
+
+
+@dataclass
+class Inseparable(Refusal):
+    """A variable would be parted from code that assigns to it, which no import can do."""
+
+    name: str
+    # The symbols of the source that have to go along: the variable, or the code that assigns.
+    also_move: Sequence[str] = ()
+
+
+@dataclass
+class Unmendable(Refusal):
+    """Any other reason, such as a source that does not parse or a path that no import can name."""
+
+    path: Path
+    # It follows the file's name in a sentence: "does not parse at line 3".
+    why: str
