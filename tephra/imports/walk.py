@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec, Pattern
+    from pathspec import GitIgnoreSpec
 
 _SKIPPED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"})
 # A folder that holds one of these is an environment, whatever it is called.
@@ -117,9 +117,10 @@ def _is_ignored(path: str, rules: Rules) -> bool:
 def _spec(text: str) -> GitIgnoreSpec:
     from pathspec import GitIgnoreSpec
 
-    patterns: list[Pattern] = []
+    lines = []
     for line in text.splitlines():
         # Git passes over a malformed pattern.
         with suppress(ValueError):
-            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
-    return GitIgnoreSpec(patterns, backend="simple")
+            GitIgnoreSpec.from_lines([line], backend="simple")
+            lines.append(line)
+    return GitIgnoreSpec.from_lines(lines, backend="simple")
