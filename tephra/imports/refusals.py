@@ -43,6 +43,13 @@ class Inseparable(Refusal):
 
 
 @dataclass
+class OutOfOrder(Refusal):
+    """As the destination loads, one piece would read `name` before a later piece has bound it."""
+
+    name: str
+
+
+@dataclass
 class Unmendable(Refusal):
     """Any other reason, such as a source that does not parse or a path that no import can name."""
 
