@@ -55,13 +55,26 @@ class Fallback:
 
     def rename(self, rename: Rename) -> Mending:
         mending = Mending()
-        others = [path for path in rename.files if path.suffix not in self.resolved]
-        endings = tuple({ending for path in others for ending in _family(path)})
-        old = rename.old
-        name = old.parent.name if old in others and old.stem in _FOLDER_FILES else old.stem
-        for path, found in _mentions(rename.after, [name] if others and name else [], endings):
-            mending.leave(path, found.start(), f"mentions {found[0]}")
+        for word, endings in self._old_names(rename):
+            for path, found in _mentions(rename.after, [word], endings):
+                # A resolver has seen to any line that is no longer as it was.
+                before = rename.before.text(path)
+                if before is None or _line_around(found) in before:
+                    mending.leave(path, found.start(), f"mentions {word}")
         return mending
+
+    def _old_names(self, rename: Rename) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """Each name by which what moved was known, with the endings of files that would use it."""
+        old = rename.old
+        others = [path for path in rename.files if path.suffix not in self.resolved]
+        if old not in others:
+            if code := [path for path in others if _is_code(path)]:
+                yield old.name, tuple({ending for path in code for ending in _family(path)})
+            return
+        yield (old.parent.name if old.stem in _FOLDER_FILES else old.stem), _family(old)
+        if not _is_code(old):
+            endings = {ending for language in LANGUAGES for ending in language.suffixes}
+            yield old.name, tuple(endings.difference(_family(old)))
 
     def unresolved(self, move: Move) -> Sequence[str]:
         return ()
@@ -121,6 +134,17 @@ def _mentions(
         for found in pattern.finditer(project.text(path) or ""):
             first.setdefault(found[0], found)
         yield from ((path, found) for found in first.values())
+
+
+def _line_around(found: re.Match[str]) -> str:
+    text = found.string
+    end = text.find("\n", found.end())
+    return text[text.rfind("\n", 0, found.start()) + 1 : end if end >= 0 else None]
+
+
+def _is_code(path: Path) -> bool:
+    language = language_of(path.name)
+    return language is not None and not language.prose
 
 
 def _family(path: Path) -> tuple[str, ...]:

@@ -13,6 +13,8 @@ from tephra.imports.project import whole_words
 from tephra.imports.walk import Folder, walk
 
 _BLOCK = 1 << 20
+# As in git, a file is binary if it has a NUL among this many bytes.
+_SNIFFED = 8_000
 _WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _READING = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
@@ -110,6 +112,8 @@ class _Sieve:
             data = block = os.read(descriptor, _BLOCK)
             if data.startswith(_WIDE_BOMS):
                 return True
+            if data.find(0, 0, _SNIFFED) >= 0:
+                return False
             while not self._holds(data):
                 if len(block) < _BLOCK:
                     return False
