@@ -1,0 +1,158 @@
+"""Which file a module's name stands for, and which name stands for a file.
+
+A module is known by its path without a suffix: `shop/tax` is `shop/tax.py`, its stub, or the
+package `shop/tax/`. A base is a folder on Python's path. Nothing declares those, so they are
+inferred from where packages begin and from how the project already imports.
+"""
+
+from __future__ import annotations
+
+import keyword
+import sys
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+from tephra.imports.project import Project
+
+SUFFIXES = (".py", ".pyi", ".pyw")
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+def module_of(file: Path) -> Path:
+    return file.parent if is_init(file) else file.with_suffix("")
+
+
+def is_init(file: Path) -> bool:
+    return file.stem == "__init__"
+
+
+def is_standard(name: str) -> bool:
+    return name.partition(".")[0] in sys.stdlib_module_names
+
+
+class Layout:
+    def __init__(self, project: Project, focus: Sequence[Path]) -> None:
+        """Any file may import the files in `focus`, wherever in the roots their packages are."""
+        self._project = project
+        self._focus = focus
+        self.file_of = cache(self._file_of)
+        self.is_package = cache(self._is_package)
+        self._bases = cache(self._bases_of)
+        self._base = cache(self._base_of)
+        self._find = cache(self._find_from)
+
+    def exists(self, module: Path) -> bool:
+        return self.file_of(module) is not None or self._project.is_dir(module)
+
+    def find(self, importer: Path, name: str) -> Path | None:
+        """The module of the project that `importer` gets by this absolute or relative name."""
+        return self._find(importer.parent, name)
+
+    def top(self, importer: Path, name: str) -> Path | None:
+        """The outermost module of an absolute name, as `importer` finds it."""
+        base = None if name.startswith(".") else self._base(importer.parent, name)
+        return base and base / name.partition(".")[0]
+
+    def packages_above(self, module: Path) -> list[Path]:
+        """The packages that Python loads on its way to a module, outermost first."""
+        return [folder for folder in reversed(self._up(module.parent)) if self.is_package(folder)]
+
+    def name(
+        self, importer: Path, module: Path, *, relative: bool, tops: Sequence[Path]
+    ) -> str | None:
+        """What `importer` should call a module. `tops` are seen to be imported by bare names."""
+        shown = [top.parent for top in tops if module.is_relative_to(top)]
+        likely = [self._home(module, importer), *(top.parent for top in tops)]
+        likely.sort(key=lambda base: -len(base.parts))
+        for base in (*shown, *likely, *self._bases(importer.parent)):
+            if base not in module.parents:
+                continue
+            parts = module.relative_to(base).parts
+            if relative and base / parts[0] in importer.parents:
+                return _relative(importer, module)
+            if all(map(_is_name, parts)) and self.find(importer, ".".join(parts)) == module:
+                return ".".join(parts)
+        shared = set(self.packages_above(module)) & set(importer.parents)
+        return _relative(importer, module) if shared else None
+
+    def _file_of(self, module: Path) -> Path | None:
+        stems = (module / "__init__", module)
+        files = (Path(f"{stem}{suffix}") for suffix in SUFFIXES for stem in stems)
+        return next(filter(self._project.is_file, files), None)
+
+    def _is_package(self, folder: Path) -> bool:
+        return any(self._project.is_file(folder / name) for name in ("__init__.py", "__init__.pyi"))
+
+    def _find_from(self, folder: Path, name: str) -> Path | None:
+        rest = name.lstrip(".")
+        if dots := len(name) - len(rest):
+            base = [folder, *folder.parents][dots - 1] if dots <= len(folder.parents) else None
+        else:
+            base = self._base(folder, name)
+        module = base and base.joinpath(*rest.split("."))
+        return module if module and self.exists(module) else None
+
+    def _base_of(self, folder: Path, name: str) -> Path | None:
+        parts = name.split(".")
+        bases = self._bases(folder)
+        if is_standard(name):
+            # A folder such as `utils/`, with a `json.py` in it, is seldom on the path itself.
+            bases = [base for base in bases if self._is_declared(base)]
+        # As in Python, a bare folder counts only if no module has the name.
+        for base in bases:
+            if self.file_of(base.joinpath(*parts)):
+                return base
+        folders = (base for base in bases if self._project.is_dir(base.joinpath(*parts)))
+        return None if is_standard(name) else next(folders, None)
+
+    def _up(self, folder: Path) -> list[Path]:
+        """The folder and those above it, as far as the roots go."""
+        roots = self._project.roots
+        return [one for one in (folder, *folder.parents) if any(map(one.is_relative_to, roots))]
+
+    def _bases_of(self, folder: Path) -> list[Path]:
+        bases = []
+        for one in self._up(folder):
+            is_root = one in self._project.roots
+            if is_root or not self.is_package(one):
+                bases += [one, one / "src"] if self._project.is_dir(one / "src") else [one]
+            if is_root and self.is_package(one):
+                bases.append(one.parent)
+        return list(dict.fromkeys([*bases, *self._shared_bases]))
+
+    @cached_property
+    def _shared_bases(self) -> list[Path]:
+        homes = [self._home(module_of(file), file.parent) for file in self._focus]
+        return [*homes, *self._project.roots]
+
+    def _is_declared(self, folder: Path) -> bool:
+        return (
+            folder in self._project.roots
+            or folder.name == "src"
+            or any(self._project.is_file(folder / name) for name in _MANIFESTS)
+        ) and not self.is_package(folder)
+
+    def _home(self, module: Path, importer: Path) -> Path:
+        """The likeliest base of a module, where nothing shows how the project imports it."""
+        above = self._up(module.parent)
+        declared = next(filter(self._is_declared, above), None)
+        if declared and declared.name == "src":
+            return declared
+        inside = [one for one in (module, *above) if not declared or declared in one.parents]
+        if packages := list(filter(self.is_package, inside)):
+            return packages[-1].parent
+        # Scripts in one folder import each other by their bare names.
+        return module.parent if importer.parent == module.parent or not declared else declared
+
+
+def _is_name(part: str) -> bool:
+    return part.isidentifier() and not keyword.iskeyword(part)
+
+
+def _relative(importer: Path, module: Path) -> str | None:
+    for ups, folder in enumerate(importer.parents):
+        if module.is_relative_to(folder):
+            parts = module.relative_to(folder).parts
+            return "." * (ups + 1) + ".".join(parts) if all(map(_is_name, parts)) else None
+    return None

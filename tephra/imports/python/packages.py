@@ -1,0 +1,40 @@
+"""Keeps packages whole when a module appears in them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tephra.imports.python.layout import module_of
+from tephra.imports.python.needs import meaning
+from tephra.imports.python.program import Program
+from tephra.imports.refusals import NameConflict, Unmendable
+
+
+def missing_inits(before: Program, after: Program, old: Path, new: Path) -> dict[Path, str]:
+    """New folders become regular packages, if the code comes from one or goes into one."""
+    fresh = [folder for folder in new.parents if not before.project.is_dir(folder)]
+    is_regular = before.layout.is_package(old.parent) or (
+        bool(fresh) and before.layout.is_package(fresh[-1].parent)
+    )
+    lacking = (one for one in fresh if not after.layout.is_package(one) and one.name != "src")
+    return {folder / "__init__.py": "" for folder in lacking if is_regular}
+
+
+def refuse_hidden(after: Program, files: Iterable[Path], names: Iterable[str] = ()) -> None:
+    """A new module must be what its name finds, and must not replace a name in its package.
+
+    `names` are those that it defines, as a package may well offer `main` from `main.py`.
+    """
+    for file in files:
+        module = module_of(file)
+        twins = (module / "__init__.py", module.with_name(f"{module.name}.py"))
+        if file in twins and all(map(after.project.is_file, twins)):
+            raise Unmendable(file, f"would share the name {module.name} with another module")
+        if package := after.layout.file_of(module.parent):
+            facts = after.outline(package)
+            for binding in facts.globals.get(module.name, []):
+                source = binding.alias and after.source(package, binding.alias)
+                if source not in (module, module.parent) and module.name not in names:
+                    there = meaning(facts, binding)
+                    raise NameConflict(module.name, package, f"the module {file.name}", there)
