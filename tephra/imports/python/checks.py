@@ -13,7 +13,7 @@ from tephra.imports.python.leftovers import is_plain_import
 from tephra.imports.python.needs import BUILTINS, meaning
 from tephra.imports.python.program import Origin, Program
 from tephra.imports.python.statements import Wanted
-from tephra.imports.refusals import Inseparable, NameConflict, Unmendable
+from tephra.imports.refusals import Inseparable, NameConflict, OutOfOrder, Unmendable
 from tephra.imports.resolver import Mending
 from tephra.text.change import Span
 
@@ -115,6 +115,8 @@ def check_order(draft: Draft, through: Iterable[Use], mending: Mending) -> None:
                 mending.leave(draft.file, use.start, why)
         elif use.role is Role.ANNOTATION:
             draft.postpone_annotations()
+        elif within(arrived, use.start) and within(arrived, bound[use.name].start):
+            raise OutOfOrder(use.name)
         else:
             where = "below" if within(arrived, use.start) else "above"
             what = f"the definition of {use.name}" if where == "below" else "its first use"
@@ -146,9 +148,26 @@ def note_ties(program: Program, source: Path, draft: Draft, mending: Mending) ->
         if not within(draft.frozen, statement.span.start) or not name.startswith("."):
             continue
         module = program.layout.find(source, name)
-        if file.parent != source.parent and (not module or module != program.layout.find(file, name)):
+        if file.parent != source.parent and (
+            not module or module != program.layout.find(file, name)
+        ):
             proper = f": it should be {draft.habits.name(module, statement)}" if module else ""
             mending.leave(file, statement.span.start, f"{name} is relative to the old file{proper}")
+
+
+def note_later_changes(
+    home: Module, taken: Sequence[Span], needed: Collection[str], draft: Draft, mending: Mending
+) -> None:
+    """Code that imports from its source now runs after all of it, and sees what the rest changes."""
+    at_load = [use for use in home.global_uses if use.when is When.LOAD]
+    below = (use for use in at_load if use.start >= min(taken).end and not within(taken, use.start))
+    changed = {use.name: use for use in below if use.action == "store" and use.scope is home.top}
+    read = {u.name for u in at_load if within(taken, u.start) and u.role is Role.VALUE}
+    for name in sorted(read.intersection(needed)) if changed else ():
+        if seen := next(filter(changed.get, [name, *_reached(home, at_load, name)]), None):
+            why = f"now runs after its source has set {'.'.join(changed[seen].path)}"
+            mending.leave(draft.file, draft.frozen[0].start, why)
+            return
 
 
 def note_outer_names(home: Module, taken: Sequence[Span], draft: Draft, mending: Mending) -> None:

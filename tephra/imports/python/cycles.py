@@ -64,7 +64,9 @@ class _Loading:
         for file in below:
             for loaded in self.loads(file):
                 loaders[loaded].append(file)
-        above = set(reachable([one for start in starts for one in loaders[start]], loaders.__getitem__))
+        above = set(
+            reachable([one for start in starts for one in loaders[start]], loaders.__getitem__)
+        )
         return [file for file in below if file in above]
 
     def steps_within(self, tangled: set[str]) -> Callable[[str], Sequence[Step]]:
@@ -83,7 +85,11 @@ class _Loading:
         return steps
 
     def _packages(self, file: Path) -> list[str]:
-        return [one for module in self._layout.packages_above(module_of(file)) for one in self._file(module)]
+        return [
+            one
+            for module in self._layout.packages_above(module_of(file))
+            for one in self._file(module)
+        ]
 
     def _file(self, module: Path) -> list[str]:
         file = self._layout.file_of(module)
@@ -117,14 +123,19 @@ class _Loading:
             if module is None:
                 continue
             is_submodule = statement.module and self._layout.exists(module / alias.name)
-            if is_submodule and (brief or self._program.member(module, alias.name) == Origin(module / alias.name)):
+            if is_submodule and (
+                brief or self._program.member(module, alias.name) == Origin(module / alias.name)
+            ):
                 yield from self._loading(file, module / alias.name)
                 continue
             yield from self._loading(file, module)
             if statement.module and not brief:
                 names = self._program.offers(module) if alias.name == "*" else [alias.name]
                 for name in sorted(names):
-                    yield from (Read(one, name, certain and name == alias.name) for one in self._file(module))
+                    yield from (
+                        Read(one, name, certain and name == alias.name)
+                        for one in self._file(module)
+                    )
                     yield from [Bind(name)] if alias.name == "*" else []
 
     def _loading(self, importer: Path, module: Path) -> Iterator[Load]:

@@ -92,7 +92,9 @@ class Draft:
             *((limit, partial(Header.adding_block, block=one)) for one in self.blocks),
         ]
         reach = max([limit, *self._type_block_end()])
-        steps += [(reach, partial(Header.adding_type, wanted=w, condition=condition)) for w in types]
+        steps += [
+            (reach, partial(Header.adding_type, wanted=w, condition=condition)) for w in types
+        ]
         # The header grows, so its end is counted from the end of the text.
         text = _applied(text, change)
         tails = {at: len(text) - change.covering(Span(at, at)).start for at in (limit, reach)}

@@ -102,7 +102,11 @@ class Habits:
 
     @cached_property
     def _is_relative(self) -> bool:
-        return next(filter(None, (self._leaning(*model) for model in self._models)), 0) > 0
+        for model in self._models:
+            if leaning := self._leaning(*model):
+                return leaning > 0
+        package = self._models[-1][0].with_name("__init__.py")
+        return self._leaning(package, self._program.outline(package)) > 0
 
     def _leaning(self, file: Path, facts: Module) -> int:
         """Relative imports, less the absolute ones that could be relative."""

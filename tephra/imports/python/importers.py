@@ -83,24 +83,23 @@ class Importers:
         draft, facts = self.destination, self.destination.facts
         is_global = alias.statement.scope is facts.top
         uses = [use for use in facts.uses_of(alias) if not within(draft.frozen, use.start)]
-        if alias.bound == alias.name and alias.statement.scope.kind != "class":
-            draft.dropped.add(alias)
-        elif is_global and (
-            is_offered(draft.file, facts, alias)
-            or any(use.scope.owner(alias.name, use.start) is not facts.top for use in uses)
+        draft.dropped.add(alias)
+        is_hidden = any(self._is_hidden(alias.name, use) for use in uses)
+        if alias.statement.scope.kind == "class" or (is_hidden and not is_global):
+            there = f"a local name at line {facts.line_of(alias.span.start)}"
+            raise NameConflict(alias.name, draft.file, f"defined in {self.source.name}", there)
+        if alias.bound == alias.name:
+            return
+        if is_global and (
+            is_hidden
+            or is_offered(draft.file, facts, alias)
             or borrowed(self.before, {draft.file: [alias.bound]})
         ):
-            draft.dropped.add(alias)
             line = f"{alias.bound} = {alias.name}"
             draft.add_line_after(facts.globals[alias.name][-1].start, line, 2)
-        elif alias.statement.scope.kind != "class" and all(
-            use.scope.owner(alias.name, use.start) is facts.top for use in uses
-        ):
-            draft.dropped.add(alias)
+        else:
             for use in uses:
                 draft.replace(use.prefix(1), alias.name)
-        else:
-            draft.replace(alias.statement.span, f"{alias.bound} = {alias.name}")
 
     def _mend_star(self, draft: Draft, star: Alias) -> None:
         """Names that no longer come with the star are imported beside it, if they are needed."""
@@ -142,12 +141,18 @@ class Importers:
             and not is_offered(draft.file, draft.facts, alias)
         ]
 
+    def _is_hidden(self, name: str, use: Use) -> bool:
+        """Whether a local name would hide a moved one, at a use in the destination."""
+        draft, owner = self.destination, use.scope.owner(name, use.start)
+        bindings = (b for b in draft.facts.bindings if b.name == name and b.scope is owner)
+        return owner.parent is not None and any(b.alias not in draft.dropped for b in bindings)
+
     def _make_local(self, alias: Alias, redirects: list[Redirect], *, replace: bool) -> None:
         draft = self.destination
         for use, parts, _ in redirects:
             name = use.path[parts]
             is_rebinding = use.action == "store" and len(use.path) == parts + 1
-            if is_rebinding or use.scope.owner(name, use.start) is not draft.facts.top:
+            if is_rebinding or self._is_hidden(name, use):
                 there = f"a local name at line {draft.facts.line_of(use.start)}"
                 raise NameConflict(name, draft.file, f"defined in {self.source.name}", there)
             draft.replace(use.prefix(parts + 1), name)

@@ -64,9 +64,11 @@ class Leftovers:
                 if statement.module == "__future__":
                     if draft.facts.annotations or alias.name != "annotations":
                         draft.want(Wanted.like(alias))
-                elif is_plain_import(self.home, alias.bound) or alias.name == "*":
-                    if stays or alias.name == "*" or is_offered(draft.file, self.home, alias):
-                        draft.want(Wanted.like(alias), typed=statement.typed)
+                elif alias.name == "*" or (
+                    is_plain_import(self.home, alias.bound)
+                    and (stays or is_offered(draft.file, self.home, alias))
+                ):
+                    draft.want(Wanted.like(alias), typed=statement.typed)
 
     def drop_unused(self, files: Sequence[Path]) -> None:
         """Drops the imports that only the moved code used. `files` may take them from here."""

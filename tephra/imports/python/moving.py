@@ -1,10 +1,10 @@
 """Mends a project after code has moved from one Python file to another.
 
-    # shop/tax.py                       # shop/tax.py
-    import math                         from .prices import gross
-    def gross(net): ...          ->     # shop/prices.py
-    TOTAL = gross(100)                  import math
-                                        def gross(net): ...
+# shop/tax.py                       # shop/tax.py
+import math                         from .prices import gross
+def gross(net): ...          ->     # shop/prices.py
+TOTAL = gross(100)                  import math
+                                    def gross(net): ...
 """
 
 from __future__ import annotations
@@ -41,7 +41,9 @@ class Attempt:
         self.mending = Mending()
         if not move.before.is_file(destination):
             self.mending.created |= missing_inits(self._before, self._after, source, destination)
-            self._after = Program(move.after.with_texts(self.mending.created), (source, destination))
+            self._after = Program(
+                move.after.with_texts(self.mending.created), (source, destination)
+            )
         self.home = parsed(source, self._before.text(source))
         self.taken = [piece.taken for piece in move.pieces]
         self.names = moved_names(self.home, move)
@@ -80,6 +82,7 @@ class Attempt:
         checks.check_order(arriving, self._indirect_uses(arriving), self.mending)
         checks.note_ties(self._after, source, arriving, self.mending)
         checks.note_outer_names(home, self.taken, arriving, self.mending)
+        checks.note_later_changes(home, self.taken, self.from_source, arriving, self.mending)
         self._note_mentions(found, used - set(self.names))
         self._note_stub()
         for draft in self._drafts.values():

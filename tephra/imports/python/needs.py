@@ -231,7 +231,7 @@ class Needs:
         return [one for one in bindings if not within(self.draft.frozen, one.start)]
 
     def _is_there(self, name: str, origin: Origin, uses: list[Use], *, typed: bool) -> bool:
-        """Whether the destination has the name, in time and with that meaning. Another conflicts."""
+        """Whether the destination has the name with that meaning. Any other is a conflict."""
         draft, program = self.draft, self.program
         own = Origin(module_of(draft.file), name)
         present = self._present(name)

@@ -86,15 +86,15 @@ class Program:
     def origin(self, start: Origin) -> Origin:
         """Follows re-exports to where the thing is defined."""
         seen = set()
-        while start not in seen and isinstance(start.module, Path) and start.name:
+        while start not in seen and isinstance(start.module, Path) and (name := start.name):
             seen.add(start)
             if not (file := self.layout.file_of(start.module)):
                 break
-            bindings = self.outline(file).globals.get(start.name, [])
+            bindings = self.outline(file).globals.get(name, [])
             if len(bindings) == 1 and bindings[0].alias:
                 start = self.target(file, bindings[0].alias)
-            elif not bindings and (star := self.star_with(file, start.name)):
-                start = Origin(star[1], start.name)
+            elif not bindings and (star := self.star_with(file, name)):
+                start = Origin(star[1], name)
         return start
 
     def stars(self, file: Path) -> Iterator[tuple[Alias, Path]]:

@@ -1,7 +1,7 @@
 """Mends a project after a file or folder has moved.
 
-    tax.py -> shop/duty.py      import tax                ->  from shop import duty
-                                from tax import RATE      ->  from shop.duty import RATE
+tax.py -> shop/duty.py      import tax                ->  from shop import duty
+                            from tax import RATE      ->  from shop.duty import RATE
 """
 
 from __future__ import annotations
@@ -52,14 +52,18 @@ class _Renaming:
         found = before.project.containing([self._old.name], SUFFIXES + SETTINGS)
         files = {file for file in found if self._may_import(file)} | self._files.keys()
         if is_init(old):
-            files |= {one for one in before.project.ending_in(*SUFFIXES) if old.parent in one.parents}
+            files |= {
+                one for one in before.project.ending_in(*SUFFIXES) if old.parent in one.parents
+            }
         parsed = {file: before.whole(file) for file in sorted(files)}
         bound = {file: self._bound_modules(file, facts) for file, facts in parsed.items()}
         needed = borrowed(before, bound)
         for file, facts in parsed.items():
             path = self._files.get(file, file)
             if facts.error is not None:
-                self._mending.leave(path, facts.error, f"does not parse, so its imports are not mended")
+                self._mending.leave(
+                    path, facts.error, "does not parse, so its imports are not mended"
+                )
             elif path.suffix in SUFFIXES:
                 self._mend(file, facts, {name for one, name in needed if one == file})
         self._note_mentions(found)
@@ -138,7 +142,9 @@ class _Renaming:
         statement = alias.statement
         if source := statement.module and self._before.source(file, alias):
             module = self._moved(source)
-            if self._after.source(draft.file, alias) != module or not self._is_reachable(draft.file, alias):
+            if self._after.source(draft.file, alias) != module or not self._is_reachable(
+                draft.file, alias
+            ):
                 self._refuse_lost(module)
                 name = draft.habits.name(module, statement)
                 draft.repoint(alias, Wanted.like(alias)._replace(module=name))
@@ -162,7 +168,9 @@ class _Renaming:
             return True
         old = next(old for old, new in self._files.items() if new == path)
         was_inside = self._before.layout.is_package(old.parents[dots - 1])
-        return not was_inside or bool(self._after.layout.packages_above(path.parents[dots - 1] / "_"))
+        return not was_inside or bool(
+            self._after.layout.packages_above(path.parents[dots - 1] / "_")
+        )
 
     def _redirect(
         self, file: Path, facts: Module, use: Use, alias: Alias, is_stale: bool
@@ -185,7 +193,9 @@ class _Renaming:
 
     def _refuse_lost(self, module: Path) -> None:
         if not self._after.layout.exists(module):
-            raise Unmendable(self._rename.old, "is imported, and would no longer be a Python module")
+            raise Unmendable(
+                self._rename.old, "is imported, and would no longer be a Python module"
+            )
 
     def _note_mentions(self, files: list[Path]) -> None:
         """Dotted paths and file names in strings and settings."""
@@ -215,6 +225,10 @@ class _Renaming:
             self._mending.leave(stub, 0, f"is the stub of {rename.new.name}, and should follow it")
         if self._old != self._new and (package := layout.file_of(self._old.parent)):
             facts = self._after.outline(package)
-            if facts.exports and facts.lists(self._old.name) and self._old.name not in facts.globals:
+            if (
+                facts.exports
+                and facts.lists(self._old.name)
+                and self._old.name not in facts.globals
+            ):
                 offset = facts.exports[self._old.name].start
                 self._mending.leave(package, offset, f"lists {self._old.name} in __all__")

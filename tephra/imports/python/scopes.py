@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from tephra.imports.python.expressions import ExpressionWalker, Place
-from tephra.imports.python.facts import Alias, Block, Import, Module, Role, Scope, When
+from tephra.imports.python.facts import Alias, Block, Import, Module, Role, Scope, Use, When
 from tephra.imports.python.parsing import (
     IMPORTS,
     first_error,
@@ -142,6 +142,9 @@ class _Walker(ExpressionWalker):
             name, parameters = parts_of(name)
         if name.type != "identifier":
             # The grammar takes `type(x).y = z` for an alias.
+            start, end = node.start_byte, node.start_byte + len("type")
+            call = Use(("type",), start, (end,), place.scope, place.role, place.when, "call")
+            self.module.uses.append(call)
             self.visit([left, right], place)
             return
         self.assign([name], node.end_byte, place)

@@ -1,0 +1,117 @@
+"""The sweep in Python packages: `uv run python -m tests.bench.sweep_python SCRATCH`."""
+
+import ast
+import json
+import os
+import re
+import subprocess
+import tarfile
+from collections import Counter
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from tests.bench import sweep
+
+HERE = Path(__file__).parent
+# The version of each, and the folder that holds its package.
+SUBJECTS = {"jinja2": ("3.1.6", "src"), "marshmallow": ("4.4.0", "src"), "tomlkit": ("0.15.3", "")}
+TOOLS = ["rope==1.16.0", "pyflakes==4.1.0", "pytest>=9,<10"]
+TEST_DEPENDENCIES = ["markupsafe", "trio", "simplejson", "pyyaml", "tzdata"]
+
+
+def environment(scratch):
+    """The Python that runs rope, the judges and the subjects."""
+    folder = scratch / "python-tools"
+    if not folder.exists():
+        subprocess.run(["uv", "venv", "-q", "--seed", folder], check=True)
+    install = ["uv", "pip", "install", "-q", "--python", folder, *TOOLS, *TEST_DEPENDENCIES]
+    subprocess.run(install, check=True)
+    return folder / "bin/python"
+
+
+def unpacked(scratch, python, name, version):
+    """A release's source distribution, which has its tests."""
+    root = scratch / f"{name}-{version}"
+    if not root.exists():
+        download = [python, "-m", "pip", "download", "-q", "--no-deps", "--no-binary", name]
+        subprocess.run([*download, "--dest", scratch, f"{name}=={version}"], check=True)
+        with tarfile.open(f"{root}.tar.gz") as archive:
+            archive.extractall(scratch, filter="data")
+    return root
+
+
+class PythonPackage:
+    def __init__(self, name, scratch):
+        version, folder = SUBJECTS[name]
+        self.name, self.python = name, environment(scratch)
+        self.root = unpacked(scratch, self.python, name, version)
+        self._base = self.root / folder
+
+    def movable_files(self):
+        files = (self._base / self.name).rglob("*.py")
+        return [one.relative_to(self.root).as_posix() for one in files if one.stem[:2] != "__"]
+
+    def definitions(self):
+        trees = {file: ast.parse((self.root / file).read_bytes()) for file in self.movable_files()}
+        return {file: list(dict.fromkeys(_defined(tree))) for file, tree in trees.items()}
+
+    def faults(self):
+        found = self.static_faults()
+        # The tests add nothing once an import fails, and they take most of the time.
+        return found if any(one.startswith("import") for one in found) else found | self._failures()
+
+    def static_faults(self):
+        lines = self._run(HERE / "python_judge.py", self._base, self.name).splitlines()
+        return {f"{line} ({n + 1})" for line, count in Counter(lines).items() for n in range(count)}
+
+    def import_lines(self, file, text):
+        try:
+            nodes = filter(_only_imports, ast.walk(ast.parse(text)))
+        except SyntaxError:
+            return set()
+        return {line for node in nodes for line in range(node.lineno - 1, node.end_lineno)}
+
+    def _failures(self):
+        output = self._run("-m", "pytest", "-q", "--tb=no", "--maxfail=5", "-p", "no:cacheprovider")
+        failures = set(re.findall(r"^(?:FAILED|ERROR) \S+", output, re.MULTILINE))
+        return failures if failures or " passed" in output else {"the tests did not run"}
+
+    def _run(self, *arguments):
+        env = os.environ | {"PYTHONPATH": str(self._base)}
+        command = [self.python, "-P", *arguments]
+        return subprocess.run(
+            command, cwd=self.root, env=env, capture_output=True, text=True
+        ).stdout
+
+
+def _defined(tree):
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            if isinstance(target, ast.Name) and not target.id.startswith("__"):
+                yield target.id
+
+
+def _only_imports(node):
+    if isinstance(node, ast.If | ast.Try):
+        return any(map(_only_imports, node.body))
+    return isinstance(node, ast.Import | ast.ImportFrom)
+
+
+@contextmanager
+def rope(_):
+    def mover(package, call):
+        command = [package.python, "-P", HERE / "rope_mover.py", package.root, json.dumps(call)]
+        done = subprocess.run(command, capture_output=True, text=True)
+        refused = {0: None, 3: "refused"}.get(done.returncode, "crashed")
+        return sweep.Reply(refused, message=(done.stdout + done.stderr).strip().split("\n")[-1])
+
+    yield mover
+
+
+if __name__ == "__main__":
+    packages = {name: partial(PythonPackage, name) for name in SUBJECTS}
+    raise SystemExit(sweep.main(packages, {"rope": rope}))
