@@ -1,8 +1,8 @@
 """Runs the tables in `python_cases`. Python and pyflakes judge the result.
 
-A case has `files`, and a `move` or `paste` such as "a.py f g -> b.py", which lands at the end unless
-`at` says otherwise. With no symbols the file itself moves. `after` has the whole text of every file
-that changes, and `left` a part of each entry. With `refused`, nothing changes.
+A case has `files`, and a `move` or `paste` such as "a.py f g -> b.py", which lands at the end
+unless `at` says otherwise. With no symbols the file itself moves. `after` has the whole text of
+every file that changes, and `left` a part of each entry. With `refused`, nothing changes.
 """
 
 import ast

@@ -158,7 +158,7 @@ def note_ties(program: Program, source: Path, draft: Draft, mending: Mending) ->
 def note_later_changes(
     home: Module, taken: Sequence[Span], needed: Collection[str], draft: Draft, mending: Mending
 ) -> None:
-    """Code that imports from its source now runs after all of it, and sees what the rest changes."""
+    """Code that imports from its source runs after all of it, and sees what the rest changes."""
     at_load = [use for use in home.global_uses if use.when is When.LOAD]
     below = (use for use in at_load if use.start >= min(taken).end and not within(taken, use.start))
     changed = {use.name: use for use in below if use.action == "store" and use.scope is home.top}

@@ -144,8 +144,9 @@ class Importers:
     def _is_hidden(self, name: str, use: Use) -> bool:
         """Whether a local name would hide a moved one, at a use in the destination."""
         draft, owner = self.destination, use.scope.owner(name, use.start)
-        bindings = (b for b in draft.facts.bindings if b.name == name and b.scope is owner)
-        return owner.parent is not None and any(b.alias not in draft.dropped for b in bindings)
+        aliases = (b.alias for b in draft.facts.bindings if b.name == name and b.scope is owner)
+        meanings = (alias and self.before.target(draft.file, alias) for alias in aliases)
+        return owner.parent is not None and any(one != (self._old, name) for one in meanings)
 
     def _make_local(self, alias: Alias, redirects: list[Redirect], *, replace: bool) -> None:
         draft = self.destination
