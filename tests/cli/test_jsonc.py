@@ -5,7 +5,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tephra.cli.setup import jsonc
+from tephra.text import jsonc
 
 GAPS = st.sampled_from(["", " ", "\n", "\r\n\t", ' // a, "}\n', "/* ] \n */", "\n//\n  "])
 STRINGS = st.text('a/*"\\,}] \né', max_size=5)

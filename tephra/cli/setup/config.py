@@ -5,9 +5,10 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from tephra.cli.setup import jsonc, toml
+from tephra.cli.setup import toml
 from tephra.cli.setup.target import Refusal
 from tephra.errors import TephraError
+from tephra.text import jsonc
 from tephra.workspace import disk
 from tephra.workspace.roots import real_path
 
