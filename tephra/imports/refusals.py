@@ -40,6 +40,8 @@ class Inseparable(Refusal):
     name: str
     # The symbols of the source that have to go along: the variable, or the code that assigns.
     also_move: Sequence[str] = ()
+    # It would be parted from another declaration of itself instead, such as an overload.
+    declared_twice: bool = False
 
 
 @dataclass

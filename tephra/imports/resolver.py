@@ -60,6 +60,10 @@ class Rename:
     # The old and new path of each file that went, in any language.
     files: Mapping[Path, Path]
 
+    def moved(self, path: Path) -> Path:
+        """Where any path is afterwards."""
+        return self.new / path.relative_to(self.old) if path.is_relative_to(self.old) else path
+
 
 class Left(NamedTuple):
     """Something that the resolver saw and could not mend."""

@@ -1,0 +1,107 @@
+"""Makes a file export one of its own names, in the way that it exports others."""
+
+from __future__ import annotations
+
+from tephra.imports.javascript.draft import Draft
+from tephra.imports.javascript.module import Declaration, Form, Link, Module
+from tephra.imports.javascript.program import Origin, Program
+from tephra.imports.javascript.writing import Wanted
+from tephra.imports.refusals import NameConflict
+from tephra.text.change import Span
+
+
+class Exports:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        # The name that importers ask for, by the file's own name.
+        self.added: dict[str, str] = {}
+
+    def of(self, name: str, preferred: str | None = None) -> str:
+        """The name under which the file exports it, from now on if not before."""
+        draft, module = self._draft, self._draft.module
+        if name in self.added:
+            return self.added[name]
+        if known := [alias for alias in module.export_names(name) if self._stays(alias)]:
+            return preferred if preferred in known else name if name in known else known[0]
+        if name in module.exported and self._stays(name):
+            where = f"exported as something else at line {module.line(_place(module, name))}"
+            raise NameConflict(name, draft.path, "an export that the move needs", where)
+        self.added[name] = name
+        if draft.habits.commonjs or self._whole():
+            self._assign(name)
+        elif spans := self._modifiers(name):
+            for span in spans:
+                draft.replace(span, "export ")
+        else:
+            draft.want(Wanted(Form.EXPORT, draft.path, name, name, module.is_type(name)))
+        return name
+
+    def undefault(self, declaration: Declaration) -> None:
+        """Turns `export default function f` into `export function f`."""
+        assert declaration.modifier
+        self._draft.replace(declaration.modifier, "")
+        self.added[declaration.name] = declaration.name
+
+    def _stays(self, alias: str) -> bool:
+        export = self._draft.module.exported[alias]
+        return isinstance(export, Declaration) or export[1] not in self._draft.dropped
+
+    def _modifiers(self, name: str) -> list[Span]:
+        """Where to write `export`, unless the file keeps its exports in a list."""
+        draft = self._draft
+        listing = any(link.form is Form.EXPORT and link.listed for link in draft.own_links)
+        if listing and not any(one.exported_as for one in draft.module.declarations):
+            return []
+        declarations = draft.module.declared[name]
+        statements = {one.statement for one in declarations}
+        alone = all(
+            one.name == name for one in draft.module.declarations if one.statement in statements
+        )
+        spans = [one.modifier for one in declarations if one.modifier]
+        return spans if alone and len(spans) == len(declarations) else []
+
+    def _whole(self) -> Link | None:
+        return next((link for link in self._draft.module.links if link.replaces_exports), None)
+
+    def _assign(self, name: str) -> None:
+        draft, module, whole = self._draft, self._draft.module, self._whole()
+        declaration = module.declared[name][0]
+        singles = [link.statement for link in module.links if link.form is Form.EXPORTS]
+        singles += [one.statement for one in module.declarations if one.keyword == "exports"]
+        if whole and not draft.habits.commonjs:
+            draft.leave(whole.statement.start, f"has to export {name} too, but uses `export =`")
+        elif whole and whole.braces:
+            # A constant cannot be listed above its declaration.
+            if declaration.keyword == "function" or declaration.statement < whole.statement:
+                draft.want(Wanted(Form.EXPORTS, draft.path, name, name))
+            else:
+                draft.append(f"module.exports.{name} = {name}")
+        elif singles:
+            short = not whole and module.text.startswith("exports", singles[0].start)
+            draft.append(f"{'' if short else 'module.'}exports.{name} = {name}")
+        else:
+            draft.want(Wanted(Form.EXPORTS, draft.path, name, name))
+
+
+def check_barrels(before: Program, draft: Draft, origins: dict[str, Origin]) -> None:
+    """Refuses a new export that `export *` would put beside, or over, another of its name.
+
+    `origins` says what each new export was before the move.
+    """
+    barrels = [draft.path] if origins and before.project.is_file(draft.path) else []
+    for barrel in barrels:
+        for name, origin in origins.items():
+            other = before.offered(barrel, name)
+            if other and other != origin and name not in before.module(barrel).exported:
+                present = f"passed on from {getattr(other.target, 'name', other.target)}"
+                raise NameConflict(name, barrel, f"now exported by {draft.path.name}", present)
+        barrels += [
+            path
+            for path in before.importers(barrel, holding=r"export\s+(type\s+)?\*")
+            if path not in barrels and barrel in before.starred(path)
+        ]
+
+
+def _place(module: Module, alias: str) -> int:
+    export = module.exported[alias]
+    return (export if isinstance(export, Declaration) else export[0]).statement.start

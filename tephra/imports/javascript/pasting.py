@@ -1,0 +1,51 @@
+"""The edits for text from a slot, whose source may have changed since."""
+
+from __future__ import annotations
+
+from tephra.imports.javascript.arriving import Arrival, carried, imported_from, only_types
+from tephra.imports.javascript.draft import Draft
+from tephra.imports.javascript.exporting import Exports
+from tephra.imports.javascript.module import DEFAULT, Reference
+from tephra.imports.javascript.program import Program
+from tephra.imports.javascript.writing import Wanted
+from tephra.imports.refusals import Inseparable
+from tephra.imports.resolver import Mending, Paste
+
+
+def pasted(paste: Paste, before: Program) -> Mending:
+    mending, after = Mending(), Program(paste.after)
+    then = Program(paste.before.with_texts({paste.source: paste.source_text}))
+    models = [paste.source, paste.destination]
+    draft = Draft(after, mending, paste.destination, models, [paste.piece.placed])
+    arrival = Arrival(then, paste.source, [paste.piece.taken], draft, refuses_capture=False)
+    if paste.source == paste.destination:
+        for name, uses in arrival.uses().items():
+            if name in arrival.old.imported and not draft.module.binds(name):
+                draft.want(carried(then, paste.source, draft, name, uses))
+        draft.finish()
+        return mending
+    source = Draft(after, mending, paste.source, models)
+    exports, there = Exports(source), before.module(paste.destination)
+
+    def from_source(name: str, uses: list[Reference]) -> Wanted | None:
+        if name in source.module.imported:
+            return carried(before, paste.source, draft, name, uses)
+        if name not in source.module.declared:
+            draft.leave(paste.piece.placed.start, f"{name} is no longer in {paste.source.name}")
+            return None
+        if any(use.assigns for use in uses):
+            raise Inseparable(name)
+        type_only = only_types(then, paste.source, name, uses)
+        return imported_from(draft, paste.source, exports.of(name), name, type_only)
+
+    for name in {declaration.name for declaration in arrival.declarations}:
+        if name in there.imported and then.origin(draft.path, name) == (paste.source, name):
+            draft.drop(draft.module.imported[name][1])
+        elif there.binds(name) and name != DEFAULT:
+            raise arrival.conflict(name)
+    # What has left the source and is in the destination was pasted before this.
+    settled = [name for name in there.declared if not source.module.binds(name)]
+    arrival.supply(from_source, set(settled) & arrival.old.declared.keys())
+    draft.finish()
+    source.finish()
+    return mending

@@ -1,0 +1,46 @@
+"""Turns text into a `Module`. Only this package knows the grammars' node names."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from tephra.imports.javascript.module import Module
+from tephra.imports.javascript.reading.references import read_references
+from tephra.imports.javascript.reading.statements import read_statements
+from tephra.syntax.errors import errors
+from tephra.syntax.languages import language_of
+from tephra.syntax.trees import Unparsable, parse
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# Valid TypeScript that the grammar lacks and that binds no name: `export type *`, `<in out T>`.
+_UNKNOWN_TO_GRAMMAR = re.compile(
+    r"(?<=export )type(?= \*)|(?<=[<,\s])(?:in out|in|out)(?= [A-Z]\w*\s*(?:[,>=]|extends\b))"
+    r"|(?<=import )defer(?= \*)"
+)
+
+
+@lru_cache(maxsize=256)
+def read(text: str, suffix: str) -> Module:
+    """The result is shared, and must not be changed."""
+    try:
+        root = _root(text, suffix)
+        if root.has_error:
+            root = _root(_UNKNOWN_TO_GRAMMAR.sub(lambda word: " " * len(word[0]), text), suffix)
+    except Unparsable:
+        return Module(text, error=0)
+    module = Module(text, error=next((node.start_byte for node in errors(root)), None))
+    read_statements(module, root)
+    read_references(module, root, documented="ts" not in suffix)
+    return module
+
+
+def _root(text: str, suffix: str) -> Node:
+    language = language_of(suffix)
+    assert language
+    # With one byte for each character, the tree's offsets are the text's.
+    narrow = re.sub(r"[^\0-\x7f]", lambda wide: " " if wide[0].isspace() else "_", text)
+    return parse(language, narrow.encode("ascii") + b"\n").tree.root_node

@@ -1,0 +1,124 @@
+"""The entry points, and the checks that they share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tephra.imports.javascript.companions import companions, symbols
+from tephra.imports.javascript.habits import Habits
+from tephra.imports.javascript.load_order import new_failure
+from tephra.imports.javascript.module import within
+from tephra.imports.javascript.moving import Moving
+from tephra.imports.javascript.pasting import pasted
+from tephra.imports.javascript.program import Program
+from tephra.imports.javascript.reading import read
+from tephra.imports.javascript.renaming import Renaming
+from tephra.imports.javascript.resolution import SUFFIXES
+from tephra.imports.loading import Failure
+from tephra.imports.refusals import ImportCycle, OutOfOrder, Refusal, Unmendable
+from tephra.imports.resolver import Mending, Move, Paste, Rename
+from tephra.imports.trial import along
+
+
+class JavaScript:
+    suffixes = SUFFIXES
+
+    def move(self, move: Move) -> Mending:
+        before = Program(move.before)
+        _check_parses(before, move.source, move.destination)
+        if all(_is_ambient(before, path) for path in (move.source, move.destination)):
+            return Mending()
+        mending = Moving(move, before).plan()
+        if failure := _load_failure(before, move, mending):
+            raise _cycle(failure, _way_out(before, move, failure))
+        return _with_settings(before, mending)
+
+    def paste(self, paste: Paste) -> Mending:
+        before = Program(paste.before)
+        _check_parses(before, paste.destination)
+        mending = pasted(paste, before)
+        if failure := _load_failure(before, paste, mending):
+            raise _cycle(failure, ())
+        return _with_settings(before, mending)
+
+    def rename(self, rename: Rename) -> Mending:
+        before = Program(rename.before)
+        return Renaming(rename, before).plan()
+
+    def unresolved(self, move: Move) -> Sequence[str]:
+        old = read(move.before.text(move.source) or "", move.source.suffix)
+        source, destination = (
+            read(move.after.text(path) or "", path.suffix)
+            for path in (move.source, move.destination)
+        )
+        placed = [piece.placed for piece in move.pieces]
+        arrived = [one for one in destination.references if within(one.span, placed)]
+        names = [
+            one.name
+            for module, references in ((destination, arrived), (source, source.references))
+            for one in references
+            if old.binds(one.name, one.meaning) and not (module.binds(one.name) or one.documentary)
+        ]
+        return list(dict.fromkeys(names))
+
+
+def _check_parses(program: Program, *paths: Path) -> None:
+    for path in paths:
+        if (offset := (module := program.module(path)).error) is not None:
+            raise Unmendable(path, f"does not parse at line {module.line(offset)}")
+
+
+def _is_ambient(program: Program, path: Path) -> bool:
+    """What such a file declares is global."""
+    return path.name.endswith(".d.ts") and not program.module(path).has_esm_syntax
+
+
+def _with_settings(program: Program, mending: Mending) -> Mending:
+    for file in sorted(program.settings.unreadable):
+        mending.leave(file, 0, "is not JSON, so imports that depend on it were not followed")
+    return mending
+
+
+def _load_failure(before: Program, call: Move | Paste, mending: Mending) -> Failure | None:
+    """A failure that a cycle causes. One within a file is refused or noted here."""
+    after = Program(mending.applied_to(call.after))
+    failure = new_failure(before, after, call.source, call.destination, sorted(mending.edits))
+    if not failure or len(set(failure.chain)) > 1:
+        return failure
+    path, name = Path(failure.read.module), failure.read.name
+    if isinstance(call, Move) and _is_used_early(call, name):
+        raise OutOfOrder(name)
+    if failure.read.certain:
+        raise Unmendable(path, f"would use {name} above its definition; choose another place")
+    mending.leave(path, 0, f"may use {name} above its definition")
+    return None
+
+
+def _is_used_early(move: Move, name: str) -> bool:
+    """Whether the name is among the pieces, and the order of the source would have it sooner."""
+    old = read(move.before.text(move.source) or "", move.source.suffix)
+    taken = [piece.taken for piece in move.pieces]
+    moved = any(within(one.statement, taken) for one in old.declared.get(name, ()))
+    return moved and taken != sorted(taken)
+
+
+def _cycle(failure: Failure, also_move: Sequence[str]) -> ImportCycle:
+    name = failure.read.name.removeprefix("exports.")
+    return ImportCycle(name, [Path(one) for one in failure.chain], also_move)
+
+
+def _way_out(before: Program, move: Move, failure: Failure) -> list[str]:
+    """The name that came too late, or else all that the code needs, if moving that too works."""
+    old, taken = before.module(move.source), [piece.taken for piece in move.pieces]
+    commonjs = Habits(before, move.source, []).commonjs
+    for names in ([failure.read.name.removeprefix("exports.")], None):
+        statements = companions(old, taken, commonjs, names)
+        if also_move := symbols(old, statements):
+            trial = along(move, statements)
+            try:
+                if not _load_failure(before, trial, Moving(trial, before).plan()):
+                    return also_move
+            except Refusal:
+                continue
+    return []
