@@ -1,22 +1,14 @@
-"""Finds a project's files by name, or by the words in them. There is no index to keep fresh."""
+"""Finds a project's files by name, or by the words in them."""
 
 from __future__ import annotations
 
-import codecs
 import os
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from tephra.imports.project import whole_words
 from tephra.imports.walk import Folder, walk
-
-_BLOCK = 1 << 20
-# As in git, a file is binary if it has a NUL among this many bytes.
-_SNIFFED = 8_000
-_WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+from tephra.imports.words import FILTERS, Sieve
 
 
 class Search:
@@ -39,6 +31,7 @@ class Search:
         self._progress = progress
         self._texts: dict[Path, str | None] = {}
         self._named: dict[tuple[str, ...], list[str]] = {}
+        self._searched: set[tuple[str, ...]] = set()
         # Files that a search found, and whose text could not be read.
         self.unreadable: set[Path] = set()
 
@@ -58,7 +51,8 @@ class Search:
         return map(Path, self._ending_in(endings))
 
     def containing(self, words: Collection[str], endings: tuple[str, ...]) -> Iterator[Path]:
-        sieve = _Sieve(words)
+        sieve = Sieve(words)
+        self._searched.add(endings)
         for name in self._ending_in(endings):
             self._progress()
             if name in self._open or sieve.passes(name):
@@ -66,64 +60,27 @@ class Search:
                     self.unreadable.add(path)
                 yield path
 
+    def prepare_next(self) -> None:
+        """Make the next search of these files quicker. It is work for after the reply."""
+        FILTERS.learn([name for endings in self._searched for name in self._ending_in(endings)])
+
     def _ending_in(self, endings: tuple[str, ...]) -> list[str]:
         if endings not in self._named:
-            stored = [(folder, name) for folder in self._folders.values() for name in folder.files]
-            opened = [
-                (self._folders[parent + os.sep], name)
-                for parent, name in map(os.path.split, self._open)
-                if parent + os.sep in self._folders
-            ]
-            found = (
-                folder.path + name
-                for folder, name in stored + opened
-                if name.endswith(endings) and folder.keeps(name)
-            )
+            folders = self._folders
+            found = [path for folder in folders.values() for path in folder.ending_in(endings)]
+            for parent, name in map(os.path.split, self._open):
+                folder = folders.get(os.path.join(parent, ""))
+                if folder and name.endswith(endings) and folder.keeps(name):
+                    found.append(folder.path + name)
             self._named[endings] = list(dict.fromkeys(found))
         return self._named[endings]
 
     @cached_property
     def _folders(self) -> dict[str, Folder]:
+        FILTERS.interrupt()
         folders = {}
         for root in self.roots:
             for folder in walk(root):
                 self._progress()
                 folders[folder.path] = folder
         return folders
-
-
-class _Sieve:
-    """Tells from a file's bytes whether it may hold a word, so that few files need decoding."""
-
-    def __init__(self, words: Collection[str]) -> None:
-        # Only ASCII is spelled alike in every encoding that source files have, the wide ones aside.
-        self._needles = {max(re.split(r"[^\0-\x7f]", word), key=len).encode() for word in words}
-        self._overlap = max(map(len, self._needles))
-        exact = all(word.isascii() for word in words)
-        self._whole = re.compile(whole_words(words).pattern.encode() if exact else b"")
-
-    def passes(self, path: str) -> bool:
-        """A file that cannot be opened does not: there is no sign that it matters."""
-        try:
-            descriptor = os.open(path, _READING)
-        except OSError:
-            return False
-        try:
-            data = block = os.read(descriptor, _BLOCK)
-            if data.startswith(_WIDE_BOMS):
-                return True
-            if data.find(0, 0, _SNIFFED) >= 0:
-                return False
-            while not self._holds(data):
-                if len(block) < _BLOCK:
-                    return False
-                block = os.read(descriptor, _BLOCK)
-                data = data[-self._overlap :] + block
-        except OSError:
-            return False
-        finally:
-            os.close(descriptor)
-        return True
-
-    def _holds(self, data: bytes) -> bool:
-        return any(needle in data for needle in self._needles) and bool(self._whole.search(data))

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from tephra.imports.stamps import Stamp, is_settled, stamp_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -18,8 +19,6 @@ _SKIPPED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "_
 # A folder that holds one of these is an environment, whatever it is called.
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _MAX_KNOWN_FOLDERS = 20_000
-# A folder can change twice within one tick of a file system's clock, and look unchanged.
-_COARSEST_TICK_NS = 2 * 10**9
 
 # The ignore files in force, innermost first: each one's folder, with a final slash, and its text.
 Rules = tuple[tuple[str, str], ...]
@@ -31,9 +30,18 @@ class Folder:
     path: str
     files: tuple[str, ...]
     folders: tuple[str, ...]
-    stamp: tuple[int, int] | None
+    stamp: Stamp | None
     rules: Rules = ()
-    _ignored: dict[str, bool] = field(default_factory=dict)
+    _ignored: dict[str, bool] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self.has_rules = ".gitignore" in self.files
+        self.is_environment = not _ENVIRONMENT_MARKS.isdisjoint(self.files + self.folders)
+        names = (name + os.sep for name in self.folders if name not in _SKIPPED)
+        self.children = tuple(self.path + name for name in names if self.keeps(name))
+
+    def ending_in(self, endings: tuple[str, ...]) -> list[str]:
+        return [self.path + one for one in self.files if one.endswith(endings) and self.keeps(one)]
 
     def keeps(self, name: str) -> bool:
         """A subfolder's name ends in a slash."""
@@ -57,35 +65,31 @@ def walk(root: Path) -> Iterator[Folder]:
             folder = _folder(path, rules)
         except OSError:
             continue
-        if path != top and not _ENVIRONMENT_MARKS.isdisjoint(folder.files + folder.folders):
-            continue
-        yield folder
-        pending += [
-            (path + name + os.sep, folder.rules)
-            for name in folder.folders
-            if name not in _SKIPPED and folder.keeps(name + os.sep)
-        ]
+        if path == top or not folder.is_environment:
+            yield folder
+            for child in folder.children:
+                pending.append((child, folder.rules))
 
 
 def _folder(path: str, rules: Rules) -> Folder:
-    """It is listed again only if its time has changed, which any new or lost entry does."""
-    status = os.stat(path)
-    stamp = status.st_ino, max(status.st_mtime_ns, status.st_ctime_ns)
-    folder = _known.get(path)
+    """It is listed again only if its stamp has changed, which any new or lost entry does."""
+    stamp, folder = stamp_of(path), _known.get(path)
     if folder is None or folder.stamp != stamp:
-        settled = time.time_ns() - stamp[1] > _COARSEST_TICK_NS
-        entries = list(os.scandir(path))
-        files = tuple(entry.name for entry in entries if entry.is_file(follow_symlinks=False))
-        folders = tuple(entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
-        folder = Folder(path, files, folders, stamp if settled else None)
-    if ".gitignore" in folder.files:
+        trusted = stamp if is_settled(stamp) else None
+        files, folders = [], []
+        for entry in os.scandir(path):
+            if entry.is_file(follow_symlinks=False):
+                files.append(entry.name)
+            elif entry.is_dir(follow_symlinks=False):
+                folders.append(entry.name)
+        folder = Folder(path, tuple(files), tuple(folders), trusted, rules)
+    if folder.has_rules:
         rules = _rules_in(path, ".gitignore") + rules
     if folder.rules != rules:
-        folder = Folder(path, folder.files, folder.folders, folder.stamp, rules)
-    if len(_known) < _MAX_KNOWN_FOLDERS or path in _known:
-        _known[path] = folder
-    else:
+        folder = replace(folder, rules=rules)
+    if len(_known) >= _MAX_KNOWN_FOLDERS and path not in _known:
         _known.clear()
+    _known[path] = folder
     return folder
 
 

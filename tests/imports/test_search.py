@@ -2,10 +2,10 @@
 
 import os
 import subprocess
+import time
 
 import pytest
 
-from tephra.imports import walk
 from tephra.imports.project import Project
 from tephra.imports.search import Search
 
@@ -20,8 +20,15 @@ FILES = """top.py a_pb2.py kept_pb2.py scratch.py build/a.py build/kept_pb2.py l
 
 
 def found(root, word="needle", open_files=(), read=lambda path: "needle"):
-    project = Project(Search([root], read, open_files))
-    return {path.relative_to(root).as_posix() for path in project.containing([word], (".py",))}
+    """Once by reading each file, and once with what that search has learnt."""
+    time.sleep(0.06)
+    answers = []
+    for _ in range(2):
+        search = Search([root], read, open_files)
+        answers.append(Project(search).containing([word], (".py",)))
+        search.prepare_next()
+    assert answers[0] == answers[1]
+    return {path.relative_to(root).as_posix() for path in answers[0]}
 
 
 @pytest.mark.parametrize("root", [".", "src"])
@@ -54,24 +61,23 @@ def test_it_skips_environments_links_and_pipes(project, tmp_path):
     assert found(project.root) == {"env/a.py"}
 
 
-def test_a_second_search_sees_every_change(project, monkeypatch):
-    monkeypatch.setattr(walk, "_COARSEST_TICK_NS", -1)
+def test_a_second_search_sees_every_change(project):
     project.write("a.py", "thread")
     project.write("b/b.py", "needle")
     project.write(".gitignore", "c.py")
     project.write("b/c.py", "needle")
     assert found(project.root) == {"b/b.py"}
 
-    project.write("a.py", "needle")
+    then = (project / "a.py").stat()
+    os.utime(project.write("a.py", "needle"), ns=(then.st_atime_ns, then.st_mtime_ns))
     project.write(".gitignore", "b.py")
     assert found(project.root) == {"a.py", "b/c.py"}
 
-    monkeypatch.undo()
     project.write("b/d/e.py", "needle")
     assert found(project.root) == {"a.py", "b/c.py", "b/d/e.py"}
 
 
-@pytest.mark.parametrize("word", ["size", "größe", "大小"])
+@pytest.mark.parametrize("word", ["size", "größe", "大小", "a.b import"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
 def test_it_finds_whole_words_in_any_encoding(project, word, encoding):
     texts = {"a.py": f"x.{word}()", "b.py": f"re{word} {word}_2", "c.py": " " * (2**20 - 2) + word}

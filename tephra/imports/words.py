@@ -1,0 +1,110 @@
+"""Which files may hold a word, told from their bytes, so that few need decoding.
+
+A first search reads every file. In the quiet after it, each file's words go into a small Bloom
+filter, and later searches pass over unchanged files that cannot match.
+"""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from tephra.imports.project import whole_words
+from tephra.imports.stamps import Stamp, is_settled, stamp_of
+
+_BLOCK = 1 << 20
+# As in git, a file is binary if it has a NUL among this many bytes.
+_SNIFFED = 8_000
+_WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
+# With its path and stamp, a filter takes about 1 KB.
+_FILTER_BITS, _MAX_FILTERS = 4_096, 20_000
+_ANY_WORD = -1
+
+
+class Filters:
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[Stamp, int]] = {}
+        self._searches = 0
+
+    def words_in(self, path: str) -> int:
+        known = self._known.get(path)
+        return known[1] if known and known[0] == stamp_of(path) else _ANY_WORD
+
+    def interrupt(self) -> None:
+        """A search has begun, and `learn` must not compete with it."""
+        self._searches += 1
+
+    def learn(self, paths: Sequence[str]) -> None:
+        searches, paths = self._searches, paths[:_MAX_FILTERS]
+        if len(self._known.keys() | paths) > _MAX_FILTERS:
+            self._known = {}
+        for path in paths:
+            if searches != self._searches:
+                return
+            with suppress(OSError):
+                stamp, known = stamp_of(path), self._known.get(path)
+                if is_settled(stamp) and (known is None or known[0] != stamp):
+                    data = _first_block(path)
+                    plain = len(data) < _BLOCK and not data.startswith(_WIDE_BOMS)
+                    self._known[path] = stamp, _filter_of(data) if plain else _ANY_WORD
+
+
+FILTERS = Filters()
+
+
+class Sieve:
+    def __init__(self, words: Collection[str]) -> None:
+        # Only ASCII is spelled alike in every encoding that source files have, the wide ones aside.
+        self._needles = {max(re.split(r"[^\0-\x7f]", word), key=len).encode() for word in words}
+        self._overlap = max(map(len, self._needles))
+        exact = all(word.isascii() for word in words)
+        self._whole = re.compile(whole_words(words).pattern.encode() if exact else b"")
+        self._filters = [_filter_of(needle) if exact else 0 for needle in self._needles]
+
+    def passes(self, path: str) -> bool:
+        """A file that cannot be opened does not: there is no sign that it matters."""
+        try:
+            present = FILTERS.words_in(path)
+            for wanted in self._filters:
+                if present & wanted == wanted:
+                    return self._is_in(path)
+        except OSError:
+            pass
+        return False
+
+    def _is_in(self, path: str) -> bool:
+        data = _first_block(path)
+        if data.startswith(_WIDE_BOMS):
+            return True
+        if data.find(0, 0, _SNIFFED) >= 0:
+            return False
+        if len(data) < _BLOCK:
+            return self._holds(data)
+        with open(path, "rb") as file:
+            data = b""
+            while block := file.read(_BLOCK):
+                if self._holds(data := data[-self._overlap :] + block):
+                    return True
+        return False
+
+    def _holds(self, data: bytes) -> bool:
+        return any(needle in data for needle in self._needles) and bool(self._whole.search(data))
+
+
+def _first_block(path: str) -> bytes:
+    """A file object would take longer to make than most source files take to read."""
+    descriptor = os.open(path, _READING)
+    try:
+        return os.read(descriptor, _BLOCK)
+    finally:
+        os.close(descriptor)
+
+
+def _filter_of(data: bytes) -> int:
+    words = set(data.translate(_ONLY_WORDS).split())
+    return sum(1 << bit for bit in {hash(word) % _FILTER_BITS for word in words})
