@@ -54,7 +54,7 @@ class PythonPackage:
 
     def definitions(self):
         trees = {file: ast.parse((self.root / file).read_bytes()) for file in self.movable_files()}
-        return {file: list(dict.fromkeys(_defined(tree))) for file, tree in trees.items()}
+        return {file: _defined_once(tree) for file, tree in trees.items()}
 
     def faults(self):
         found = self.static_faults()
@@ -83,6 +83,11 @@ class PythonPackage:
         return subprocess.run(
             command, cwd=self.root, env=env, capture_output=True, text=True
         ).stdout
+
+
+def _defined_once(tree):
+    """A bare name does not address a function that has overloads."""
+    return [name for name, count in Counter(_defined(tree)).items() if count == 1]
 
 
 def _defined(tree):

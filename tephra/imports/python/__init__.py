@@ -2,10 +2,11 @@
 
 | Job | Modules |
 |---|---|
-| Read one file | `parsing`, `expressions` and `scopes` make its `facts` |
+| Read one file | `parsing`, `expressions`, `scopes` and `openings` make its `facts` |
 | Follow names across files | `layout`, `program`, `borrowing`, `cycles`, `mentions` |
 | Edit one file | a `draft` in the file's `habits`, through `rewriting`, `header` and `statements` |
-| Mend a move | `moving` joins `needs`, `leftovers`, `importers` and `checks`; then `remedies` |
+| Mend a move | `moving` joins `needs`, `leftovers`, `importers`, `checks` and `notes` |
+| Finish a move | `remedies` for a cycle, then `stubs` |
 | Mend a paste or a rename | `pasting`, `renaming` |
 """
 

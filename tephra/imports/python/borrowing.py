@@ -42,6 +42,14 @@ def suspects(
             yield other
 
 
+def facts_for(program: Program, file: Path, names: Collection[str]) -> Module:
+    """A file's facts. Its imports are enough, unless it has a star or a name as an attribute."""
+    dotted = re.search(
+        rf"import\s*\*|\.\s*(?:{'|'.join(map(re.escape, names))})\b", program.text(file)
+    )
+    return program.whole(file) if dotted else program.imports(file)
+
+
 def attributes(
     program: Program, file: Path, facts: Module, module: Path, names: Collection[str]
 ) -> Iterator[tuple[Use, int]]:
@@ -87,7 +95,7 @@ def borrowed(
 def _taken(
     program: Program, file: Path, module: Path, names: set[str], asking: frozenset[Path]
 ) -> set[str]:
-    facts = program.whole(file)
+    facts = facts_for(program, file, names)
     if facts.error is not None:
         return set(whole_words(names).findall(facts.text))
     imported = {

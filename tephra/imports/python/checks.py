@@ -1,8 +1,7 @@
-"""What no import can mend: moves to refuse, and effects to tell the agent of."""
+"""Moves that no import can mend, and that are refused."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -16,8 +15,6 @@ from tephra.imports.python.statements import Wanted
 from tephra.imports.refusals import Inseparable, NameConflict, OutOfOrder, Unmendable
 from tephra.imports.resolver import Mending
 from tephra.text.change import Span
-
-_REGISTERS = re.compile(r"regist|receiver|route|command|fixture|task|listen", re.IGNORECASE)
 
 
 def symbol_at(facts: Module, offset: int) -> str | None:
@@ -33,18 +30,25 @@ def symbol_at(facts: Module, offset: int) -> str | None:
     return next(names, None)
 
 
-def refuse_parting(home: Module, taken: Sequence[Span], *, copied: bool = False) -> None:
+def refuse_parting(home: Module, taken: Sequence[Span]) -> None:
     """A name has to stay with all that assigns to it, and moved code cannot read it from afar."""
     read = {use.name for use in home.global_uses if within(taken, use.start)}
     for name, bindings in home.globals.items():
         staying = [one for one in bindings if not within(taken, one.start)]
         goes_stale = name in read and any(one.from_afar for one in staying)
         is_parted = 0 < len(staying) < len(bindings) and not is_plain_import(home, name)
-        if copied and any(one.from_afar for one in bindings) and (goes_stale or is_parted):
-            if all(one in staying for one in bindings if not one.from_afar):
-                raise Inseparable(name)
-        elif not copied and (goes_stale or is_parted):
+        if goes_stale or is_parted:
             raise Inseparable(name, _companions(home, staying))
+
+
+def refuse_copying(home: Module, taken: Sequence[Span]) -> None:
+    """A copy that has its own variable is sound. One that shares a rebound variable is not."""
+    touched = {use.name for use in home.global_uses if within(taken, use.start)}
+    for name, bindings in home.globals.items():
+        along = [one for one in bindings if within(taken, one.start)]
+        is_shared = (along or name in touched) and all(one.from_afar for one in along)
+        if is_shared and any(one.from_afar for one in bindings):
+            raise Inseparable(name)
 
 
 def _companions(home: Module, staying: list[Binding]) -> list[str]:
@@ -80,6 +84,37 @@ def refuse_clashes(
             raise NameConflict(name, draft.file, arriving, "the builtin")
 
 
+def refuse_star_clashes(
+    before: Program,
+    after: Program,
+    source: Path,
+    destination: Path,
+    names: Collection[str],
+    files: Sequence[Path],
+) -> None:
+    """Nor may it replace a name in a file that imports all of the destination."""
+    module = module_of(destination)
+    for file in files:
+        star = next((one for one, of in before.stars(file) if of == module), None)
+        if not star or file == source:
+            continue
+        facts = before.whole(file)
+        used = {use.name for use in facts.global_uses}
+        for name in sorted(after.offers(module).intersection(names)):
+            earlier = before.star_with(file, name)
+            bindings = facts.globals.get(name, [])
+            if bindings and bindings[-1].start < star.span.start:
+                there = meaning(facts, bindings[-1])
+            elif not bindings and earlier and earlier[0].span < star.span:
+                there = str(Wanted.like(earlier[0]))
+            elif not bindings and not earlier and name in BUILTINS & used:
+                there = "the builtin"
+            else:
+                continue
+            if before.origin(Origin(module_of(file), name)) != (module_of(source), name):
+                raise NameConflict(name, file, str(Wanted.like(star)), there)
+
+
 def check_order(draft: Draft, through: Iterable[Use], mending: Mending) -> None:
     """What runs as the destination loads must find its names bound above it.
 
@@ -109,7 +144,7 @@ def check_order(draft: Draft, through: Iterable[Use], mending: Mending) -> None:
     uses = sorted([*facts.global_uses, *through], key=lambda use: use.start)
     for use in (use for use in uses if use.when is not When.LATER):
         if not is_early(use.name, use):
-            reached = _reached(facts, uses, use.name) if use.action == "call" else ()
+            reached = reached_from(facts, uses, use.name) if use.action == "call" else ()
             if late := next((name for name in reached if is_early(name, use)), None):
                 why = f"calls {use.name}, which may need {late} before it is defined"
                 mending.leave(draft.file, use.start, why)
@@ -124,7 +159,7 @@ def check_order(draft: Draft, through: Iterable[Use], mending: Mending) -> None:
             raise Unmendable(draft.file, why)
 
 
-def _reached(facts: Module, uses: Sequence[Use], name: str) -> list[str]:
+def reached_from(facts: Module, uses: Sequence[Use], name: str) -> list[str]:
     """The global names that a function or class uses, directly or through others."""
     found = [name]
     for one in found:
@@ -134,67 +169,3 @@ def _reached(facts: Module, uses: Sequence[Use], name: str) -> list[str]:
         names = dict.fromkeys(use.name for use in inside if within(spans, use.start))
         found += [other for other in names if other not in found]
     return found[1:]
-
-
-def note_ties(program: Program, source: Path, draft: Draft, mending: Mending) -> None:
-    """Tells of what in the arriving code depends on the file that it was in."""
-    file, facts = draft.file, draft.facts
-    for use in facts.global_uses:
-        is_tied = use.name == "globals" or (use.name == "__file__" and file.parent != source.parent)
-        if is_tied and within(draft.frozen, use.start) and source != file:
-            mending.leave(file, use.start, f"{use.name} now stands for another file")
-    for statement in facts.imports:
-        name = statement.module or ""
-        if not within(draft.frozen, statement.span.start) or not name.startswith("."):
-            continue
-        module = program.layout.find(source, name)
-        if file.parent != source.parent and (
-            not module or module != program.layout.find(file, name)
-        ):
-            proper = f": it should be {draft.habits.name(module, statement)}" if module else ""
-            mending.leave(file, statement.span.start, f"{name} is relative to the old file{proper}")
-
-
-def note_later_changes(
-    home: Module, taken: Sequence[Span], needed: Collection[str], draft: Draft, mending: Mending
-) -> None:
-    """Code that imports from its source runs after all of it, and sees what the rest changes."""
-    at_load = [use for use in home.global_uses if use.when is When.LOAD]
-    below = (use for use in at_load if use.start >= min(taken).end and not within(taken, use.start))
-    changed = {use.name: use for use in below if use.action == "store" and use.scope is home.top}
-    read = {u.name for u in at_load if within(taken, u.start) and u.role is Role.VALUE}
-    for name in sorted(read.intersection(needed)) if changed else ():
-        if seen := next(filter(changed.get, [name, *_reached(home, at_load, name)]), None):
-            why = f"now runs after its source has set {'.'.join(changed[seen].path)}"
-            mending.leave(draft.file, draft.frozen[0].start, why)
-            return
-
-
-def note_outer_names(home: Module, taken: Sequence[Span], draft: Draft, mending: Mending) -> None:
-    """Tells of names that the code took from a function or class around it."""
-    along = {(one.scope, one.name) for one in home.bindings if within(taken, one.start)}
-    inside = (use for use in home.uses if within(taken, use.start))
-    outer = {u.name for u in inside if u.owner is not home.top and (u.owner, u.name) not in along}
-    for use in draft.facts.global_uses:
-        if use.name in outer and within(draft.frozen, use.start):
-            outer.remove(use.name)
-            mending.leave(draft.file, use.start, f"{use.name} was a local name at the source")
-
-
-def effect_at_load(draft: Draft) -> int | None:
-    """Where the arriving code does something by being loaded, such as registering a handler."""
-    facts = draft.facts
-    for statement in facts.statements:
-        if statement.kind == "other" and within(draft.frozen, statement.span.start):
-            inside = (one for one in facts.bindings if within([statement.span], one.start))
-            if not any(inside):
-                return statement.span.start
-    for use in facts.global_uses:
-        is_decorator = facts.text[use.start - 2 : use.start] == "\n@" or (
-            use.start == 1 and facts.text[0] == "@"
-        )
-        is_library = use.name in ("functools", "typing", "t", "dataclasses", "contextlib", "attr")
-        registers = _REGISTERS.search(use.path[-1]) or (len(use.path) > 1 and not is_library)
-        if is_decorator and registers and within(draft.frozen, use.start):
-            return use.start
-    return None

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from tephra.imports.loading import Bind, Load, Read, Step, new_failure, reachable
+from tephra.imports.loading import Bind, Load, Read, Step, failures, new_failure, reachable
 from tephra.imports.python.facts import Import, Module, When, within
 from tephra.imports.python.layout import module_of
-from tephra.imports.python.program import Origin, Program
+from tephra.imports.python.program import Program
 from tephra.imports.refusals import ImportCycle
 
 # No module binds this, so reading it fails until the module has finished. Only then does
@@ -27,18 +27,16 @@ def find_cycle(
     Every new import leads to or from a file in `changed`. `formerly` has the file that each
     new file's code was in.
     """
-    old, new = _Loading(before), _Loading(after)
+    old = _Loading(before, [formerly.get(file, file) for file in changed])
+    new = _Loading(after, changed)
     tangled = new.tangled(changed)
-    was = {str(file): str(formerly.get(Path(file), file)) for file in tangled}
-    old_steps = old.steps_within({*was.values(), *tangled})
-    new_steps = new.steps_within(set(tangled))
-    tried = set()
-    for file in tangled:
-        # If its package loads it, importing it first is the same as importing the package.
-        entry = next((one for one in new.packages(Path(file)) if file in new.closure(one)), file)
-        if entry in tried:
-            continue
-        tried.add(entry)
+    # If its package loads a module, importing that first is the same as importing the package.
+    firsts = ([*filter(partial(new.reaches, one), new.packages(one)), one][0] for one in tangled)
+    entries = list(dict.fromkeys(firsts))
+    meeting = new.meeting(entries)
+    old_steps = old.steps({*meeting, *(str(formerly.get(Path(one), one)) for one in meeting)})
+    new_steps = new.steps(meeting)
+    for entry in entries:
         earlier = _ENTRY + str(formerly.get(Path(entry), entry))
         if failure := new_failure(_ENTRY + entry, old_steps, new_steps, earlier):
             name = failure.read.name
@@ -50,11 +48,18 @@ def find_cycle(
 class _Loading:
     """What each file does as it loads. Files are known by their paths as strings."""
 
-    def __init__(self, program: Program) -> None:
-        self._program, self._layout = program, program.layout
+    def __init__(self, program: Program, changed: Sequence[Path]) -> None:
+        self._program, self._layout, self._changed = program, program.layout, changed
         self.loads = cache(self._loads)
-        self.packages = cache(self._packages)
-        self.closure = cache(lambda file: frozenset(reachable([file], self.loads)))
+        self._file = cache(self._file_of)
+        self._above = cache(self._packages_above)
+        self._closure = cache(lambda file: frozenset(reachable([file], self.loads)))
+
+    def packages(self, file: str) -> list[str]:
+        return self._above(module_of(Path(file)))
+
+    def reaches(self, file: str, start: str) -> bool:
+        return file in self._closure(start)
 
     def tangled(self, files: Sequence[Path]) -> list[str]:
         """The files that are in a cycle with one of these."""
@@ -69,42 +74,61 @@ class _Loading:
         )
         return [file for file in below if file in above]
 
-    def steps_within(self, tangled: set[str]) -> Callable[[str], Sequence[Step]]:
-        """Outside a cycle no name is read too early, so there only the order of loading counts."""
+    def meeting(self, entries: Sequence[str]) -> set[str]:
+        """The files that import a module while it is still loading, and those modules."""
+        outline = self.steps(set())
+
+        @cache
+        def steps(file: str) -> list[Step]:
+            loads = (step for step in outline(file) if isinstance(step, Load))
+            return [step for load in loads for step in (load, Read(load.module, _FINISHED))]
+
+        found = (failure for entry in entries for failure in failures(_ENTRY + entry, steps))
+        return {file for failure in found for file in failure.chain[-2:]}
+
+    def steps(self, meeting: set[str]) -> Callable[[str], Sequence[Step]]:
+        """Only where files meet can a name be read too early. Elsewhere the loads are enough."""
 
         @cache
         def steps(file: str) -> Sequence[Step]:
             if file.startswith(_ENTRY):
                 file = file.removeprefix(_ENTRY)
-                return list(map(Load, [*self.packages(Path(file)), file]))
-            if file not in tangled:
+                return list(map(Load, [*self.packages(file), file]))
+            if file not in meeting:
                 return list(map(Load, self.loads(file)))
             ordered = sorted(self._steps(Path(file)), key=lambda step: step[0])
-            return [s for _, s in ordered if not isinstance(s, Read) or s.module in tangled]
+            return [s for _, s in ordered if not isinstance(s, Read) or s.module in meeting]
 
         return steps
 
-    def _packages(self, file: Path) -> list[str]:
-        return [
-            one
-            for module in self._layout.packages_above(module_of(file))
-            for one in self._file(module)
-        ]
+    def _packages_above(self, module: Path) -> list[str]:
+        return [file for one in self._layout.packages_above(module) for file in self._file(one)]
 
-    def _file(self, module: Path) -> list[str]:
+    def _file_of(self, module: Path) -> list[str]:
         file = self._layout.file_of(module)
         return [str(file)] if file and file.suffix != ".pyi" else []
 
     def _loads(self, name: str) -> list[str]:
-        file = Path(name)
-        imports = _run_at_load(self._program.outline(file))
-        steps = [step for _, one in imports for step in self._importing(file, one, brief=True)]
-        return list(dict.fromkeys(step.module for step in steps if isinstance(step, Load)))
+        file, program = Path(name), self._program
+        facts = program.outline(file) if file in self._changed else program.opening(file)
+        imports = (statement for _, statement in _run_at_load(facts))
+        modules = (module for one in imports for module in self._modules(file, one))
+        started = self.packages(name)
+        return list(dict.fromkeys(one for at in modules for one in self._loading(started, at)))
+
+    def _modules(self, file: Path, statement: Import) -> Iterator[Path]:
+        for alias in statement.aliases:
+            if module := self._program.source(file, alias):
+                if statement.module:
+                    yield self._layout.submodule(module, alias.name) or module
+                else:
+                    # `import a.b` binds `a`, whose names can then be read.
+                    yield from [*self._layout.packages_above(module), module]
 
     def _steps(self, file: Path) -> Iterator[tuple[int, Step]]:
         program, facts = self._program, self._program.outline(file)
         for offset, statement in _run_at_load(facts):
-            yield from ((offset, step) for step in self._importing(file, statement, brief=False))
+            yield from ((offset, step) for step in self._importing(file, statement))
         for name, bindings in facts.globals.items():
             yield from ((one.end, Bind(name)) for one in bindings if not one.typed)
         for use in facts.global_uses:
@@ -115,35 +139,24 @@ class _Loading:
                     owner, name = (module / name, _FINISHED) if is_submodule else (module, name)
                     yield from ((use.start, Read(one, name, False)) for one in self._file(owner))
 
-    def _importing(self, file: Path, statement: Import, *, brief: bool) -> Iterator[Step]:
-        # A condition may keep it from running, and a `try` may forgive it.
-        certain = statement.block is None
-        for alias in statement.aliases:
-            module = self._program.source(file, alias)
-            if module is None:
-                continue
-            is_submodule = statement.module and self._layout.exists(module / alias.name)
-            if is_submodule and (
-                brief or self._program.member(module, alias.name) == Origin(module / alias.name)
-            ):
-                yield from self._loading(file, module / alias.name)
-                continue
-            yield from self._loading(file, module)
-            if statement.module and not brief:
-                names = self._program.offers(module) if alias.name == "*" else [alias.name]
-                for name in sorted(names):
-                    yield from (
-                        Read(one, name, certain and name == alias.name)
-                        for one in self._file(module)
-                    )
-                    yield from [Bind(name)] if alias.name == "*" else []
+    def _importing(self, file: Path, statement: Import) -> Iterator[Step]:
+        program, started = self._program, self.packages(str(file))
+        for module in self._modules(file, statement):
+            yield from map(Load, self._loading(started, module))
+        source = statement.module and program.source(file, statement.aliases[0])
+        for alias in statement.aliases if source else ():
+            assert source
+            is_star = alias.name == "*"
+            # A condition may keep it from running, and a `try` may forgive it.
+            certain = statement.block is None and not is_star
+            for name in sorted(program.offers(source)) if is_star else [alias.name]:
+                if not self._layout.submodule(source, name):
+                    yield from (Read(one, name, certain) for one in self._file(source))
+                yield from [Bind(name)] if is_star else []
 
-    def _loading(self, importer: Path, module: Path) -> Iterator[Load]:
+    def _loading(self, started: list[str], module: Path) -> list[str]:
         """The packages above the importer have begun to load before it, so they are left out."""
-        started = self.packages(importer)
-        above = self.packages(module / "__init__.py")
-        yield from (Load(one) for one in above if one not in started)
-        yield from map(Load, self._file(module))
+        return [one for one in self._above(module) if one not in started] + self._file(module)
 
 
 def _run_at_load(facts: Module) -> list[tuple[int, Import]]:

@@ -106,7 +106,7 @@ class Habits:
             if leaning := self._leaning(*model):
                 return leaning > 0
         package = self._models[-1][0].with_name("__init__.py")
-        return self._leaning(package, self._program.outline(package)) > 0
+        return self._leaning(package, self._program.opening(package)) > 0
 
     def _leaning(self, file: Path, facts: Module) -> int:
         """Relative imports, less the absolute ones that could be relative."""

@@ -102,4 +102,10 @@ class Header:
         gap = 0 if not rest.strip() else 2 if _DEFINITION.match(rest) else 1
         blank = len(rest) - len(rest.lstrip("\n"))
         before = "" if offset == 0 else "\n" if self._text[offset - 1] == "\n" else "\n\n"
+        if offset == 0 and blank > gap:
+            return (
+                Edit(0, "\n" * (blank - gap - 1), content)
+                if rest.strip()
+                else Edit(0, rest, content + "\n")
+            )
         return Edit(offset, "", before + content + "\n" * (1 + max(gap - blank, 0)))

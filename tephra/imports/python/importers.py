@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tephra.imports.python.borrowing import attributes, borrowed, free_names, suspects
+from tephra.imports.python.borrowing import attributes, borrowed, facts_for, free_names, suspects
 from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Alias, Module, Use, within
 from tephra.imports.python.layout import is_init, module_of
@@ -35,7 +35,11 @@ class Importers:
         through: dict[Draft, dict[Alias, list[Redirect]]] = {}
         for file in sorted(found | {self.destination.file}):
             is_destination = file == self.destination.file
-            facts = self.destination.facts if is_destination else self.before.whole(file)
+            facts = (
+                self.destination.facts
+                if is_destination
+                else facts_for(self.before, file, self.names)
+            )
             if facts.error is not None:
                 why = f"does not parse, and may import {', '.join(sorted(self.names))}"
                 self.mending.leave(file, facts.error, why)

@@ -38,12 +38,21 @@ class Layout:
         self._focus = focus
         self.file_of = cache(self._file_of)
         self.is_package = cache(self._is_package)
+        self._is_dir = cache(project.is_dir)
+        self._up = cache(self._up_from)
+        self._is_declared = cache(self._declares)
+        self._under = cache(self._module_under)
         self._bases = cache(self._bases_of)
         self._base = cache(self._base_of)
         self._find = cache(self._find_from)
 
     def exists(self, module: Path) -> bool:
-        return self.file_of(module) is not None or self._project.is_dir(module)
+        return self.file_of(module) is not None or self._is_dir(module)
+
+    def submodule(self, module: Path, name: str) -> Path | None:
+        file = self.file_of(module)
+        is_folder = file is None or is_init(file)
+        return module / name if is_folder and self.exists(module / name) else None
 
     def find(self, importer: Path, name: str) -> Path | None:
         """The module of the project that `importer` gets by this absolute or relative name."""
@@ -77,7 +86,7 @@ class Layout:
         return _relative(importer, module) if shared else None
 
     def _file_of(self, module: Path) -> Path | None:
-        stems = (module / "__init__", module)
+        stems = (f"{module}/__init__", module) if self._is_dir(module) else (module,)
         files = (Path(f"{stem}{suffix}") for suffix in SUFFIXES for stem in stems)
         return next(filter(self._project.is_file, files), None)
 
@@ -90,23 +99,24 @@ class Layout:
             base = [folder, *folder.parents][dots - 1] if dots <= len(folder.parents) else None
         else:
             base = self._base(folder, name)
-        module = base and base.joinpath(*rest.split("."))
-        return module if module and self.exists(module) else None
+        return base and self._under(base, rest)
+
+    def _module_under(self, base: Path, name: str) -> Path | None:
+        above, _, last = name.rpartition(".")
+        folder = self._under(base, above) if above else base
+        return folder / last if folder and self.exists(folder / last) else None
 
     def _base_of(self, folder: Path, name: str) -> Path | None:
-        parts = name.split(".")
         bases = self._bases(folder)
         if is_standard(name):
             # A folder such as `utils/`, with a `json.py` in it, is seldom on the path itself.
-            bases = [base for base in bases if self._is_declared(base)]
+            bases = list(filter(self._is_declared, bases))
+        found = [(base, module) for base in bases if (module := self._under(base, name))]
         # As in Python, a bare folder counts only if no module has the name.
-        for base in bases:
-            if self.file_of(base.joinpath(*parts)):
-                return base
-        folders = (base for base in bases if self._project.is_dir(base.joinpath(*parts)))
-        return None if is_standard(name) else next(folders, None)
+        files = [base for base, module in found if self.file_of(module)]
+        return files[0] if files else found[0][0] if found and not is_standard(name) else None
 
-    def _up(self, folder: Path) -> list[Path]:
+    def _up_from(self, folder: Path) -> list[Path]:
         """The folder and those above it, as far as the roots go."""
         roots = self._project.roots
         return [one for one in (folder, *folder.parents) if any(map(one.is_relative_to, roots))]
@@ -116,7 +126,7 @@ class Layout:
         for one in self._up(folder):
             is_root = one in self._project.roots
             if is_root or not self.is_package(one):
-                bases += [one, one / "src"] if self._project.is_dir(one / "src") else [one]
+                bases += [one, one / "src"] if self._is_dir(one / "src") else [one]
             if is_root and self.is_package(one):
                 bases.append(one.parent)
         return list(dict.fromkeys([*bases, *self._shared_bases]))
@@ -126,7 +136,7 @@ class Layout:
         homes = [self._home(module_of(file), file.parent) for file in self._focus]
         return [*homes, *self._project.roots]
 
-    def _is_declared(self, folder: Path) -> bool:
+    def _declares(self, folder: Path) -> bool:
         return (
             folder in self._project.roots
             or folder.name == "src"

@@ -138,7 +138,8 @@ class Leftovers:
         return self.draft.facts.lists(name) or in_package or name in _HOOKS
 
     def _marks_exports(self) -> bool:
-        return any(alias.asname == alias.name for alias in self.draft.facts.aliases)
+        is_marked = any(alias.asname == alias.name for alias in self.draft.facts.aliases)
+        return is_marked or self.draft.file.suffix == ".pyi"
 
     def _read_through(self, module: Path, uses: list[Use]) -> None:
         """A variable that a function rebinds is read from its module, as a copy would go stale."""

@@ -13,8 +13,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tephra.imports.python import checks
-from tephra.imports.python.borrowing import attributes, signs
+from tephra.imports.python import checks, notes
+from tephra.imports.python.borrowing import attributes, borrowed, free_names, signs
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Module, Use, within
@@ -22,7 +22,7 @@ from tephra.imports.python.habits import Habits
 from tephra.imports.python.importers import Importers
 from tephra.imports.python.layout import SUFFIXES, module_of
 from tephra.imports.python.leftovers import Leftovers, is_plain_import
-from tephra.imports.python.mentions import SETTINGS, mentions
+from tephra.imports.python.mentions import SETTINGS
 from tephra.imports.python.needs import Needs
 from tephra.imports.python.packages import missing_inits, refuse_hidden
 from tephra.imports.python.program import Program, parsed
@@ -51,6 +51,8 @@ class Attempt:
         self._tops: list[Path] = []
         # What the moved code needs from the source at run time.
         self.from_source: list[str] = []
+        # And what the source needs of the moved code.
+        self.kept: set[str] = set()
 
     def run(self) -> ImportCycle | None:
         """Fills in `mending`, and returns the cycle that it would make."""
@@ -58,20 +60,21 @@ class Attempt:
         checks.refuse_parting(home, self.taken)
         used = {use.name for use in home.global_uses if within(self.taken, use.start)}
         used &= home.globals.keys()
-        words = [*self.names, *signs(source, used)]
+        words = [*self.names, *signs(source, used), f"{module_of(destination).name} import *"]
         found = self._before.project.containing(words, SUFFIXES + SETTINGS)
         files = [file for file in found if file.suffix in SUFFIXES]
         self._tops = self._tops_of_source(files)
         arriving, staying = self._open(destination), self._open(source)
+        self._set_buried_aside(arriving, staying, files)
         defined = [name for name in self.names if not is_plain_import(home, name)]
-        self._refuse_buried(arriving, defined)
         checks.refuse_clashes(self._before, source, home, self.names, arriving)
+        checks.refuse_star_clashes(self._before, self._after, source, destination, defined, files)
 
         needs = Needs(self._before, source, home, self.taken, arriving, self.mending, self._defer)
         needs.supply()
         self.from_source = needs.from_source
         leftovers = Leftovers(self._before, self._after, home, self.taken, staying)
-        kept = leftovers.import_back(defined, destination, defer=self._defer)
+        self.kept = kept = leftovers.import_back(defined, destination, defer=self._defer)
         leftovers.restore_imports()
         leftovers.drop_unused(files)
         Importers(
@@ -80,16 +83,9 @@ class Attempt:
         self._export(arriving)
 
         checks.check_order(arriving, self._indirect_uses(arriving), self.mending)
-        checks.note_ties(self._after, source, arriving, self.mending)
-        checks.note_outer_names(home, self.taken, arriving, self.mending)
-        checks.note_later_changes(home, self.taken, self.from_source, arriving, self.mending)
-        self._note_mentions(found, used - set(self.names))
-        self._note_stub()
+        self._take_notes(arriving, found, used - set(self.names))
         for draft in self._drafts.values():
             draft.write_to(self.mending)
-        if not kept and (effect := checks.effect_at_load(arriving)) is not None:
-            why = f"runs only if something imports {destination.name}"
-            self.mending.leave(destination, effect, why)
         return self._cycle()
 
     def _open(self, file: Path) -> Draft:
@@ -115,13 +111,19 @@ class Attempt:
         found = (pair for pair in names if program.layout.find(*pair) == module_of(source))
         return list(dict.fromkeys(filter(None, (program.layout.top(*pair) for pair in found))))
 
-    def _refuse_buried(self, arriving: Draft, names: Sequence[str]) -> None:
+    def _set_buried_aside(self, arriving: Draft, staying: Draft, files: Sequence[Path]) -> None:
         """A definition that lands inside a class or function can no longer be imported."""
         bindings = arriving.facts.globals
-        for name in names:
-            if not any(within(arriving.frozen, one.start) for one in bindings.get(name, [])):
+        for name in list(self.names):
+            if any(within(arriving.frozen, one.start) for one in bindings.get(name, [])):
+                continue
+            if not is_plain_import(self.home, name) and (
+                name in free_names(staying.facts)
+                or borrowed(self._before, {self._source: [name]}, files)
+            ):
                 why = f"would not have {name} at its top level, where imports can reach it"
                 raise Unmendable(self._destination, why)
+            self.names.remove(name)
 
     def _export(self, arriving: Draft) -> None:
         """A name that the source lists in `__all__` is listed by the destination too."""
@@ -143,30 +145,16 @@ class Attempt:
             if alias.asname and alias.name in self.names:
                 yield from (use._replace(path=(alias.name,)) for use in facts.uses_of(alias))
 
-    def _note_mentions(self, files: Sequence[Path], used: set[str]) -> None:
-        """Paths in strings. Patching what the moved code uses no longer reaches it, either."""
-        stem = re.escape(module_of(self._source).name)
-        moved, patched = ("|".join(map(re.escape, names)) or "(?!)" for names in (self.names, used))
-        pattern = re.compile(
-            rf"{stem}(?<!\w{stem})(?:(?:[.:]| import (?:[\w, ]+ )?)(?P<moved>{moved})\b"
-            rf"|\.(?P<used>{patched})(?=['\"])|,\s*['\"](?P<either>{moved}|{patched})(?=['\"]))"
-        )
-        for file in files:
-            for match in mentions(file, self._after.text(file), pattern):
-                name = match["moved"] or match["used"] or match["either"]
-                path = f"{module_of(self._source).name}.{name}"
-                why = f"names {path} in a string"
-                if name not in self.names:
-                    why += f", but the moved code now has its own {name}"
-                self.mending.leave(file, match.start(), why)
-
-    def _note_stub(self) -> None:
-        stub = self._source.with_suffix(".pyi")
-        if stub != self._source:
-            declared = self._after.outline(stub).globals
-            for name in filter(declared.__contains__, self.names):
-                why = f"declares {name}, which belongs in {self._destination.stem}.pyi"
-                self.mending.leave(stub, declared[name][0].start, why)
+    def _take_notes(self, arriving: Draft, files: Sequence[Path], used: set[str]) -> None:
+        source, home, taken, mending = self._source, self.home, self.taken, self.mending
+        notes.note_ties(self._after, source, arriving, mending)
+        notes.note_outer_names(home, taken, arriving, mending)
+        notes.note_later_changes(home, taken, self.from_source, arriving, mending)
+        notes.note_fixtures(home, taken, arriving, mending)
+        notes.note_strings(self._after, files, source, self.names, used, mending)
+        notes.note_assignments(self._after, files, source, used, mending)
+        if not self.kept:
+            notes.note_effects(arriving, mending)
 
     def _cycle(self) -> ImportCycle | None:
         source, destination = self._source, self._destination

@@ -87,7 +87,8 @@ class Needs:
                 raise NameConflict(name, draft.file, self._meaning_at_home(name), hidden)
         for guard, names in sorted(self._guards.items()):
             draft.blocks.append(copy_of(self.home, guard, names, self._respelled, draft.habits))
-        self._bring_futures()
+        if draft.file.suffix != ".pyi":
+            self._bring_futures()
         for use in self.home.global_uses:
             if use.path[-1] == "TYPE_CHECKING" and (aliases := self.home.imports_of(use)):
                 draft.type_checking = ".".join(use.path), self._respelled(aliases[0])
@@ -131,7 +132,7 @@ class Needs:
         ours = [(one, at) for one, at in stars if at and name in self.program.offers(at)]
         foreign = [one for one, at in stars if not at]
         if ours:
-            origin = self.program.origin(Origin(ours[-1][1], name))
+            origin = Origin(ours[-1][1], name)
             if not self._is_there(name, origin, uses, typed=False):
                 self.draft.want(self._respelled(ours[-1][0])._replace(name=name))
         elif name in BUILTINS:
@@ -151,15 +152,15 @@ class Needs:
 
     def _supply_import(self, alias: Alias, uses: list[Use], *, typed: bool) -> None:
         target = self.program.target(self.source, alias)
-        origin = self.program.origin(target)
         if self.defer and isinstance(target.module, Path) and not typed:
             typed = self._as_type(uses)
         wanted = self._respelled(alias)
-        if self._is_there(alias.bound, origin, uses, typed=typed):
+        if self._is_there(alias.bound, target, uses, typed=typed):
             plain = [one.alias.name for one in self._present(alias.bound) if one.alias]
             is_dotted = wanted.module is None and "." in wanted.name and not wanted.asname
             if not is_dotted or any(f"{one}.".startswith(f"{alias.name}.") for one in plain):
                 return
+        origin = self.program.origin(target) if alias.asname else target
         if origin.name and origin.module == module_of(self.draft.file):
             self._name_again(origin.name, alias.bound)
         else:
@@ -235,12 +236,13 @@ class Needs:
         draft, program = self.draft, self.program
         own = Origin(module_of(draft.file), name)
         present = self._present(name)
-        meanings = [program.target(draft.file, one.alias) if one.alias else own for one in present]
-        if present and origin not in (own, *map(program.origin, meanings[-1:])):
-            there = meaning(draft.facts, present[-1])
-            raise NameConflict(name, draft.file, self._meaning_at_home(name), there)
         if not present:
             return self._is_there_unbound(name, origin)
+        last = present[-1].alias
+        here = program.target(draft.file, last) if last else own
+        if origin not in (own, here) and program.origin(origin) not in (own, program.origin(here)):
+            there = meaning(draft.facts, present[-1])
+            raise NameConflict(name, draft.file, self._meaning_at_home(name), there)
         aliases = [binding.alias for binding in present if binding.alias]
         if len(aliases) < len(present) or typed:
             return True
@@ -254,7 +256,7 @@ class Needs:
     def _is_there_unbound(self, name: str, origin: Origin) -> bool:
         draft = self.draft
         star = self.program.star_with(draft.file, name)
-        if star and self.program.origin(Origin(star[1], name)) == origin:
+        if star and self.program.origin(Origin(star[1], name)) == self.program.origin(origin):
             return True
         others = [use for use in draft.facts.global_uses if not within(draft.frozen, use.start)]
         if (star or name in BUILTINS) and any(use.name == name for use in others):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tephra.imports.python import checks
+from tephra.imports.python import checks, notes
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.draft import Draft
 from tephra.imports.python.habits import Habits
@@ -27,11 +27,11 @@ def _attempt(paste: Paste, *, defer: bool) -> Mending:
     habits = Habits(after, destination, [(destination, facts), (source, home)])
     draft, mending = Draft(destination, facts, habits, [paste.piece.placed]), Mending()
     if source != destination:
-        checks.refuse_parting(home, taken, copied=True)
+        checks.refuse_copying(home, taken)
     Needs(before, source, home, taken, draft, mending, defer).supply()
     checks.check_order(draft, (), mending)
-    checks.note_ties(after, source, draft, mending)
-    checks.note_outer_names(home, taken, draft, mending)
+    notes.note_ties(after, source, draft, mending)
+    notes.note_outer_names(home, taken, draft, mending)
     draft.write_to(mending)
     done = Program(mending.applied_to(paste.after), (source, destination))
     if cycle := find_cycle(before, done, [destination], {}):

@@ -11,10 +11,9 @@ from typing import NamedTuple
 from tephra.imports.project import Project
 from tephra.imports.python.facts import Alias, Module, Use
 from tephra.imports.python.layout import Layout, module_of
-from tephra.imports.python.scopes import analyse
+from tephra.imports.python.openings import opening
+from tephra.imports.python.scopes import Depth, analyse
 from tephra.imports.refusals import Unmendable
-
-_IMPORT = re.compile("import ")
 
 
 class Origin(NamedTuple):
@@ -25,15 +24,19 @@ class Origin(NamedTuple):
     name: str | None = None
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=6)
 def whole(text: str) -> Module:
     return analyse(text)
 
 
+@lru_cache(maxsize=32)
+def _outline(text: str) -> Module:
+    return analyse(text, Depth.OUTLINE)
+
+
 @lru_cache(maxsize=64)
-def outline(text: str) -> Module:
-    """All of a file but the bodies of the functions that import nothing."""
-    return analyse(text, words=_IMPORT)
+def _imports(text: str) -> Module:
+    return analyse(text, Depth.IMPORTS)
 
 
 def parsed(path: Path, text: str, why: str = "does not parse") -> Module:
@@ -50,7 +53,9 @@ class Program:
         self.project = project
         self.layout = Layout(project, focus)
         self.whole = cache(lambda file: whole(project.text(file) or ""))
-        self.outline = cache(lambda file: outline(project.text(file) or ""))
+        self.outline = cache(lambda file: _outline(project.text(file) or ""))
+        self.imports = cache(lambda file: _imports(project.text(file) or ""))
+        self.opening = cache(lambda file: opening(project.text(file) or ""))
         self.offers = cache(self._offers)
 
     def text(self, file: Path) -> str:
@@ -62,7 +67,7 @@ class Program:
 
     def member(self, module: Path, name: str) -> Origin:
         """What `module.name` is, without following the imports that bring it there."""
-        if self.layout.exists(module / name):
+        if self.layout.submodule(module, name):
             # A package's own binding hides its submodule, as after `from .main import main`.
             file = self.layout.file_of(module)
             bindings = self.outline(file).globals.get(name, []) if file else []
@@ -99,8 +104,8 @@ class Program:
 
     def stars(self, file: Path) -> Iterator[tuple[Alias, Path]]:
         """A file's star imports from modules of the project."""
-        if "*" in self.text(file):
-            for alias in self.outline(file).stars:
+        if re.search(r"import\s*\*", self.text(file)):
+            for alias in self.imports(file).stars:
                 if module := self.source(file, alias):
                     yield alias, module
 

@@ -2,49 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection
 
-from tephra.imports.python.facts import Module
+from tephra.imports.python.facts import Module, Statement, within
 from tephra.imports.python.moving import Attempt
 from tephra.imports.python.statements import line_around
+from tephra.imports.python.stubs import follow_in_stubs
 from tephra.imports.refusals import Inseparable, Refusal
 from tephra.imports.resolver import Mending, Move
 from tephra.imports.trial import along
-from tephra.text.change import Span
 
 _MAX_ROUNDS = 12
 
 
 def mend_move(move: Move) -> Mending:
+    attempt = _working_attempt(move)
+    follow_in_stubs(move, attempt.names, attempt.mending)
+    return attempt.mending
+
+
+def _working_attempt(move: Move) -> Attempt:
+    attempt = Attempt(move, defer=False)
     try:
-        attempt = Attempt(move, defer=False)
         if attempt.run() is None:
-            return attempt.mending
+            return attempt
     except Inseparable as parted:
-        parted.also_move = _also_move(move, attempt.home, parted.also_move) or parted.also_move
+        parted.also_move = _also_move(move, attempt, parted.also_move, _needs) or parted.also_move
         raise
     attempt = Attempt(move, defer=True)
     if (cycle := attempt.run()) is None:
-        return attempt.mending
-    cycle.also_move = _also_move(move, attempt.home, attempt.from_source)
+        return attempt
+    # The two files stop needing each other if the code takes what it uses, or else its users.
+    remedies = (_also_move(move, attempt, way(attempt), way) for way in (_needs, _users))
+    cycle.also_move = next(filter(None, remedies), [])
     raise cycle
 
 
-def _also_move(move: Move, home: Module, first: Sequence[str]) -> list[str]:
+def _needs(attempt: Attempt) -> Collection[str]:
+    return attempt.from_source
+
+
+def _users(attempt: Attempt) -> Collection[str]:
+    home = attempt.home
+    uses = (use for use in home.global_uses if use.name in attempt.kept)
+    spans = {home.statement_at(use.start).span for use in uses}
+    bindings = (one for one in home.bindings if one.scope is home.top and not one.from_afar)
+    return {one.name for one in bindings if within(spans, one.start)} - set(attempt.names)
+
+
+def _also_move(
+    move: Move,
+    refused: Attempt,
+    first: Collection[str],
+    more_of: Callable[[Attempt], Collection[str]],
+) -> list[str]:
     """The symbols, starting with `first`, whose going along makes the move work."""
-    symbols: set[str] = set()
-    more = set(first)
+    home, names, more = refused.home, set[str](), set(first)
     for _ in range(_MAX_ROUNDS):
-        if more <= symbols:
+        if more <= names:
             break
-        symbols |= more
-        if (spans := _definitions(home, symbols)) is None:
+        names |= more
+        symbols = _symbols(home, names)
+        symbols = {
+            at: one for at, one in symbols.items() if not within(refused.taken, at.span.start)
+        }
+        if any(statement.kind not in ("definition", "assignment") for statement in symbols):
             break
         try:
+            spans = [line_around(home.text, statement.span) for statement in symbols]
             attempt = Attempt(along(move, spans), defer=True)
             if attempt.run() is None:
-                return sorted(symbols, key=lambda name: home.globals[name][0].start)
-            more = set(attempt.from_source)
+                return [symbols[statement] for statement in sorted(symbols)]
+            more = set(more_of(attempt))
         except Inseparable as parted:
             more = set(parted.also_move)
         except Refusal:
@@ -52,10 +81,12 @@ def _also_move(move: Move, home: Module, first: Sequence[str]) -> list[str]:
     return []
 
 
-def _definitions(home: Module, symbols: set[str]) -> list[Span] | None:
-    """Their lines, unless one of them is not a statement that `move` can take by its name."""
-    bindings = (one for name in symbols for one in home.globals[name] if not one.from_afar)
-    statements = {home.statement_at(binding.start) for binding in bindings}
-    if any(statement.kind not in ("definition", "assignment") for statement in statements):
-        return None
-    return [line_around(home.text, statement.span) for statement in statements]
+def _symbols(home: Module, names: Collection[str]) -> dict[Statement, str]:
+    """The statements that define these names, each with a symbol that picks it out."""
+    found = {}
+    for name in sorted(names):
+        bindings = [one for one in home.globals[name] if not one.from_afar]
+        for binding in bindings:
+            symbol = f"{name}@{home.line_of(binding.start)}" if len(bindings) > 1 else name
+            found[home.statement_at(binding.start)] = symbol
+    return found

@@ -55,7 +55,7 @@ class _Renaming:
             files |= {
                 one for one in before.project.ending_in(*SUFFIXES) if old.parent in one.parents
             }
-        parsed = {file: before.whole(file) for file in sorted(files)}
+        parsed = {file: self._facts(file) for file in sorted(files)}
         bound = {file: self._bound_modules(file, facts) for file, facts in parsed.items()}
         needed = borrowed(before, bound)
         for file, facts in parsed.items():
@@ -83,6 +83,14 @@ class _Renaming:
         name = re.escape(self._old.name)
         sign = rf"(?:from|import)\b.*\b{name}\b|\.{name}\b|^\s*(?:\w+, *)*{name}\s*(?:[,)#]|as |$)"
         return file.suffix in SUFFIXES and bool(re.search(sign, self._before.text(file), re.M))
+
+    def _facts(self, file: Path) -> Module:
+        """Its imports are enough, unless it can reach a moved module as an object."""
+        facts = self._before.imports(file)
+        modules = filter(None, (self._imported(file, alias) for alias in facts.aliases))
+        related = (self._moved(one) != one or one in self._old.parents for one in modules)
+        dotted = re.search(rf"\.{re.escape(self._old.name)}\.\w+(?![\w.]* import)", facts.text)
+        return self._before.whole(file) if file in self._files or dotted or any(related) else facts
 
     def _moved(self, module: Path) -> Path:
         """Where a module is now."""

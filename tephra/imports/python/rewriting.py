@@ -119,7 +119,9 @@ class Rewriting:
         groups = self._new[statement]
         module, names = groups[0][0].module, [wanted[1:] for group in groups for wanted in group]
         same_names = names == [(alias.name, alias.asname) for alias in statement.aliases]
-        if len(groups) == 1 and module and statement.module and same_names:
+        old = self._text[slice(*statement.span)]
+        fits = "\n" in old or "\n" not in self._written(statement, groups[0])
+        if len(groups) == 1 and module and statement.module and same_names and fits:
             start, end = statement.module_span
             return Edit(start, self._text[start:end], module)
         margin = margin_of(self._text, statement)
@@ -127,7 +129,7 @@ class Rewriting:
         new = joint.join(self._written(statement, group) for group in groups)
         if statement.module is None and module is None and len(groups) == len(statement.aliases):
             new = new.replace(joint + "import ", ", ")
-        return trimmed(Edit(statement.span.start, self._text[slice(*statement.span)], new))
+        return trimmed(Edit(statement.span.start, old, new))
 
     def _deleted(self, statements: list[Import]) -> Iterator[Edit]:
         spans = list(self._removed)
@@ -147,10 +149,10 @@ class Rewriting:
                     yield Edit(start, self._text[start : semicolon.end()], "")
                 else:
                     yield Edit(start, self._text[start:end], "pass")
-        yield from _without_lines(self._text, spans)
+        yield from without_lines(self._text, spans)
 
 
-def _without_lines(text: str, spans: Sequence[Span]) -> Iterator[Edit]:
+def without_lines(text: str, spans: Sequence[Span]) -> Iterator[Edit]:
     """Deletes whole lines. Of the blank lines above and below them, the wider gap stays."""
     runs: list[Span] = []
     for line in sorted(line_around(text, span) for span in spans):

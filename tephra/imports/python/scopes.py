@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from tephra.imports.python.expressions import ExpressionWalker, Place
@@ -25,23 +26,32 @@ _TYPE_CHECKING = re.compile(r"(\w+\.)?TYPE_CHECKING")
 _MAIN = re.compile(r"""__name__\s*==\s*["']__main__["']""")
 
 
-def analyse(text: str, *, words: re.Pattern[str] | None = None) -> Module:
-    """With `words`, a function's body is skipped unless it holds one, which is much faster."""
+class Depth(Enum):
+    """How much of a file to read. Reading takes most of a move's time."""
+
+    # Only the statements that hold an import.
+    IMPORTS = auto()
+    # All but the bodies of the functions that import nothing.
+    OUTLINE = auto()
+    WHOLE = auto()
+
+
+def analyse(text: str, depth: Depth = Depth.WHOLE) -> Module:
     try:
         root = tree_of(text)
         module = Module(text, first_error(root))
         if module.error is None:
             module.statements += statements_of(root, text)
-            _Walker(module, words).visit([root], Place(module.top))
+            _Walker(module, depth).statements(parts_of(root), Place(module.top))
     except (Unparsable, RecursionError):
         return Module(text, error=0)
     return module
 
 
 class _Walker(ExpressionWalker):
-    def __init__(self, module: Module, words: re.Pattern[str] | None) -> None:
+    def __init__(self, module: Module, depth: Depth) -> None:
         super().__init__(module)
-        self._words = words
+        self._depth = depth
         self._postponed = False
         self.handlers |= dict.fromkeys(IMPORTS, self._import) | {
             "block": self._block,
@@ -58,6 +68,12 @@ class _Walker(ExpressionWalker):
             "global_statement": self._declaration,
             "nonlocal_statement": self._declaration,
         }
+
+    def statements(self, nodes: list[Node], place: Place) -> None:
+        self.visit(filter(self._imports, nodes) if self._depth is Depth.IMPORTS else nodes, place)
+
+    def _imports(self, node: Node) -> bool:
+        return self.module.text.find("import", node.start_byte, node.end_byte) >= 0
 
     def _import(self, node: Node, place: Place) -> None:
         source = None if node.type == "import_statement" else node.children[1]
@@ -84,7 +100,7 @@ class _Walker(ExpressionWalker):
     def _block(self, node: Node, place: Place, only_types: bool = False) -> None:
         statements, owner = parts_of(node), node.parent or node
         block = Block(span_of(node), len(statements), span_of(owner), only_types)
-        self.visit(statements, place._replace(block=block))
+        self.statements(statements, place._replace(block=block))
 
     def _if(self, node: Node, place: Place) -> None:
         condition, body, *others = parts_of(node)
@@ -105,16 +121,12 @@ class _Walker(ExpressionWalker):
 
     def _function(self, node: Node, place: Place) -> None:
         self.assign(node.children_by_field_name("name"), node.end_byte, place)
-        if place.scope.kind == "function" or not self._words:
-            wanted = True
-        else:
-            wanted = bool(self._words.search(self.module.text, *span_of(node)))
         generic = self._type_parameters(node.child_by_field_name("type_parameters"), place)
         inner = place._replace(scope=Scope("function", generic.scope), when=When.LATER)
         annotations = self.parameters(node, place, inner)
         for annotation in annotations + node.children_by_field_name("return_type"):
             self._annotation(annotation, generic, evaluated=not self._postponed)
-        if wanted:
+        if self._depth is Depth.WHOLE or self._imports(node):
             self.field(node, "body", inner)
 
     def _class(self, node: Node, place: Place) -> None:

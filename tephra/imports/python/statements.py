@@ -97,9 +97,15 @@ def with_entry(statement: str, entry: str, margin: str, wrapping: Wrapping) -> s
         rest = statement[neighbour.end : line.end]
         rest, comma = (rest, ",") if rest.lstrip().startswith(",") else ("," + rest, "")
         return f"{statement[: neighbour.end]}{rest}{indent}{entry}{comma}\n{statement[line.end :]}"
+    # Several names to a line, in brackets or with backslashes.
+    start, end = line_around(statement, neighbour)
+    joint = ", "
+    if len(f"{margin * (start == 0)}{statement[start:end].rstrip()}, {entry}") > wrapping.width:
+        indent = re.findall(r"\n([ \t]+)[^\s)]", statement) or [margin + wrapping.indent]
+        joint = (",\n" if "(" in statement else ", \\\n") + indent[0]
     if index < len(spans):
-        return f"{statement[: neighbour.start]}{entry}, {statement[neighbour.start :]}"
-    return f"{statement[: neighbour.end]}, {entry}{statement[neighbour.end :]}"
+        return f"{statement[: neighbour.start]}{entry}{joint}{statement[neighbour.start :]}"
+    return f"{statement[: neighbour.end]}{joint}{entry}{statement[neighbour.end :]}"
 
 
 def line_around(text: str, span: Span) -> Span:
