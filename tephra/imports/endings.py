@@ -27,13 +27,14 @@ class Plain:
     def span(self, real: Span) -> Span:
         return Span(*(offset - bisect_left(self._dropped, offset) for offset in real))
 
-    def real_change(self, plain: Change) -> Change:
-        """New lines end as the line that they are put on does."""
+    def real_change(self, plain: Change, earlier: Text) -> Change:
+        """New lines end as the line that they are put on does, or else as `earlier` lines did."""
         real, lines = self._real, self._real.lines
+        usual = min(earlier.endings, default="\n")
         edits = []
         for edit in plain.edits:
             start, end = (offset + bisect_left(self._gaps, offset) for offset in edit.span)
             line = max(min(lines.at(start), lines.count - 1), 1)
-            ending = real[lines.end(line) : lines.start(line + 1)] or "\n"
+            ending = real[lines.end(line) : lines.start(line + 1)] or usual
             edits.append(Edit(start, real[start:end], edit.new.replace("\n", ending), edit.side))
         return Change(tuple(edits))

@@ -172,8 +172,9 @@ class Mender:
         result = Mended(created=self._created)
         for path, change in self._mended.items():
             if change:
-                plain = self._plain.get(path) or Plain(self._text_of(formerly.get(path, path)))
-                result.changes[path] = plain.real_change(change)
+                text = self._text_of(formerly.get(path, path))
+                plain = self._plain.get(path) or Plain(text)
+                result.changes[path] = plain.real_change(change, text)
         lines = {path: self._current(path).lines for path in {one.path for one in self._left}}
         left = (Loose(path, lines[path].at(offset), why) for path, offset, why in self._left)
         result.left = list(dict.fromkeys(left))

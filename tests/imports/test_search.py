@@ -10,7 +10,8 @@ from tephra.imports.project import Project
 from tephra.imports.search import Search
 
 IGNORE_FILES = {
-    ".gitignore": "# built\r\nbuild/\r\n*_pb2.py\r\n!kept_pb2.py\r\n/top.py\r\n[z-a\r\n!\r\nbad\\\r\n",
+    ".gitignore": "# built\r\nbuild/\r\n*_pb2.py\r\n!kept_pb2.py\r\n/top.py\r\n"
+    "[z-a\r\n!\r\nbad\\\r\n",
     "src/.gitignore": "\ufeffgen/**/deep.py\n!local_pb2.py\n!build/\n",
     ".git/info/exclude": "scratch.py\n",
 }
