@@ -72,15 +72,21 @@ class Draft:
         gone = self.removed + self.emptied_type_blocks()
         return [use for use in uses if not within(gone, use.start)]
 
-    def write_to(self, mending: Mending) -> None:
-        for edit in self._change().edits:
+    def write_to(self, mending: Mending, *, in_order: bool = False) -> None:
+        for edit in self._change(in_order).edits:
             mending.replace(self.file, edit.span, edit.new)
 
-    def _change(self) -> Change:
+    def _change(self, in_order: bool) -> Change:
         text = self.facts.text
         condition = self._settle_type_checking()
         rewriting = Rewriting(
-            self.facts, self.habits, self.dropped, self.beside, self.removed, self.frozen
+            self.facts,
+            self.habits,
+            self.dropped,
+            self.beside,
+            self.removed,
+            self.frozen,
+            in_order=in_order,
         )
         edits = [Edit(start, text[start:end], new) for (start, end), new in self._edits.items()]
         change = Change.of([*edits, *rewriting.edits()])

@@ -31,7 +31,11 @@ from tephra.imports.resolver import Mending, Move
 
 
 class Attempt:
-    """One try at a move. With `defer`, names that annotations need are imported as types."""
+    """One try at a move.
+
+    `defer` is for a second try, after a cycle: names that annotations need are imported as types,
+    and no import changes its place.
+    """
 
     def __init__(self, move: Move, *, defer: bool) -> None:
         self._move, self._defer = move, defer
@@ -85,7 +89,7 @@ class Attempt:
         checks.check_order(arriving, self._indirect_uses(arriving), self.mending)
         self._take_notes(arriving, found, used - set(self.names))
         for draft in self._drafts.values():
-            draft.write_to(self.mending)
+            draft.write_to(self.mending, in_order=not self._defer)
         return self._cycle()
 
     def _open(self, file: Path) -> Draft:

@@ -17,7 +17,10 @@ _PRAGMA = re.compile(r"\s*#\s*(noqa|type:|pylint:|pyright:|isort:).*", re.IGNORE
 
 
 class Rewriting:
-    """`removed` are whole statements that go, and `frozen` is text that must stay as it is."""
+    """`removed` are whole statements that go, and `frozen` is text that must stay as it is.
+
+    With `in_order`, a statement that now names another module takes its place among sorted ones.
+    """
 
     def __init__(
         self,
@@ -27,7 +30,10 @@ class Rewriting:
         added: Mapping[Import, Sequence[Wanted]],
         removed: Sequence[Span] = (),
         frozen: Sequence[Span] = (),
+        *,
+        in_order: bool = False,
     ) -> None:
+        self._in_order = in_order
         self._facts, self._text, self._habits = facts, facts.text, habits
         self._dropped, self._removed, self._frozen = dropped, list(removed), frozen
         self._joined: dict[Import, list[Wanted]] = defaultdict(list)
@@ -45,6 +51,9 @@ class Rewriting:
             if self._kept(statement):
                 yield self._trimmed(statement)
                 yield from (self._beside(statement, group) for group in self._new[statement])
+            elif arrival := self._in_order and self._put_in_order(statement):
+                emptied.append(statement)
+                yield arrival
             elif self._new[statement]:
                 yield self._replaced(statement)
             else:
@@ -101,17 +110,37 @@ class Rewriting:
         found = _PRAGMA.search(line.partition("\n")[0])
         return found[0] if found else ""
 
+    def _peers(self, statement: Import, wanted: Wanted) -> list[Import]:
+        section = self._habits.section
+        return [
+            one
+            for one in self._run(statement, paragraph=True)
+            if one is statement or section(Wanted.like(one.aliases[0])) == section(wanted)
+        ]
+
+    def _put_in_order(self, statement: Import) -> Edit | None:
+        """The rewritten statement, inserted elsewhere if it would spoil the order where it is."""
+        text, groups = self._text, self._new[statement]
+        line = line_around(text, statement.span)
+        is_explained = text[text.rfind("\n", 0, max(line.start - 1, 0)) + 1 :].lstrip()[:1] == "#"
+        if len(groups) != 1 or margin_of(text, statement) is None or is_explained:
+            return None
+        peers = self._peers(statement, groups[0][0])
+        here = sum(one.span < statement.span for one in peers)
+        # One neighbour shows no order, and a star may bind any name.
+        if len(peers) < 2 or any(one.aliases[0].name == "*" for one in peers):
+            return None
+        index = self._habits.position(peers, groups[0][0], here)
+        edit = self._replaced(statement)
+        new = text[statement.span.start : edit.start] + edit.new + text[edit.end : line.end]
+        return None if index == here else among(text, peers, index, new.rstrip("\n"))
+
     def _beside(self, statement: Import, group: list[Wanted]) -> Edit:
         new = self._written(statement, group)
         if margin_of(self._text, statement) is None:
             return Edit(statement.span.end, "", f"; {new}")
         first, newline, rest = new.partition("\n")
-        section = self._habits.section
-        peers = [
-            one
-            for one in self._run(statement, paragraph=True)
-            if one is statement or section(Wanted.like(one.aliases[0])) == section(group[0])
-        ] or [statement]
+        peers = self._peers(statement, group[0]) or [statement]
         index = self._habits.position(peers, group[0], peers.index(statement) + 1)
         return among(self._text, peers, index, first + self._pragma(statement) + newline + rest)
 

@@ -101,8 +101,8 @@ def with_entry(statement: str, entry: str, margin: str, wrapping: Wrapping) -> s
     start, end = line_around(statement, neighbour)
     joint = ", "
     if len(f"{margin * (start == 0)}{statement[start:end].rstrip()}, {entry}") > wrapping.width:
-        indent = re.findall(r"\n([ \t]+)[^\s)]", statement) or [margin + wrapping.indent]
-        joint = (",\n" if "(" in statement else ", \\\n") + indent[0]
+        indents = re.findall(r"\n([ \t]+)[^\s)]", statement) or [margin + wrapping.indent]
+        joint = (",\n" if "(" in statement else ", \\\n") + indents[0]
     if index < len(spans):
         return f"{statement[: neighbour.start]}{entry}{joint}{statement[neighbour.start :]}"
     return f"{statement[: neighbour.end]}{joint}{entry}{statement[neighbour.end :]}"
