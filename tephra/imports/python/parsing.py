@@ -53,7 +53,7 @@ def first_error(root: Node) -> int | None:
 
 
 def statements_of(root: Node, text: str) -> Iterator[Statement]:
-    for index, node in enumerate(parts_of(root)):
+    for node in parts_of(root):
         span, inner = span_of(node), _expression(node)
         if node.type in IMPORTS:
             yield Statement(span, "import")
@@ -61,7 +61,7 @@ def statements_of(root: Node, text: str) -> Iterator[Statement]:
             yield Statement(span, "definition")
         elif node.type == "type_alias_statement" or inner == "assignment":
             yield Statement(span, "assignment")
-        elif index == 0 and inner in ("string", "concatenated_string"):
+        elif inner in ("string", "concatenated_string"):
             yield Statement(span, "docstring")
         elif node.type in _BRANCHING:
             leaves = list(_leaves(node))

@@ -66,7 +66,7 @@ def _also_move(
         symbols = {
             at: one for at, one in symbols.items() if not within(refused.taken, at.span.start)
         }
-        if any(statement.kind not in ("definition", "assignment") for statement in symbols):
+        if not all(_is_symbol(home, statement) for statement in symbols):
             break
         try:
             spans = [line_around(home.text, statement.span) for statement in symbols]
@@ -79,6 +79,13 @@ def _also_move(
         except Refusal:
             break
     return []
+
+
+def _is_symbol(home: Module, statement: Statement) -> bool:
+    """Whether `move` can take it by name, which it cannot if it defines several."""
+    bindings = (one for one in home.bindings if one.scope is home.top and not one.from_afar)
+    count = sum(within([statement.span], one.start) for one in bindings)
+    return count == 1 and statement.kind in ("definition", "assignment")
 
 
 def _symbols(home: Module, names: Collection[str]) -> dict[Statement, str]:
