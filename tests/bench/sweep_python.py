@@ -78,7 +78,7 @@ class PythonPackage:
         return failures if failures or " passed" in output else {"the tests did not run"}
 
     def _run(self, *arguments):
-        env = os.environ | {"PYTHONPATH": str(self._base)}
+        env = os.environ | {"PYTHONPATH": str(self._base), "PYTHONDONTWRITEBYTECODE": ""}
         command = [self.python, "-P", *arguments]
         return subprocess.run(
             command, cwd=self.root, env=env, capture_output=True, text=True

@@ -1,8 +1,8 @@
 """Runs the tables in `python_cases`. Python and pyflakes judge the result.
 
 A case has `files`, and a `move` or `paste` such as "a.py f g -> b.py", which lands at the end
-unless `at` says otherwise. With no symbols the file itself moves. `after` has the whole text of
-every file that changes, and `left` a part of each entry. With `refused`, nothing changes.
+unless `at` or `below` says otherwise. With no symbols the file itself moves. `after` has the whole
+text of every file that changes, and `left` a part of each entry. With `refused`, nothing changes.
 """
 
 import ast
@@ -31,11 +31,8 @@ def call_of(case):
     ranges = case.get("ranges") or [{"symbol": symbol} for symbol in symbols]
     if not ranges:
         return {"file": file, "to": {"file": destination}}
-    return {
-        "file": file,
-        "ranges": ranges,
-        "to": {"file": destination, "at": case.get("at", "end")},
-    }
+    place = {"after_symbol": case["below"]} if "below" in case else {"at": case.get("at", "end")}
+    return {"file": file, "ranges": ranges, "to": {"file": destination, **place}}
 
 
 def write(root, files):

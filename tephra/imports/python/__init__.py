@@ -7,7 +7,7 @@
 | Edit one file | a `draft` in the file's `habits`, through `rewriting`, `header` and `statements` |
 | Mend a move | `moving` joins `needs`, `leftovers`, `importers`, `checks` and `notes` |
 | Finish a move | `remedies` for a cycle, then `stubs` |
-| Mend a paste or a rename | `pasting`, `renaming` |
+| Mend a paste or a rename | `pasting`; `renaming`, which asks `relocation` |
 """
 
 from __future__ import annotations

@@ -88,6 +88,11 @@ class Importers:
         is_global = alias.statement.scope is facts.top
         uses = [use for use in facts.uses_of(alias) if not within(draft.frozen, use.start)]
         draft.dropped.add(alias)
+        around = facts.statement_at(alias.span.start)
+        inside = {one.alias for one in facts.bindings if within([around.span], one.start)}
+        is_try = around.kind == "guard" and facts.text.startswith("try", around.span.start)
+        if is_try and inside <= draft.dropped:
+            draft.removed.append(around.span)
         is_hidden = any(self._is_hidden(alias.name, use) for use in uses)
         if alias.statement.scope.kind == "class" or (is_hidden and not is_global):
             there = f"a local name at line {facts.line_of(alias.span.start)}"

@@ -32,10 +32,14 @@ def is_standard(name: str) -> bool:
 
 
 class Layout:
-    def __init__(self, project: Project, focus: Sequence[Path]) -> None:
-        """Any file may import the files in `focus`, wherever in the roots their packages are."""
-        self._project = project
-        self._focus = focus
+    def __init__(
+        self, project: Project, focus: Sequence[Path], bases: Sequence[Path] | None = None
+    ) -> None:
+        """Any file may import the files in `focus`, wherever in the roots their packages are.
+
+        After a rename, give the `bases` from before it: a move puts no folder on the path.
+        """
+        self._project, self._focus, self._given_bases = project, focus, bases
         self.file_of = cache(self._file_of)
         self.is_package = cache(self._is_package)
         self._is_dir = cache(project.is_dir)
@@ -129,11 +133,13 @@ class Layout:
                 bases += [one, one / "src"] if self._is_dir(one / "src") else [one]
             if is_root and self.is_package(one):
                 bases.append(one.parent)
-        return list(dict.fromkeys([*bases, *self._shared_bases]))
+        return list(dict.fromkeys([*bases, *self.shared_bases]))
 
     @cached_property
-    def _shared_bases(self) -> list[Path]:
-        homes = [self._home(module_of(file), file.parent) for file in self._focus]
+    def shared_bases(self) -> list[Path]:
+        homes = [self._home(module_of(file)) for file in self._focus]
+        if self._given_bases is not None:
+            homes = [*filter(self._is_declared, homes), *self._given_bases]
         return [*homes, *self._project.roots]
 
     def _declares(self, folder: Path) -> bool:
@@ -143,7 +149,7 @@ class Layout:
             or any(self._project.is_file(folder / name) for name in _MANIFESTS)
         ) and not self.is_package(folder)
 
-    def _home(self, module: Path, importer: Path) -> Path:
+    def _home(self, module: Path, importer: Path | None = None) -> Path:
         """The likeliest base of a module, where nothing shows how the project imports it."""
         above = self._up(module.parent)
         declared = next(filter(self._is_declared, above), None)
@@ -151,9 +157,11 @@ class Layout:
             return declared
         inside = [one for one in (module, *above) if not declared or declared in one.parents]
         if packages := list(filter(self.is_package, inside)):
-            return packages[-1].parent
+            base = packages[-1].parent
+            return declared if declared and importer and base not in importer.parents else base
         # Scripts in one folder import each other by their bare names.
-        return module.parent if importer.parent == module.parent or not declared else declared
+        is_sibling = importer is not None and importer.parent == module.parent
+        return module.parent if is_sibling or not declared else declared
 
 
 def _is_name(part: str) -> bool:

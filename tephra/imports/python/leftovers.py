@@ -11,7 +11,7 @@ from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Alias, Module, Role, Statement, Use, within
 from tephra.imports.python.guards import guards_of, is_optional
 from tephra.imports.python.layout import is_init, module_of
-from tephra.imports.python.needs import BUILTINS, by_name, is_type_only
+from tephra.imports.python.needs import BUILTINS, by_name, is_type_only, library_has
 from tephra.imports.python.program import Program
 from tephra.imports.python.references import References, is_offered
 from tephra.imports.python.statements import Wanted
@@ -127,11 +127,21 @@ class Leftovers:
         free, served = free_names(draft.facts), served - self.home.globals.keys()
         for star in draft.facts.stars:
             module = self.before.source(draft.file, star)
-            offered = self.before.offers(module) if module else (served | free) - BUILTINS
+            if module:
+                offered = set(self.before.offers(module))
+            else:
+                names = served | free | self._unbound_but_imported(files)
+                offered = {one for one in names if one not in BUILTINS or library_has(star, one)}
             is_spent = offered & served and not offered & free and not star.statement.block
-            # What a library's star brings is unknown, so any importer may rely on it.
-            if is_spent and module and not borrowed(self.before, {draft.file: offered}, files):
+            if is_spent and not borrowed(self.before, {draft.file: offered}, files):
                 draft.dropped.add(star)
+
+    def _unbound_but_imported(self, files: Sequence[Path]) -> set[str]:
+        """The names that others import from the source, which can only have them by a star."""
+        module = module_of(self.draft.file)
+        aliases = ((file, one) for file in files for one in self.before.imports(file).aliases)
+        names = {one.name for file, one in aliases if self.before.source(file, one) == module}
+        return names - self.home.globals.keys() - {module.name}
 
     def _is_public(self, name: str) -> bool:
         in_package = is_init(self.draft.file) and not name.startswith("_")

@@ -8,14 +8,22 @@ from pathlib import Path
 
 from tephra.imports.python.layout import SUFFIXES
 from tephra.imports.python.parsing import tree_of
+from tephra.imports.resolver import Mending
 from tephra.syntax.trees import Unparsable
 
 SETTINGS = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".json", "Procfile", "Dockerfile")
 
 
-def mentions(file: Path, text: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-    """The matches in a settings file, or in the strings of a Python file."""
-    found = list(pattern.finditer(text))
+def mentions(
+    file: Path, text: str, pattern: re.Pattern[str], mending: Mending
+) -> Iterator[re.Match[str]]:
+    """The matches in a settings file or in Python's strings, but for types that were mended."""
+    edited = [span for span, _ in mending.edits.get(file, ())]
+    found = [
+        match
+        for match in pattern.finditer(text)
+        if not any(start < match.end() and match.start() < end for start, end in edited)
+    ]
     if not found or file.suffix not in SUFFIXES:
         yield from found
         return
@@ -24,6 +32,7 @@ def mentions(file: Path, text: str, pattern: re.Pattern[str]) -> Iterator[re.Mat
     except Unparsable:
         return
     for match in found:
-        node = root.descendant_for_byte_range(match.end() - 1, match.end())
-        if node and node.type == "string_content":
+        ends = (match.start(), match.end() - 1)
+        nodes = (root.descendant_for_byte_range(at, at + 1) for at in ends)
+        if any(node and node.type == "string_content" for node in nodes):
             yield match

@@ -87,9 +87,9 @@ class Attempt:
         self._export(arriving)
 
         checks.check_order(arriving, self._indirect_uses(arriving), self.mending)
-        self._take_notes(arriving, found, used - set(self.names))
         for draft in self._drafts.values():
             draft.write_to(self.mending, in_order=not self._defer)
+        self._take_notes(arriving, found, used - set(self.names))
         return self._cycle()
 
     def _open(self, file: Path) -> Draft:
@@ -110,7 +110,7 @@ class Attempt:
         """How the project names a source that may be in a namespace package."""
         program, source = self._before, self._source
         stem = re.escape(module_of(source).name)
-        written = re.compile(rf"^\s*(?:from|import) +((?:\w+\.)*{stem})\b", re.MULTILINE)
+        written = re.compile(rf"^[ \t]*(?:from|import) +((?:\w+\.)*{stem})\b", re.MULTILINE)
         names = ((f, name) for f in files[:20] for name in written.findall(program.text(f)))
         found = (pair for pair in names if program.layout.find(*pair) == module_of(source))
         return list(dict.fromkeys(filter(None, (program.layout.top(*pair) for pair in found))))
@@ -165,7 +165,7 @@ class Attempt:
         done = Program(self.mending.applied_to(self._move.after), (source, destination))
         is_new = not self._move.before.is_file(destination)
         if is_new:
-            refuse_hidden(done, [destination], self.names)
+            refuse_hidden(self._before, done, [destination], self.names)
         layout = done.layout
         entered = set(layout.packages_above(module_of(destination))) - set(source.parents)
         changed = [destination, *filter(None, map(layout.file_of, sorted(entered)))]

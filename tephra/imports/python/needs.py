@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from pathlib import Path
 from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Alias, Binding, Module, Role, Statement, Use, When, within
 from tephra.imports.python.guards import copy_of, guards_of
-from tephra.imports.python.layout import module_of
+from tephra.imports.python.layout import is_standard, module_of
 from tephra.imports.python.program import Origin, Program
 from tephra.imports.python.statements import Wanted
 from tephra.imports.refusals import NameConflict
@@ -41,6 +42,16 @@ def _reads_annotations(facts: Module) -> bool:
     words = {part for one in facts.aliases for part in (one.name, one.statement.module or "")}
     words |= {use.path[-1] for use in facts.uses}
     return bool(_READS_ANNOTATIONS.search(" ".join(words)))
+
+
+def library_has(star: Alias, name: str) -> bool:
+    """Whether a star import is known to bring a name, as `math` brings its own `pow`.
+
+    That is known only of the standard library's modules that the hub has loaded.
+    """
+    library = star.statement.module or ""
+    names = vars(sys.modules[library]) if is_standard(library) and library in sys.modules else {}
+    return name in names.get("__all__", names) and not name.startswith("_")
 
 
 def meaning(facts: Module, binding: Binding) -> str:
@@ -131,18 +142,19 @@ class Needs:
         stars = [(one, self.program.source(self.source, one)) for one in self.home.stars]
         ours = [(one, at) for one, at in stars if at and name in self.program.offers(at)]
         foreign = [one for one, at in stars if not at]
+        known = [one for one in foreign if library_has(one, name)]
         if ours:
             origin = Origin(ours[-1][1], name)
             if not self._is_there(name, origin, uses, typed=False):
                 self.draft.want(self._respelled(ours[-1][0])._replace(name=name))
-        elif name in BUILTINS:
+        elif name in BUILTINS and not known:
             if not name.startswith("__") and (present := self._present(name)):
                 there = meaning(self.draft.facts, present[0])
                 raise NameConflict(name, self.draft.file, "the builtin", there)
-        elif len(foreign) == 1:
-            origin = Origin(f"{foreign[0].statement.module}.{name}")
-            if not self._is_there(name, origin, uses, typed=False):
-                self.draft.want(Wanted(foreign[0].statement.module, name))
+        elif known or len(foreign) == 1:
+            library = (known or foreign)[-1].statement.module
+            if not self._is_there(name, Origin(f"{library}.{name}"), uses, typed=False):
+                self.draft.want(Wanted(library, name))
         else:
             # Nothing here can tell which of several libraries has the name.
             present_stars = [Wanted.like(one) for one in self.draft.facts.stars]

@@ -116,11 +116,11 @@ def note_strings(
     stem = re.escape(module)
     gone, copied = ("|".join(map(re.escape, names)) or "(?!)" for names in (moved, used))
     pattern = re.compile(
-        rf"{stem}(?<!\w{stem})(?:(?:[.:]| import (?:[\w, ]+ )?)({gone})\b"
+        rf"{stem}(?<!\w{stem})(?:(?:[.:]|['\"]\)\.| import (?:[\w, ]+ )?)({gone})\b"
         rf"|\.({copied})(?=['\"])|,\s*['\"]({gone}|{copied})(?=['\"]))"
     )
     for file in files:
-        for match in mentions(file, program.text(file), pattern):
+        for match in mentions(file, program.text(file), pattern, mending):
             name = match[match.lastindex or 0]
             but = "" if name in moved else f", but the moved code now has its own {name}"
             mending.leave(file, match.start(), f"names {module}.{name} in a string{but}")

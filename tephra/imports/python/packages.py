@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from tephra.imports.python.layout import module_of
+from tephra.imports.python.layout import SUFFIXES, is_standard, module_of
 from tephra.imports.python.needs import meaning
 from tephra.imports.python.program import Program
 from tephra.imports.refusals import NameConflict, Unmendable
@@ -21,7 +21,9 @@ def missing_inits(before: Program, after: Program, old: Path, new: Path) -> dict
     return {folder / "__init__.py": "" for folder in lacking if is_regular}
 
 
-def refuse_hidden(after: Program, files: Iterable[Path], names: Iterable[str] = ()) -> None:
+def refuse_hidden(
+    before: Program, after: Program, files: Iterable[Path], names: Iterable[str] = ()
+) -> None:
     """A new module must be what its name finds, and must not replace a name in its package.
 
     `names` are those that it defines, as a package may well offer `main` from `main.py`.
@@ -31,6 +33,11 @@ def refuse_hidden(after: Program, files: Iterable[Path], names: Iterable[str] = 
         twins = (module / "__init__.py", module.with_name(f"{module.name}.py"))
         if file in twins and all(map(after.project.is_file, twins)):
             raise Unmendable(file, f"would share the name {module.name} with another module")
+        if is_standard(module.name) and after.layout.find(file, module.name) == module:
+            words = [f"import {module.name}", f"from {module.name}"]
+            if users := before.project.containing(words, SUFFIXES):
+                arriving = f"the module {file.name}"
+                raise NameConflict(module.name, users[0], arriving, "in the standard library")
         if package := after.layout.file_of(module.parent):
             facts = after.outline(package)
             for binding in facts.globals.get(module.name, []):

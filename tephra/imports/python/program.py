@@ -49,9 +49,11 @@ def parsed(path: Path, text: str, why: str = "does not parse") -> Module:
 class Program:
     """One state of the project, for the length of one call."""
 
-    def __init__(self, project: Project, focus: Sequence[Path]) -> None:
+    def __init__(
+        self, project: Project, focus: Sequence[Path], bases: Sequence[Path] | None = None
+    ) -> None:
         self.project = project
-        self.layout = Layout(project, focus)
+        self.layout = Layout(project, focus, bases)
         self.whole = cache(lambda file: whole(project.text(file) or ""))
         self.outline = cache(lambda file: _outline(project.text(file) or ""))
         self.imports = cache(lambda file: _imports(project.text(file) or ""))

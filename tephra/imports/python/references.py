@@ -28,9 +28,8 @@ def is_offered(file: Path, facts: Module, alias: Alias) -> bool:
         return False
     comment = facts.text[alias.span.end : facts.text.find("\n", alias.span.end) + 1 or None]
     is_marked = alias.asname == alias.name or "F401" in comment
-    is_from_package = (statement.module or "").lstrip(".") != statement.module or bool(
-        statement.module and statement.module.partition(".")[0] in file.parent.parts
-    )
+    origin = statement.module or ""
+    is_from_package = origin.startswith(".") or origin.partition(".")[0] in file.parent.parts
     is_public = is_init(file) and is_from_package and alias.bound[0] != "_" and not statement.typed
     return is_marked or facts.lists(alias.bound) or is_public
 

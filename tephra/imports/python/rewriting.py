@@ -75,7 +75,7 @@ class Rewriting:
         return [one for run in runs if statement in run for one in run if self._kept(one)]
 
     def _assign(self, statement: Import, wanted: Wanted) -> None:
-        run = self._run(statement, paragraph=False)
+        run = [one for one in self._run(statement, paragraph=False) if one.when is statement.when]
         if any(Wanted.like(alias) == wanted for one in run for alias in self._kept(one)):
             return
         if host := next((one for one in run if can_join(one, wanted, self._habits)), None):
@@ -103,7 +103,8 @@ class Rewriting:
         return trimmed(Edit(statement.span.start, old, new))
 
     def _written(self, statement: Import, group: list[Wanted]) -> str:
-        return written(group, self._margin(statement), self._habits.wrapping)
+        lazy = "lazy " if self._text.startswith("lazy", statement.span.start) else ""
+        return lazy + written(group, self._margin(statement), self._habits.wrapping)
 
     def _pragma(self, statement: Import) -> str:
         line = self._text[statement.span.start : line_around(self._text, statement.span).end]
@@ -176,9 +177,17 @@ class Rewriting:
                     spans.append(statement.span)
                 elif semicolon := re.compile(r" *; *").match(self._text, end):
                     yield Edit(start, self._text[start : semicolon.end()], "")
+                elif not is_last and (lead := self._semicolon_before(statement, gone)):
+                    yield Edit(start - len(lead), lead + self._text[start:end], "")
                 else:
                     yield Edit(start, self._text[start:end], "pass")
         yield from without_lines(self._text, spans)
+
+    def _semicolon_before(self, statement: Import, gone: list[Import]) -> str:
+        """Nothing if the statement before it goes too, and takes the semicolon along."""
+        line = self._text[line_around(self._text, statement.span).start : statement.span.start]
+        lead = line[len(line.rstrip("; ")) :]
+        return "" if any(one.span.end == statement.span.start - len(lead) for one in gone) else lead
 
 
 def without_lines(text: str, spans: Sequence[Span]) -> Iterator[Edit]:
