@@ -37,7 +37,7 @@ _ORDERS: tuple[Callable[[Wanted], Any], ...] = (
 class Habits:
     """`models` are files to learn from, best first: the file itself, then one related to it.
 
-    `tops` are modules that the project is seen to import by their bare names.
+    `tops` are modules that the project is seen to import by their bare names, best first.
     """
 
     def __init__(
@@ -45,10 +45,10 @@ class Habits:
         program: Program,
         file: Path,
         models: Sequence[tuple[Path, Module]],
-        tops: Sequence[Path] = (),
+        tops: Sequence[Path],
     ) -> None:
         self._program, self._file, self._models = program, file, models
-        self._tops = [*(top for model in models for top in program.tops(*model)), *tops]
+        self._tops = tops
 
     def name(self, module: Path, like: Import | None = None) -> str:
         """The name to import a module by, relative or absolute as `like` or else the file is."""

@@ -96,15 +96,18 @@ class Attempt:
         facts = parsed(file, self._after.text(file), "would not parse")
         models = [(file, self.home if file == self._source else facts), (self._source, self.home)]
         placed = sorted(piece.placed for piece in self._move.pieces)
-        habits = Habits(self._after, file, models, self._tops)
+        habits = self._habits(file, models)
         self._drafts[file] = Draft(file, facts, habits, placed if file != self._source else ())
         return self._drafts[file]
 
     def _draft(self, file: Path, facts: Module) -> Draft:
         if file not in self._drafts:
-            habits = Habits(self._after, file, [(file, facts)], self._tops)
-            self._drafts[file] = Draft(file, facts, habits)
+            self._drafts[file] = Draft(file, facts, self._habits(file, [(file, facts)]))
         return self._drafts[file]
+
+    def _habits(self, file: Path, models: Sequence[tuple[Path, Module]]) -> Habits:
+        tops = [top for model in models for top in self._after.tops(*model)]
+        return Habits(self._after, file, models, tops + self._tops)
 
     def _tops_of_source(self, files: Sequence[Path]) -> list[Path]:
         """How the project names a source that may be in a namespace package."""

@@ -24,7 +24,8 @@ def _attempt(paste: Paste, *, defer: bool) -> Mending:
     before, after = (Program(one, (source, destination)) for one in (paste.before, paste.after))
     home = parsed(source, paste.source_text, "did not parse when the slot was filled,")
     facts = parsed(destination, after.text(destination), "would not parse")
-    habits = Habits(after, destination, [(destination, facts), (source, home)])
+    models = [(destination, facts), (source, home)]
+    habits = Habits(after, destination, models, [top for one in models for top in after.tops(*one)])
     draft, mending = Draft(destination, facts, habits, [paste.piece.placed]), Mending()
     if source != destination:
         checks.refuse_copying(home, taken)
