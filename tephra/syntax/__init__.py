@@ -1,1 +1,1 @@
-"""Definitions by name, from tree-sitter. Nothing of it is loaded until a file needs parsing."""
+"""Definitions by name, from tree-sitter. A grammar is loaded when a file first needs it."""

@@ -7,7 +7,8 @@ from typing import ClassVar
 
 from tephra.errors import TephraError
 from tephra.syntax.lookup import Name, find
-from tephra.syntax.outline import Outline, Symbol, outline_of
+from tephra.syntax.outline import Outline, outline_of
+from tephra.syntax.symbols import Symbol
 from tephra.text.addressing.address import Malformed, Place
 from tephra.text.change import Change, Collision, Side, Span
 from tephra.text.placement.layout import Layout
@@ -34,7 +35,7 @@ class SymbolRange:
             for symbol in self._symbols(outline_of(self.file, old))
         )
         place = _lines(new, outline_of(self.file, new), first, last)
-        # A line added at its border, which no carried range would notice, may be part of it.
+        # A line typed just above or below a definition may have become part of it.
         if place.span != span:
             raise Collision
         return place

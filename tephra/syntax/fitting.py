@@ -21,7 +21,7 @@ from tephra.text.text import Text
 
 
 def with_strings_from(file: str, text: Text, place: Place, clip: Clip) -> Clip:
-    """A clip that knows its strings from the file that it was taken from."""
+    """Finds a clip's strings in the tree of the file that it was taken from."""
     if language_of(file) is None or text.width() > MAX_SOURCE_BYTES:
         return clip
     parsed = outline_of(file, text).parsed
@@ -33,7 +33,7 @@ def with_strings_from(file: str, text: Text, place: Place, clip: Clip) -> Clip:
 
 
 def with_strings(clip: Clip, *files: str) -> Clip:
-    """Failing that, from its own text, in the language of the first of `files` that has one."""
+    """Finds a clip's strings in its own text, by the first of `files` that has a language."""
     language = next(filter(None, map(language_of, files)), None)
     if language is None or language.prose or clip.in_strings is not None or clip.line_count < 2:
         return clip
@@ -43,7 +43,7 @@ def with_strings(clip: Clip, *files: str) -> Clip:
 def fitted(
     file: str, text: Text, place: Place, clips: Sequence[Clip], indent: Indent | None
 ) -> Splice:
-    """The splice's place has a layout if `spacing.spaced` should give it blank lines."""
+    """Indents the clips. If they need blank lines around them, the place gets a layout."""
     start, end = place.span
     at_line_start = place.new_line or text.lines.is_start(start)
     prose = (language := language_of(file)) is not None and language.prose
@@ -64,7 +64,7 @@ def fitted(
 
 
 def _as_lines(clip: Clip, text: Text) -> Clip:
-    """Ended even as a file's last line, so that the file keeps its final newline."""
+    """Ends the clip's last line, so that the file keeps its final newline."""
     if clip.terminated or not clip.text:
         return clip
     ending = text[text.lines.end(1) : text.lines.start(2)] or "\n"

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tephra.errors import Code, TephraError
-from tephra.syntax.outline import USE_LINES, Outline, Symbol
+from tephra.syntax.outline import USE_LINES, Outline
+from tephra.syntax.symbols import Symbol
 from tephra.text.preview import line_label, shortened
 
 _MAX_CANDIDATES = 12
-# These share a name with the definition proper, which is what the name means if it is there.
+# A prototype or an `impl` shares its name with a definition. The name means the definition.
 _SECONDARY = ("declaration", "impl")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tephra.syntax.errors import error_line, errors
-from tephra.syntax.trees import Parsed, Unparsable
+from tephra.syntax.trees import Parsed, Unparsable, parse
 
 _MAX_SECONDS = 0.25
 # How far from where the parser gave up the cause is looked for, in lines.
@@ -16,7 +16,11 @@ _OFFSETS = (0, -1, 1, -2, 2, -3)
 
 def repaired(parsed: Parsed) -> Parsed:
     """If all else parses once one statement is blanked out, that tree, with the hole marked."""
-    root = parsed.tree.root_node
+    if not parsed.root.has_error:
+        return parsed
+    # How the parser recovers from an error must not depend on what the file held earlier.
+    parsed = parse(parsed.language, parsed.source)
+    root = parsed.root
     if parsed.language.prose or (line := error_line(root)) is None:
         return parsed
     rows = parsed.source.split(b"\n")
@@ -28,7 +32,7 @@ def repaired(parsed: Parsed) -> Parsed:
             attempt = parsed.edited(b"\n".join(blanked), deadline - time.thread_time())
         except Unparsable:
             break
-        if not attempt.tree.root_node.has_error:
+        if not attempt.root.has_error:
             return replace(attempt, source=parsed.source, hole=range(hole.start + 1, hole.stop + 1))
     return parsed
 

@@ -7,18 +7,15 @@ from tephra.syntax.languages import Language
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Unparsable, parse, source_of
 from tephra.text.text import Text
 
-# The grammars do not look inside a C macro, which may hold a string that spans lines.
-_VERBATIM = ("escape_sequence", "preproc_arg")
-
 
 def lines_in_strings(parsed: Parsed, start: int = 0, end: int | None = None) -> frozenset[int]:
     """Among the lines between two byte offsets, counted from 0."""
-    source, root = parsed.source, parsed.tree.root_node
+    source, root = parsed.source, parsed.root
     found = []
     line, ending = 1, source.find(b"\n", start, end)
     while ending >= 0:
         node = root.descendant_for_byte_range(ending, ending + 1)
-        if node and _is_string(node.type):
+        if node and node.type in parsed.language.strings:
             found.append(line)
         line, ending = line + 1, source.find(b"\n", ending + 1, end)
     return frozenset(found)
@@ -35,8 +32,3 @@ def lines_in_strings_of(language: Language, fragment: str) -> frozenset[int]:
         raise TephraError(
             "too_large", f"The text to indent {reason}. Send less at once, or leave out indent."
         ) from None
-
-
-def _is_string(kind: str) -> bool:
-    """Every grammar in use names its string nodes so. Between joined strings is code."""
-    return kind in _VERBATIM or ("string" in kind and kind != "concatenated_string")

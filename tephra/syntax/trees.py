@@ -1,30 +1,29 @@
-"""Parses text, starting from the tree that the file last had."""
+"""Parses text. Each file's latest tree is kept, so that the next parse redoes only what changed."""
 
 from __future__ import annotations
 
 import re
-import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import Generic, TypeVar
+
+from tree_sitter import Node, Parser, Tree
 
 from tephra.syntax.languages import Language
 from tephra.text.text import Breaks, Text
 
-if TYPE_CHECKING:
-    from tree_sitter import Tree
-
-# A tree takes some 25 times the memory of its source.
 MAX_SOURCE_BYTES = 2**19
-MAX_CACHED_BYTES = 2**19
-MAX_CACHED_FILES = 16
+# In bytes of source. A tree takes some 25 times as much memory.
+MAX_CACHED_BYTES = 2**20
 # Error recovery can take far longer than the size of a text suggests.
 MAX_PARSE_SECONDS = 2.0
 # The parser holds the GIL, except while it asks for the next piece.
-_PIECE_BYTES = 4_096
-_MAX_MARGINS, _MAX_BRACKETS = 300, 5_000
+_PIECE_BYTES = 256
+_MAX_MARGINS, _MAX_BRACKETS, _SPARE_LEVELS = 300, 5_000, 50
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
+T = TypeVar("T")
 
 
 class Unparsable(Exception):
@@ -38,16 +37,64 @@ class Parsed:
     tree: Tree
     # Lines of the source that were kept from the parser, as they do not parse.
     hole: range = range(0)
+    # At most how many levels edits have added since the nesting was measured.
+    deepened: int = 0
 
-    def edited(self, source: bytes, seconds: float) -> Parsed:
+    @property
+    def root(self) -> Node:
+        return self.tree.root_node
+
+    def edited(self, source: bytes, seconds: float = MAX_PARSE_SECONDS) -> Parsed:
         """The tree of another source, which reuses what the two have in common at their ends."""
-        start = _common_prefix(self.source, source)
-        tail = _common_prefix(self.source[start:][::-1], source[start:][::-1])
-        old_end, new_end = len(self.source) - tail, len(source) - tail
-        points = _point(source, start), _point(self.source, old_end), _point(source, new_end)
+        if source == self.source:
+            return self
+        old, most = self.source, min(len(self.source), len(source))
+        start = _longest(lambda a, b: old[a:b] == source[a:b], most)
+        tail = _longest(lambda a, b: old[-b : -a or None] == source[-b : -a or None], most - start)
+        old_end, new_end = len(old) - tail, len(source) - tail
+        removed, added = old[start:old_end], source[start:new_end]
+        point = _advanced((0, 0), source[:start])
         tree = self.tree.copy()
-        tree.edit(start, old_end, new_end, *points)
-        return parse(self.language, source, tree, seconds)
+        tree.edit(
+            start, old_end, new_end, point, _advanced(point, removed), _advanced(point, added)
+        )
+        deepened = self.deepened + 1 + len((removed + added).translate(None, _NOT_BRACKETS))
+        if (deepened := deepened + added.count(b"\n")) > _SPARE_LEVELS:
+            deepened = 0
+            _refuse_deep_nesting(self.language, source)
+        tree = _tree(self.language, source, tree, seconds)
+        return Parsed(self.language, source, tree, deepened=deepened)
+
+
+class Recent(Generic[T]):
+    """The values last stored, up to a count and to `MAX_CACHED_BYTES` in all."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._kept: list[tuple[object, T, int]] = []
+
+    def get(self, key: object) -> T | None:
+        return next((value for known, value, _ in self._kept if known == key), None)
+
+    def put(self, key: object, value: T, size: int) -> T:
+        kept = [(key, value, size), *(one for one in self._kept if one[0] != key)][: self._count]
+        while len(kept) > 1 and sum(size for _, _, size in kept) > MAX_CACHED_BYTES:
+            kept.pop()
+        # The list is replaced, never changed, because plans run in several threads.
+        self._kept = kept
+        return value
+
+
+TREES = Recent[Parsed](64)
+
+
+def tree_of(
+    file: str, language: Language, text: Text, seconds: float = MAX_PARSE_SECONDS
+) -> Parsed:
+    """Whether this tree has an error depends only on `text`. Where it shows may not."""
+    source, known = source_of(text), TREES.get(file)
+    parsed = known.edited(source, seconds) if known else parse(language, source, seconds)
+    return TREES.put(file, parsed, len(source))
 
 
 def source_of(text: Text) -> bytes:
@@ -58,13 +105,12 @@ def source_of(text: Text) -> bytes:
     return source if source.endswith(b"\n") else source + b"\n"
 
 
-def parse(
-    language: Language, source: bytes, old: Tree | None = None, seconds: float = MAX_PARSE_SECONDS
-) -> Parsed:
-    from tree_sitter import Parser
+def parse(language: Language, source: bytes, seconds: float = MAX_PARSE_SECONDS) -> Parsed:
+    _refuse_deep_nesting(language, source)
+    return Parsed(language, source, _tree(language, source, None, seconds))
 
-    if _nests_too_deeply(language, source):
-        raise Unparsable("is nested too deeply to parse")
+
+def _tree(language: Language, source: bytes, old: Tree | None, seconds: float) -> Tree:
     deadline = time.thread_time() + seconds
     late = False
 
@@ -77,61 +123,28 @@ def parse(
     tree = parser.parse(piece, old) if old else parser.parse(piece)
     if late:
         raise Unparsable("takes too long to parse")
-    return Parsed(language, source, tree)
+    return tree
 
 
-class Trees:
-    """The latest tree of the files most recently used. Trees in it are never changed."""
-
-    def __init__(self) -> None:
-        self._latest: dict[str, Parsed] = {}
-        self._lock = threading.Lock()
-
-    def of(
-        self, file: str, language: Language, text: Text, seconds: float = MAX_PARSE_SECONDS
-    ) -> Parsed:
-        source = source_of(text)
-        known = self._latest.get(file)
-        if known and known.source != source:
-            known = known.edited(source, seconds)
-            # How the parser recovers from an error must not depend on what the file held before.
-            known = None if known.tree.root_node.has_error else known
-        return self._keep(file, known or parse(language, source, seconds=seconds))
-
-    def _keep(self, file: str, parsed: Parsed) -> Parsed:
-        with self._lock:
-            latest = self._latest
-            latest.pop(file, None)
-            latest[file] = parsed
-            while len(latest) > 1 and (
-                len(latest) > MAX_CACHED_FILES
-                or sum(len(one.source) for one in latest.values()) > MAX_CACHED_BYTES
-            ):
-                del latest[next(iter(latest))]
-        return parsed
-
-
-TREES = Trees()
-
-
-def _nests_too_deeply(language: Language, source: bytes) -> bool:
+def _refuse_deep_nesting(language: Language, source: bytes) -> None:
     """Either would crash the process: Python's scanner overruns its buffer at some 400 levels of
     indentation, and the parser its stack at tens of thousands of open brackets."""
-    deep_lines = language.aligned and re.search(rb"\n[ \t]{40}", source)
-    if deep_lines and len(set(re.findall(rb"\n[ \t]+", source))) > _MAX_MARGINS:
-        return True
-    brackets = source.translate(None, _NOT_BRACKETS)
-    steps = (1 if bracket in b"([{" else -1 for bracket in brackets)
-    return len(brackets) > _MAX_BRACKETS and max(accumulate(steps)) > _MAX_BRACKETS
+    margins = set(re.findall(rb"\n[ \t]+", source)) if language.indented_blocks else ()
+    steps = (1 if bracket in b"([{" else -1 for bracket in source.translate(None, _NOT_BRACKETS))
+    if len(margins) > _MAX_MARGINS or max(accumulate(steps), default=0) > _MAX_BRACKETS:
+        raise Unparsable("is nested too deeply to parse")
 
 
-def _point(source: bytes, offset: int) -> tuple[int, int]:
-    return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1
+def _advanced(point: tuple[int, int], text: bytes) -> tuple[int, int]:
+    """The row and column at the end of `text`, if it starts at `point`."""
+    rows = text.count(b"\n")
+    return point[0] + rows, len(text) - text.rfind(b"\n") - 1 + (0 if rows else point[1])
 
 
-def _common_prefix(one: bytes, other: bytes) -> int:
-    low, high = 0, min(len(one), len(other))
+def _longest(same: Callable[[int, int], bool], most: int) -> int:
+    """How far two texts agree, given a test of whether they do between two distances."""
+    low, high = 0, most
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if one[low:middle] == other[low:middle] else (low, middle - 1)
+        low, high = (middle, high) if same(low, middle) else (low, middle - 1)
     return low

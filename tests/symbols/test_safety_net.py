@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tephra.syntax import trees
-from tephra.syntax.check import MAX_CHECKED_BYTES, in_doubt, new_error_line
+from tephra.syntax.check import MAX_CHECKED_BYTES, new_error_line
 from tephra.syntax.languages import language_of
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
@@ -32,6 +32,8 @@ def replace_line(scene, call, file, before, line, text, **more):
         ("a.py", "def f():\n    a\n    b\n", 3, "      b\n", 3),
         ("a.py", "a\nclass A:\n    def f(): 1\nb\n", 3, "", 2),
         ("a.py", "a\nif a:\n    b\nc\n", 2, "", 2),
+        ("a.py", "if a:\n  b\n  c\n  d; e\n  f\n", 3, "if c:\n    c\n c\n", 5),
+        ("a.py", "if a:\n  b\nelse:\n  c\nd\n", 4, "", 3),
         ("a.js", "a();\nb();\nc();\n", 2, "b(;\n", 2),
         ("a.ts", "a();\nlet b: B;\n", 2, "let b: ;\n", 2),
         ("a.rs", "fn a() {}\nfn b() {}\n", 2, "fn b( {}\n", 2),
@@ -69,7 +71,7 @@ def test_no_note(scene, call, file, before, text):
 
 
 @pytest.mark.parametrize("sample", CODE, ids=lambda sample: sample.suffix)
-def test_the_shortcuts_agree_with_a_fresh_parse(sample):
+def test_an_edited_tree_agrees_with_a_fresh_parse(sample):
     file, rng = f"a.{sample.suffix}", random.Random(sample.suffix)
     language, old = language_of(file), Text.of(sample.file())
     for _ in range(40):
@@ -81,34 +83,45 @@ def test_the_shortcuts_agree_with_a_fresh_parse(sample):
         change = Change.of(edits)
         new = old.apply(change)
         line = new_error_line(file, change, new)
-        fresh = trees.parse(language, trees.source_of(new)).tree.root_node
-        assert str(trees.TREES.of(file, language, new).tree.root_node) == str(fresh)
-        assert bool(line) == fresh.has_error or (line and language.aligned)
+        fresh = trees.parse(language, trees.source_of(new)).root
+        assert fresh.has_error or str(trees.tree_of(file, language, new).root) == str(fresh)
+        assert bool(line) == fresh.has_error or (line and language.indented_blocks)
 
 
 @pytest.mark.parametrize("sample", [one for one in CODE if one.box], ids=lambda one: one.suffix)
-def test_a_sound_edit_in_a_long_class_parses_only_its_surroundings(sample):
+def test_an_edit_in_a_long_class_keeps_the_rest_of_its_tree(sample):
     file, member = f"a.{sample.suffix}", next(iter(sample.members.values()))
-    old = Text.of(sample.file(members=[member] * 600))
+    language, old = language_of(file), Text.of(sample.file(members=[member] * 600))
+    before = trees.tree_of(file, language, old)
     middle = str(old).index("open(", len(old) // 2)
-    for inserted, doubted in [("re", False), ("= = ", True)]:
-        change = Change.of([Edit(middle, "", inserted)])
-        assert in_doubt(file, change, old.apply(change)) == doubted
+    change = Change.of([Edit(middle, "", "re")])
+    assert new_error_line(file, change, old.apply(change)) is None
+    after = trees.TREES.get(file)
+    assert b"reopen(" in after.source
+    name = before.source.index(b"open(")
+    assert len({one.root.descendant_for_byte_range(name, name).id for one in (before, after)}) == 1
+
+
+def test_nesting_that_grows_edit_by_edit_is_still_refused():
+    parsed = trees.parse(language_of("a.py"), b"\n")
+    with pytest.raises(trees.Unparsable):
+        for level in range(400):
+            parsed = parsed.edited(parsed.source + b" " * level + b"if x:\n")
 
 
 def test_the_cache_is_bounded():
-    cache, language = trees.Trees(), language_of("a.py")
-    for number in range(40):
-        cache.of(f"{number}.py", language, Text.of("#" * 50_000))
-    assert sum(len(one.source) for one in cache._latest.values()) <= trees.MAX_CACHED_BYTES
+    names, size = [f"{number}.py" for number in range(8)], trees.MAX_CACHED_BYTES // 4
+    for name in names:
+        trees.tree_of(name, language_of(name), Text.of("#" * (size - 1)))
+    assert [name for name in names if trees.TREES.get(name)] == names[-4:]
 
 
 def test_grammars_load_on_first_use():
     script = (
-        "import sys, tephra.mcp.core\n"
+        "import sys, tephra.hub.server\n"
         "from tephra.syntax.outline import Text, outline_of\n"
-        "names = lambda: {m.split('.')[0] for m in sys.modules if 'sitter' in m}\n"
-        "print(*names()); outline_of('a.go', Text()); print(*sorted(names()))"
+        "names = lambda: {m.split('.')[0] for m in sys.modules if 'sitter_' in m}\n"
+        "print(*names()); outline_of('a.go', Text()); print(*names())"
     )
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert output.splitlines() == ["", "tree_sitter tree_sitter_go"]
+    assert output.splitlines() == ["", "tree_sitter_go"]

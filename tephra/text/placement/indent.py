@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -56,7 +55,7 @@ def reindented(clip: Clip, indent: Indent, text: Text, place: Place, *, prose: b
         lines[number] = margins[old] + line[len(old) :]
     layout = clip.layout and replace(clip.layout, margin=margin)
     if layout and bool(margin) != bool(base):
-        # What it knew of the blank lines at its old level says nothing of this one.
+        # The gap between definitions at the old level does not apply at the new one.
         layout = replace(layout, spacing=replace(layout.spacing, between_blocks=None))
     return replace(clip, text="".join(lines), layout=layout)
 
@@ -116,14 +115,11 @@ def _step(lines: Sequence[str], *, guess: bool = False) -> str | None:
 
 
 def _step_near(text: Text, offset: int) -> str | None:
-    # Rounded, so that neighbouring targets share a sample.
+    # Rounded, so that neighbouring targets get the same step.
     middle = offset - offset % (_SAMPLE // 2)
-    return _step_in(text[middle - _SAMPLE : middle + _SAMPLE], middle > _SAMPLE)
-
-
-@lru_cache(maxsize=4)
-def _step_in(sample: str, starts_mid_line: bool) -> str | None:
-    lines = [line for line in sample.splitlines()[starts_mid_line:] if not is_blank(line)]
+    sample = text[middle - _SAMPLE : middle + _SAMPLE].splitlines()
+    # A sample that starts in the middle of a line loses that line.
+    lines = [line for line in sample[middle > _SAMPLE :] if not is_blank(line)]
     return _step(lines, guess=True)
 
 

@@ -19,7 +19,7 @@ class Spacing:
 
 @dataclass(frozen=True)
 class Layout:
-    """Of a run of definitions. A value is a constant, a field or the like; the rest are blocks."""
+    """How a run of definitions sits. Constants and fields are values; the rest are blocks."""
 
     margin: str
     starts_with_value: bool
@@ -32,7 +32,7 @@ def margin_of(line: str) -> str:
 
 
 def is_blank(line: str) -> bool:
-    """A form feed is not blank: someone put it there."""
+    """A line with a form feed is not blank: it is a page break."""
     return not line.strip(" \t\r\n")
 
 

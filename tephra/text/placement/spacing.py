@@ -30,7 +30,7 @@ def spaced(text: Text, splices: Sequence[Splice]) -> list[Splice]:
         return list(splices)
     ordered = sorted(splices, key=lambda splice: splice.place.order)
     if any(left.place.span.end > right.place.span.start for left, right in pairwise(ordered)):
-        # The splicer refuses these.
+        # They overlap, which the splicer will refuse.
         return ordered
     if _stays_put(text, ordered):
         return []
@@ -112,7 +112,7 @@ class _Arrival:
         return cls(replace(clip, text="".join(lines), whole_lines=True), own, beside)
 
     def gap(self, *, values: bool) -> int:
-        """As the destination has it, or else as the source did, or else as is usual."""
+        """The destination's gap, or else the source's, or else the language's usual one."""
         here, there = self.beside.spacing, self.own.spacing
         if values:
             known = [here.between_values, there.between_values, 0]
@@ -210,7 +210,7 @@ class _Seam:
         return Clip(ending * count, cr_lines=ending == "\r")
 
     def _ending(self, clip: Clip) -> str:
-        """That of the line above the seam or, in a file with none, of the text that arrives."""
+        """The ending of the line above the seam or, in a file with none, of the arriving text."""
         lines = self.text.lines
         line = max(min(self.top, lines.count) - 1, 1)
         own = "\r" if clip.cr_lines else "\r\n" if "\r\n" in clip.text else "\n"

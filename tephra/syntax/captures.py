@@ -1,0 +1,57 @@
+"""What a language's query finds in one tree. `languages/base.py` lists the captures."""
+
+from typing import NamedTuple
+
+from tree_sitter import Node, QueryCursor
+
+from tephra.syntax.errors import without_space
+from tephra.syntax.trees import Parsed
+
+_PARTS = ("name", "owner", "implements")
+
+
+class Definition(NamedTuple):
+    kind: str
+    # With its wrappers, such as `export`.
+    node: Node
+    parts: dict[str, Node]
+
+
+class Captures:
+    def __init__(self, parsed: Parsed) -> None:
+        # Comments by where they start, and comments and attributes by where they end.
+        self.comments: dict[int, Node] = {}
+        self.leads: dict[int, Node] = {}
+        # By their row.
+        self.docstrings: dict[int, Node] = {}
+        self.several: set[Node] = set()
+        found: dict[object, Definition] = {}
+        matches = QueryCursor(parsed.language.query).matches(parsed.root)
+        # A later entry replaces an earlier one, so the patterns that count go last.
+        for _, captures in sorted(matches, key=lambda match: (-match[0], len(match[1]))):
+            parts = {part: nodes[0] for part, nodes in captures.items()}
+            (kind,) = parts.keys() - _PARTS
+            node = parts[kind]
+            if kind == "comment":
+                self.comments[node.start_byte] = node
+                # A comment that trails a Python decorator ends with it, and the decorator counts.
+                self.leads.setdefault(without_space(parsed.source, node.end_byte), node)
+            elif kind == "attribute":
+                self.leads[without_space(parsed.source, node.end_byte)] = node
+            elif kind == "docstring":
+                self.docstrings[node.start_point[0]] = node
+            else:
+                while (parent := node.parent) and parent.type in parsed.language.wrappers:
+                    node = parent
+                if kind == "several":
+                    self.several.add(node)
+                else:
+                    found[parts.get("name", node)] = Definition(kind, node, parts)
+        # Outer ones first.
+        self.definitions: list[Definition] = []
+        opaque_until = 0
+        for one in sorted(found.values(), key=lambda d: (d.node.start_byte, -d.node.end_byte)):
+            if one.kind == "opaque":
+                opaque_until = max(opaque_until, one.node.end_byte)
+            elif one.node.start_byte >= opaque_until:
+                self.definitions.append(one)

@@ -1,0 +1,13 @@
+(function_definition declarator: (_) @name) @function
+(type_definition declarator: (_) @name) @type
+(struct_specifier name: (_) @name body: (_)) @struct
+(union_specifier name: (_) @name body: (_)) @union
+(enum_specifier name: (_) @name body: (_)) @enum
+(preproc_function_def name: (_) @name) @macro
+(preproc_def name: (_) @name value: (_)) @constant
+(declaration
+  declarator: [(function_declarator) (pointer_declarator declarator: (function_declarator))] @name
+) @declaration
+(declaration declarator: (_) @name) @variable
+
+(comment) @comment

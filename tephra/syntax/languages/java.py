@@ -1,0 +1,15 @@
+"""Java. Moving `Shape` after `Pair`:
+
+@Deprecated        | record Pair() {}
+interface Shape {} | @Deprecated
+record Pair() {}   | interface Shape {}
+"""
+
+from tephra.syntax.languages.base import Language
+
+
+class Java(Language):
+    name = "Java"
+    suffixes = ".java"
+    loader = "tree_sitter_java:language"
+    strings = ("string_literal", "string_fragment", "multiline_string_fragment", "escape_sequence")

@@ -1,0 +1,19 @@
+"""TypeScript. Moving `Id` after `Shape`:
+
+export type Id = string; | interface Shape {}
+interface Shape {}       | export type Id = string;
+"""
+
+from tephra.syntax.languages.javascript import JavaScript
+
+
+class TypeScript(JavaScript):
+    name = "TypeScript"
+    suffixes = ".ts .mts .cts"
+    loader = "tree_sitter_typescript:language_typescript"
+
+
+class Tsx(TypeScript):
+    name = "TSX"
+    suffixes = ".tsx"
+    loader = "tree_sitter_typescript:language_tsx"

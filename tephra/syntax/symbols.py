@@ -1,0 +1,119 @@
+"""Turns captured definitions into symbols, each with its name, its parent and its lines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from tephra.syntax.captures import Captures
+from tephra.syntax.extent import Extents, margin_at
+from tephra.syntax.trees import Parsed
+
+_VALUES = ("constant", "variable", "field", "signature", "declaration")
+# Inside these, a variable is local, and no symbol.
+_BODIES = ("function", "method", "constructor")
+_MAX_DEPTH = 32
+_TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)(<[^<>]*>|\[[^\[\]]*\])")
+
+
+@dataclass(eq=False)
+class Symbol:
+    kind: str
+    # From the outermost definition around it to its own name.
+    path: tuple[str, ...]
+    # As an outline shows it, under its parent.
+    label: str
+    parent: Symbol | None
+    node: Node
+    first_line: int
+    last_line: int
+    name_line: int
+    margin: str = ""
+    # Another name that the same statement defines.
+    twin: str | None = None
+
+    @property
+    def is_value(self) -> bool:
+        return self.kind in _VALUES
+
+    @property
+    def depth(self) -> int:
+        return self.parent.depth + 1 if self.parent else 0
+
+    @property
+    def full_name(self) -> str:
+        return self.label if self.kind == "impl" else ".".join(self.path)
+
+
+def definitions(parsed: Parsed, captures: Captures, extents: Extents) -> Iterator[Symbol]:
+    source = parsed.source
+    around: list[Symbol] = []
+    for kind, node, parts in captures.definitions:
+        twin = around.pop() if around and around[-1].node == node else None
+        while around and around[-1].node.end_byte <= node.start_byte:
+            around.pop()
+        parent = around[-1] if around else None
+        local = kind in _VALUES and any(outer.kind in _BODIES for outer in around)
+        own = [name for part in ("owner", "name") for name in _names(parsed, parts.get(part))]
+        if local or len(around) > _MAX_DEPTH or not own:
+            continue
+        label = ".".join(own)
+        if kind == "impl":
+            trait, own = parts.get("implements"), own[-1:]
+            label = f"impl {_text(parsed, trait)} for {own[0]}" if trait else f"impl {own[0]}"
+        start, end = extents.start(node), extents.end(node, is_value=kind in _VALUES)
+        line = node.start_point[0] + 1
+        symbol = Symbol(
+            kind,
+            (*(parent.path if parent else ()), *own),
+            label,
+            parent,
+            node,
+            first_line=line - source.count(b"\n", start, node.start_byte),
+            last_line=line + source.count(b"\n", node.start_byte, end),
+            name_line=parts["name"].start_point[0] + 1,
+            margin=margin_at(source, node.start_byte).decode(),
+        )
+        if twin and twin.is_value and symbol.is_value:
+            twin.twin, symbol.twin = symbol.label, twin.label
+        around.append(symbol)
+        yield symbol
+
+
+def sections(parsed: Parsed, captures: Captures, rows: Sequence[bytes]) -> Iterator[Symbol]:
+    """In prose, a heading's section runs to the next heading of its level or a higher one."""
+    around: list[Symbol] = []
+
+    def close(kind: str, line: int) -> None:
+        while line > 1 and not rows[line - 1].strip():
+            line -= 1
+        while around and around[-1].kind >= kind:
+            around.pop().last_line = line
+
+    for kind, node, parts in captures.definitions:
+        line = node.start_point[0] + 1
+        close(kind, line - 1)
+        parent = around[-1] if around else None
+        title = re.sub(r" #+$", "", _text(parsed, parts["name"]))
+        path = (*(parent.path if parent else ()), title)
+        label = f"{'#' * int(kind[1])} {title}"
+        around.append(Symbol(kind, path, label, parent, node, line, line, line))
+        yield around[-1]
+    close("h1", len(rows))
+
+
+def _names(parsed: Parsed, node: Node | None) -> list[str]:
+    """`*Stack<T>::push(T)` is named `Stack`, `push`."""
+    node = node and parsed.language.bare_name(node)
+    name, removed = _text(parsed, node).strip("\"'") if node else "", 1
+    while removed:
+        name, removed = _TYPE_ARGUMENTS.subn("", name)
+    return [part for part in name.split("::") if part]
+
+
+def _text(parsed: Parsed, node: Node) -> str:
+    text = parsed.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+    return " ".join(text.split())
