@@ -7,24 +7,27 @@ from tephra.text.change import Change
 from tephra.text.text import Text
 
 MAX_CHECKED_BYTES = 2**18
-_MAX_SECONDS = 0.25
+_MAX_SECONDS, _MAX_EDITS = 0.25, 100
 
 
 def in_doubt(file: str, change: Change, new: Text) -> bool:
-    """Whether `new_error_line` may have much to parse, for want of a tree or after many edits."""
-    return bool(language_of(file)) and (len(change.edits) > 1 or not TREES.get(file))
+    """Whether `new_error_line` may have much to parse, for want of a tree."""
+    return not TREES.get(file) and bool(language_of(file)) and len(new) <= MAX_CHECKED_BYTES
 
 
 def new_error_line(file: str, change: Change, new: Text) -> int | None:
     """The line of a syntax error in `new`, if there was none before `change`."""
     language = language_of(file)
-    if language is None or language.prose or not change or _too_large(new):
+    if language is None or language.prose or not change or new.width() > MAX_CHECKED_BYTES:
         return None
+    edits = [
+        (new.width(start), new.width(end), edit.old.encode("utf-8", "surrogatepass"))
+        for edit, (start, end) in change.placed()
+    ]
     try:
-        after = tree_of(file, language, new, _MAX_SECONDS)
-        start, end = change.edits[0].start, change.edits[-1].end + change.growth
-        line = error_line(after.root) or misaligned_line(after, new.width(start), new.width(end))
-        if line is None or _too_large(old := new.apply(change.invert())):
+        after = tree_of(file, language, new, _MAX_SECONDS, edits[:_MAX_EDITS])
+        line = error_line(after.root) or misaligned_line(after, edits[0][0], edits[-1][1])
+        if line is None or (old := new.apply(change.invert())).width() > MAX_CHECKED_BYTES:
             return None
         before = after.edited(source_of(old), _MAX_SECONDS)
         if before.root.has_error or misaligned_line(before, 0, len(before.source)):
@@ -34,8 +37,3 @@ def new_error_line(file: str, change: Change, new: Text) -> int | None:
     except Unparsable:
         return None
     return min(line, new.lines.count)
-
-
-def _too_large(text: Text) -> bool:
-    # The length is at hand, whereas the width has to be added up.
-    return len(text) > MAX_CHECKED_BYTES or text.width() > MAX_CHECKED_BYTES

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from tephra.syntax.errors import error_line, errors
 from tephra.syntax.trees import Parsed, Unparsable, parse
@@ -33,7 +32,7 @@ def repaired(parsed: Parsed) -> Parsed:
         except Unparsable:
             break
         if not attempt.root.has_error:
-            return replace(attempt, source=parsed.source, hole=range(hole.start + 1, hole.stop + 1))
+            return attempt._replace(source=parsed.source, hole=range(hole.start + 1, hole.stop + 1))
     return parsed
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from bisect import bisect
+from collections.abc import Sequence
 from itertools import accumulate
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from tree_sitter import Node, Parser, Tree
 
@@ -18,20 +18,21 @@ MAX_SOURCE_BYTES = 2**19
 # In bytes of source. A tree takes some 25 times as much memory.
 MAX_CACHED_BYTES = 2**20
 # Error recovery can take far longer than the size of a text suggests.
-MAX_PARSE_SECONDS = 2.0
+MAX_SECONDS = 2.0
 # The parser holds the GIL, except while it asks for the next piece.
-_PIECE_BYTES = 256
+_PIECE_BYTES = 1_024
 _MAX_MARGINS, _MAX_BRACKETS, _SPARE_LEVELS = 300, 5_000, 50
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
+_NO_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 T = TypeVar("T")
+# For each, where new bytes start and end in the new source, and the bytes that they replaced.
+Edits = Sequence[tuple[int, int, bytes]]
 
 
 class Unparsable(Exception):
     """The text is beyond what the parser can be given."""
 
 
-@dataclass(frozen=True, eq=False)
-class Parsed:
+class Parsed(NamedTuple):
     language: Language
     source: bytes
     tree: Tree
@@ -44,26 +45,30 @@ class Parsed:
     def root(self) -> Node:
         return self.tree.root_node
 
-    def edited(self, source: bytes, seconds: float = MAX_PARSE_SECONDS) -> Parsed:
-        """The tree of another source, which reuses what the two have in common at their ends."""
-        if source == self.source:
-            return self
-        old, most = self.source, min(len(self.source), len(source))
-        start = _longest(lambda a, b: old[a:b] == source[a:b], most)
-        tail = _longest(lambda a, b: old[-b : -a or None] == source[-b : -a or None], most - start)
-        old_end, new_end = len(old) - tail, len(source) - tail
-        removed, added = old[start:old_end], source[start:new_end]
-        point = _advanced((0, 0), source[:start])
-        tree = self.tree.copy()
-        tree.edit(
-            start, old_end, new_end, point, _advanced(point, removed), _advanced(point, added)
-        )
-        deepened = self.deepened + 1 + len((removed + added).translate(None, _NOT_BRACKETS))
-        if (deepened := deepened + added.count(b"\n")) > _SPARE_LEVELS:
+    def edited(self, source: bytes, seconds: float, edits: Edits = ()) -> Parsed:
+        """The tree of another source. `edits` are used if they lead there from this one."""
+        undone = bytearray(source)
+        for start, end, removed in reversed(edits):
+            undone[start:end] = removed
+        tree, deepened, point, at = self.tree.copy(), self.deepened, (0, 0), 0
+        for start, end, removed in edits if undone == self.source else self._difference(source):
+            point, at, added = _advanced(point, source[at:start]), start, source[start:end]
+            ends = _advanced(point, removed), _advanced(point, added)
+            tree.edit(start, start + len(removed), end, point, *ends)
+            deepened += (
+                1 + added.count(b"\n") + len((removed + added).translate(None, _NO_BRACKETS))
+            )
+        if deepened > _SPARE_LEVELS:
             deepened = 0
             _refuse_deep_nesting(self.language, source)
         tree = _tree(self.language, source, tree, seconds)
         return Parsed(self.language, source, tree, deepened=deepened)
+
+    def _difference(self, source: bytes) -> Edits:
+        old, view, most = self.source, memoryview(source), min(len(self.source), len(source))
+        start = bisect(range(1, most + 1), False, key=lambda n: not old.startswith(view[:n]))
+        tail = bisect(range(1, most - start + 1), False, key=lambda n: not old.endswith(view[-n:]))
+        return [(start, len(source) - tail, old[start : len(old) - tail])]
 
 
 class Recent(Generic[T]):
@@ -89,11 +94,11 @@ TREES = Recent[Parsed](64)
 
 
 def tree_of(
-    file: str, language: Language, text: Text, seconds: float = MAX_PARSE_SECONDS
+    file: str, language: Language, text: Text, seconds: float = MAX_SECONDS, edits: Edits = ()
 ) -> Parsed:
     """Whether this tree has an error depends only on `text`. Where it shows may not."""
     source, known = source_of(text), TREES.get(file)
-    parsed = known.edited(source, seconds) if known else parse(language, source, seconds)
+    parsed = known.edited(source, seconds, edits) if known else parse(language, source, seconds)
     return TREES.put(file, parsed, len(source))
 
 
@@ -105,7 +110,7 @@ def source_of(text: Text) -> bytes:
     return source if source.endswith(b"\n") else source + b"\n"
 
 
-def parse(language: Language, source: bytes, seconds: float = MAX_PARSE_SECONDS) -> Parsed:
+def parse(language: Language, source: bytes, seconds: float = MAX_SECONDS) -> Parsed:
     _refuse_deep_nesting(language, source)
     return Parsed(language, source, _tree(language, source, None, seconds))
 
@@ -130,7 +135,7 @@ def _refuse_deep_nesting(language: Language, source: bytes) -> None:
     """Either would crash the process: Python's scanner overruns its buffer at some 400 levels of
     indentation, and the parser its stack at tens of thousands of open brackets."""
     margins = set(re.findall(rb"\n[ \t]+", source)) if language.indented_blocks else ()
-    steps = (1 if bracket in b"([{" else -1 for bracket in source.translate(None, _NOT_BRACKETS))
+    steps = (1 if bracket in b"([{" else -1 for bracket in source.translate(None, _NO_BRACKETS))
     if len(margins) > _MAX_MARGINS or max(accumulate(steps), default=0) > _MAX_BRACKETS:
         raise Unparsable("is nested too deeply to parse")
 
@@ -139,12 +144,3 @@ def _advanced(point: tuple[int, int], text: bytes) -> tuple[int, int]:
     """The row and column at the end of `text`, if it starts at `point`."""
     rows = text.count(b"\n")
     return point[0] + rows, len(text) - text.rfind(b"\n") - 1 + (0 if rows else point[1])
-
-
-def _longest(same: Callable[[int, int], bool], most: int) -> int:
-    """How far two texts agree, given a test of whether they do between two distances."""
-    low, high = 0, most
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if same(low, middle) else (low, middle - 1)
-    return low

@@ -15,7 +15,7 @@ def test_the_example_holds(scene, call, language):
     name, other = re.search(r"Moving `(.+)` after `(.+)`:", title).groups()
     rows = [re.split(r" \|(?: |$)", row) for row in example.split("\n")]
     before, after = (dedent("".join(f"{row[side].rstrip()}\n" for row in rows)) for side in (0, 1))
-    file = f"a{language.suffixes.split()[0]}"
+    file = f"a{language.suffixes[0]}"
     scene.write(file, before)
     call("move", file=file, ranges=[{"symbol": name}], to={"after_symbol": other})
     assert scene.text(file) == after

@@ -106,7 +106,7 @@ def test_nesting_that_grows_edit_by_edit_is_still_refused():
     parsed = trees.parse(language_of("a.py"), b"\n")
     with pytest.raises(trees.Unparsable):
         for level in range(400):
-            parsed = parsed.edited(parsed.source + b" " * level + b"if x:\n")
+            parsed = parsed.edited(parsed.source + b" " * level + b"if x:\n", 1)
 
 
 def test_the_cache_is_bounded():

@@ -19,7 +19,7 @@ LANGUAGES = (
     cpp.Cpp(),
     markdown.Markdown(),
 )
-_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
+_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 
 
 def language_of(file: str) -> Language | None:

@@ -18,7 +18,7 @@ from tree_sitter import Node
 
 class Language:
     name: str
-    suffixes: str
+    suffixes: tuple[str, ...]
     # The function that returns the grammar, as `module:function`. It is imported on first use.
     loader: str
     # Nodes that hold a definition and are part of it, such as `export`.

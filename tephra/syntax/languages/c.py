@@ -11,7 +11,7 @@ from tephra.syntax.languages.base import Language
 
 class C(Language):
     name = "C"
-    suffixes = ".c"
+    suffixes: tuple[str, ...] = (".c",)
     loader = "tree_sitter_c:language"
     wrappers: tuple[str, ...] = ("declaration", "type_definition", "field_declaration")
     # The grammar does not look inside a macro, which may hold a string that spans lines.

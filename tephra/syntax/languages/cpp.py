@@ -11,6 +11,6 @@ from tephra.syntax.languages.c import C
 class Cpp(C):
     name = "C++"
     # A header may be in either language, and this grammar reads both.
-    suffixes = ".cc .cpp .cxx .h .hh .hpp .hxx"
+    suffixes = (".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx")
     loader = "tree_sitter_cpp:language"
     wrappers = (*C.wrappers, "template_declaration", "linkage_specification", "friend_declaration")

@@ -10,6 +10,6 @@ from tephra.syntax.languages.base import Language
 
 class Go(Language):
     name = "Go"
-    suffixes = ".go"
+    suffixes = (".go",)
     loader = "tree_sitter_go:language"
     strings = ("raw_string_literal", "raw_string_literal_content")

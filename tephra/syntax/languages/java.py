@@ -10,6 +10,6 @@ from tephra.syntax.languages.base import Language
 
 class Java(Language):
     name = "Java"
-    suffixes = ".java"
+    suffixes = (".java",)
     loader = "tree_sitter_java:language"
     strings = ("string_literal", "string_fragment", "multiline_string_fragment", "escape_sequence")

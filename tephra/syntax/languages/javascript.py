@@ -11,7 +11,7 @@ from tephra.syntax.languages.base import Language
 
 class JavaScript(Language):
     name = "JavaScript"
-    suffixes = ".js .jsx .mjs .cjs"
+    suffixes: tuple[str, ...] = (".js", ".jsx", ".mjs", ".cjs")
     loader = "tree_sitter_javascript:language"
     wrappers = ("export_statement", "ambient_declaration", "expression_statement")
     strings = ("string", "string_fragment", "template_string", "escape_sequence")

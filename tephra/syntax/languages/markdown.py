@@ -10,6 +10,6 @@ from tephra.syntax.languages.base import Language
 
 class Markdown(Language):
     name = "Markdown"
-    suffixes = ".md .markdown"
+    suffixes = (".md", ".markdown")
     loader = "tree_sitter_markdown:language"
     prose = True

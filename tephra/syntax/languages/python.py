@@ -9,6 +9,7 @@
 The grammar accepts uneven indentation and empty blocks, so this module looks for them itself.
 """
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -17,12 +18,12 @@ from tephra.syntax.languages.base import Language
 
 # Parts of a compound statement that line up with its first line.
 _CLAUSES = ("elif_clause", "else_clause", "except_clause", "finally_clause", "decorator")
-_NESTED = ("block", "_definition", "_statement", "_clause")
+_NESTED = re.compile(r"block|(if|for|while|try|with|match)_statement|.*_(definition|clause)")
 
 
 class Python(Language):
     name = "Python"
-    suffixes = ".py .pyi .pyw"
+    suffixes = (".py", ".pyi", ".pyw")
     loader = "tree_sitter_python:language"
     wrappers = ("decorated_definition",)
     strings = ("string", "string_content", "string_end", "escape_sequence")
@@ -50,7 +51,7 @@ class Python(Language):
                             return row + 1
                         if offset > end:
                             break
-                if offset <= end and child.end_byte >= start and kind.endswith(_NESTED):
+                if offset <= end and child.end_byte >= start and _NESTED.fullmatch(kind):
                     nested.append(child)
             pending += reversed(nested)
         return None

@@ -12,7 +12,7 @@ from tephra.syntax.languages.base import Language
 
 class Rust(Language):
     name = "Rust"
-    suffixes = ".rs"
+    suffixes = (".rs",)
     loader = "tree_sitter_rust:language"
     strings = ("string_literal", "raw_string_literal", "string_content", "escape_sequence")
     inner_comments = (b"//!", b"/*!")

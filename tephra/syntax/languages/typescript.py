@@ -9,11 +9,11 @@ from tephra.syntax.languages.javascript import JavaScript
 
 class TypeScript(JavaScript):
     name = "TypeScript"
-    suffixes = ".ts .mts .cts"
+    suffixes: tuple[str, ...] = (".ts", ".mts", ".cts")
     loader = "tree_sitter_typescript:language_typescript"
 
 
 class Tsx(TypeScript):
     name = "TSX"
-    suffixes = ".tsx"
+    suffixes = (".tsx",)
     loader = "tree_sitter_typescript:language_tsx"
