@@ -1,4 +1,4 @@
-"""The one error type: it knows its code, and its message says the way out."""
+"""The errors with which a call is refused."""
 
 from typing import Any, Literal
 
@@ -24,8 +24,15 @@ Code = Literal[
 ]
 
 
-class TephraError(Exception):
-    """A refusal. Only `outcome_unknown` may follow a change to any file or slot."""
+class Refusal(Exception):
+    """A call cannot go ahead. A subclass holds the facts, and `tools.wording` words them."""
+
+
+class TephraError(Refusal):
+    """A refusal in words, whose message says the way out.
+
+    Only `outcome_unknown` may follow a change to any file or slot.
+    """
 
     def __init__(self, code: Code, message: str, **details: Any) -> None:
         super().__init__(message)

@@ -86,10 +86,13 @@ def _from_hub(since: int | None = None) -> list[dict[str, Any]] | None:
 def _from_journal(path: Path) -> list[dict[str, Any]]:
     from tephra.engine.journal.audit import operations_in
     from tephra.engine.journal.database import JournalError
+    from tephra.tools.wording.records import operation_json
     from tephra.workspace.roots import real_path
 
     try:
-        return [operation.to_json() for operation in operations_in(real_path(path.expanduser()))]
+        return [
+            operation_json(operation) for operation in operations_in(real_path(path.expanduser()))
+        ]
     except JournalError as error:
         raise HubError(str(error)) from None
 

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
-from tephra.engine.history import History, Operation
-from tephra.engine.session import Session, SessionOptions
+from tephra.engine.history.log import History
+from tephra.engine.history.lost_moves import LostMoves
+from tephra.engine.history.operation import Kind, Operation
+from tephra.engine.session import Session
 from tephra.engine.slots import SharedSlots
-from tephra.workspace.commit import Written
 from tephra.workspace.workspace import Workspace
+from tephra.workspace.writer import Written
 
 T = TypeVar("T")
 
@@ -49,7 +51,8 @@ class Engine:
     ) -> None:
         self.workspace = Workspace(editors_ready)
         self.revisions = self.workspace.documents.revisions
-        self.history = History(self.workspace.documents)
+        self.history = History()
+        self.lost_moves = LostMoves(self.workspace, self.history)
         self.shared_slots = SharedSlots()
         self.sessions: list[Session] = []
         self.watchers: list[Watcher] = []
@@ -58,13 +61,9 @@ class Engine:
         self._begun: WeakValueDictionary[int, Operation] = WeakValueDictionary()
         self._commits: set[asyncio.Task[Any]] = set()
 
-    def open_session(self, options: SessionOptions) -> Session:
-        return self.admit(Session(options, self.shared_slots))
-
-    def admit(self, session: Session) -> Session:
+    def open_session(self, session: Session) -> None:
         self.sessions.append(session)
         self.announce_sessions()
-        return session
 
     def close_session(self, session: Session) -> None:
         self.sessions.remove(session)
@@ -74,8 +73,10 @@ class Engine:
         for watcher in self.watchers:
             watcher.sessions_changed()
 
-    def new_operation(self, session: Session, tool: str, paths: Sequence[Path]) -> Operation:
-        operation = Operation(next(self.op_numbers), tool, session.name, session.id, "", paths)
+    def new_operation(
+        self, session: Session, tool: str, kind: Kind, paths: Sequence[Path]
+    ) -> Operation:
+        operation = Operation(next(self.op_numbers), kind, tool, session.name, session.id, paths)
         self._begun[operation.id] = operation
         return operation
 
@@ -85,10 +86,11 @@ class Engine:
 
     def record(self, operation: Operation, written: Sequence[Written] = ()) -> None:
         self.history.add(operation)
+        self.lost_moves.note(operation, written)
         for watcher in self.watchers:
             watcher.operation_recorded(operation, written)
 
-    async def to_the_end(self, commit: Coroutine[Any, Any, T]) -> T:
+    async def run_shielded(self, commit: Coroutine[Any, Any, T]) -> T:
         """Run a commit that neither a cancelled call nor a stopping hub cuts short."""
         self._commits.add(task := asyncio.create_task(commit))
         task.add_done_callback(self._commits.discard)
@@ -102,27 +104,3 @@ class Engine:
     async def commits_ended(self) -> None:
         if self._commits:
             await asyncio.wait(self._commits)
-
-    def status(self) -> dict[str, Any]:
-        buffers = self.workspace.all_buffers()
-        agents = [
-            {
-                "name": session.name,
-                "roots": [str(root) for root in session.roots.folders],
-                "tools": list(session.options.tools),
-                "read_only": session.options.read_only,
-            }
-            for session in self.sessions
-        ]
-        editors = [
-            {
-                "name": editor.name,
-                "folders": [str(folder) for folder in editor.folders],
-                "buffers": sum(buffer.editor is editor for buffer in buffers),
-                "unsaved": sum(buffer.editor is editor and buffer.unsaved for buffer in buffers),
-                "paused": editor.paused,
-                "plugin": editor.has_plugin,
-            }
-            for editor in self.workspace.editors
-        ]
-        return {"agents": agents, "editors": editors}

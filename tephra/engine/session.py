@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 from uuid import uuid4
+from weakref import WeakKeyDictionary
 
-from tephra.engine.sight import Sighting
+from tephra.engine.guard import LastSeen
+from tephra.engine.ordering import CallsInFlight
 from tephra.engine.slots import SharedSlots, Slots
+from tephra.workspace.document import Document
+from tephra.workspace.editor import Editor
 from tephra.workspace.roots import Roots, real_path
 from tephra.workspace.snapshot import MAX_FILE_SIZE, FileRef
+from tephra.workspace.trash import Trash
+
+# The human only ever makes a file by redoing its creation.
+_HUMAN_UMASK = 0o022
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,13 +54,11 @@ class SessionOptions:
         return self.roots or (() if too_wide else (cwd,))
 
 
-@dataclass(frozen=True)
-class Keeper:
-    """A session's side of its journal."""
+class SessionJournal(Protocol):
+    async def flush(self) -> str | None:
+        """Wait until all that the session has done is on disk. If it is not, returns why."""
 
-    # Waits until all that the session has done is on disk. If it is not, returns why.
-    flush: Callable[[], Awaitable[str | None]]
-    close: Callable[[], Awaitable[None]]
+    async def close(self) -> None: ...
 
 
 class Session:
@@ -61,12 +68,28 @@ class Session:
         self.id = uuid4().hex
         self.options = options
         self.name = options.name or "agent"
-        # The human may undo anyone's operation, and needs nobody's review.
+        # The human may undo anyone's operation, and is neither paused nor reviewed.
         self.human = human
         self.roots = Roots(options.effective_roots())
         self.slots = Slots(shared, self.roots, restarted=options.restarted)
-        self.sightings: dict[Path, Sighting] = {}
-        self.keeper: Keeper | None = None
+        self.in_flight = CallsInFlight()
+        self.last_seen: WeakKeyDictionary[Document, LastSeen] = WeakKeyDictionary()
+        self.journal: SessionJournal | None = None
+
+    @classmethod
+    def of_human(cls, editor: Editor, paths: Iterable[Path], shared: SharedSlots) -> Session:
+        """The human reaches their editor's folders, and any file that they act on."""
+        roots = (*editor.folders, *(path.parent for path in paths))
+        top = Path("/")
+        options = SessionOptions(
+            cwd=top, home=top, umask=_HUMAN_UMASK, roots=roots, name=editor.name
+        )
+        return cls(options, shared, human=True)
+
+    @property
+    def trash(self) -> Trash:
+        home = self.options.home
+        return Trash(home, self.options.data_home or home / ".local" / "share")
 
     def file(self, name: str, encoding: str | None = None) -> FileRef:
         return self.file_at(self.roots.resolve(name), encoding)

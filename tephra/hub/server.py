@@ -15,9 +15,11 @@ from tephra.hub.absent_editors import AbsentEditors, is_editor_name
 from tephra.hub.endpoints import RESTART_ADVICE, Endpoints
 from tephra.hub.listener import Listener
 from tephra.hub.op_ids import OpIds
+from tephra.hub.status import status
 from tephra.relay import wire
 from tephra.relay.runtime import Lock, Runtime
 from tephra.relay.wire import HubError
+from tephra.tools.wording.records import operation_json
 
 log = logging.getLogger(__name__)
 
@@ -113,11 +115,11 @@ class Hub:
             case _ if self._stopping.is_set():
                 self._answer(writer, retry=True)
             case {"kind": "status"}:
-                self._answer(writer, **self._engine.status())
+                self._answer(writer, **status(self._engine))
             case {"kind": "log"}:
                 newest_first, since = self._engine.history.newest_first(), greeting.get("since")
                 news = takewhile(lambda operation: operation.id != since, newest_first)
-                self._answer(writer, operations=[operation.to_json() for operation in news])
+                self._answer(writer, operations=list(map(operation_json, news)))
             case {"kind": "ready", "editor": str(name), "pid": pid}:
                 if pid == os.getpid():  # Otherwise the buffers went to a hub that has since died.
                     self._absent_editors.returned(name)

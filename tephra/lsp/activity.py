@@ -7,11 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from tephra.engine.engine import Engine
-from tephra.engine.history import Operation
-from tephra.engine.traces import Trace
-from tephra.errors import TephraError
+from tephra.engine.history.operation import Operation
+from tephra.engine.history.traces import Trace
+from tephra.errors import Refusal, TephraError
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.protocol import Json
+from tephra.tools.wording.records import operation_json
 from tephra.workspace.editor import Proposal
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import blocking
@@ -20,12 +21,12 @@ from tephra.workspace.threads import blocking
 _EDITS_CONSIDERED = 3
 
 
-async def listing(engine: Engine, editor: LspEditor, operations: Sequence[Operation]) -> list[Json]:
+async def listing(editor: LspEditor, operations: Sequence[Operation]) -> list[Json]:
     revs: dict[Path, set[int]] = {}
     traces: dict[Path, Trace] = {}
     for part in (part for operation in operations for part in operation.parts):
         revs.setdefault(part.path, set()).add(part.rev)
-        if part.path not in traces and (trace := Trace.of(engine.workspace.documents, part)):
+        if part.path not in traces and (trace := Trace.of(part)):
             traces[part.path] = trace
 
     def lines_today() -> dict[int, int]:
@@ -39,13 +40,14 @@ async def listing(engine: Engine, editor: LspEditor, operations: Sequence[Operat
     lines = await blocking(lines_today)
 
     def entry(operation: Operation) -> Json:
-        places = {part.path: lines.get(part.rev, 1) for part in operation.parts}
+        live = [part for part in operation.all_parts if not part.document.in_trash]
+        places = {part.path: lines.get(part.rev, 1) for part in live}
         places = places or dict.fromkeys(operation.paths, 1)
         settled = not (operation.undone or operation.in_doubt)
-        return operation.to_json() | {
+        return operation_json(operation) | {
             "agent": inert(operation.agent),
             "summary": inert(operation.summary),
-            "undoable": settled and engine.history.can_revert(operation),
+            "undoable": settled and operation.revertible,
             "files": [{"uri": editor.uri_of(path), "line": line} for path, line in places.items()],
         }
 
@@ -55,9 +57,9 @@ async def listing(engine: Engine, editor: LspEditor, operations: Sequence[Operat
 async def comparison(engine: Engine, editor: LspEditor, operation: Operation) -> Json:
     for part in operation.parts:
         # An operation from a journal joins its file's log when the file is next looked at.
-        with suppress(TephraError):
+        with suppress(Refusal):
             await engine.workspace.snapshot(FileRef(part.path, part.path.name))
-    traces = [(part, Trace.of(engine.workspace.documents, part)) for part in operation.parts]
+    traces = [(part, Trace.of(part)) for part in operation.parts]
     if not traces:
         raise TephraError("not_found", f"Operation {operation.id} has no change of text to show.")
     if not all(trace for _, trace in traces):

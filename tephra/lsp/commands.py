@@ -6,25 +6,27 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from tephra.engine import undo
 from tephra.engine.call import Call
 from tephra.engine.engine import Engine
-from tephra.engine.history import Operation
-from tephra.engine.plan import Result
-from tephra.engine.session import Session, SessionOptions
+from tephra.engine.history import undo
+from tephra.engine.history.operation import Operation
+from tephra.engine.history.transfers import Transfer
+from tephra.engine.session import Session
 from tephra.engine.slots import Slot, refuse_overflow
-from tephra.errors import TephraError
+from tephra.errors import Refusal, TephraError
 from tephra.lsp import activity
 from tephra.lsp.display import Display
 from tephra.lsp.editor import LspEditor
-from tephra.lsp.orphans import Orphans
 from tephra.lsp.positions import OutOfStep
+from tephra.lsp.restore_offers import RestoreOffers
 from tephra.text.addressing.address import Place
 from tephra.text.clip import Clip
+from tephra.tools.wording.records import Json, slot_json
+from tephra.tools.wording.refusals import explain
+from tephra.tools.wording.results import result
+from tephra.tools.wording.summaries import summarize
 
 HISTORY_LIMIT = 200
-# Redoing a creation is the one way in which the human makes a file here.
-_UMASK = 0o022
 
 
 class Commands:
@@ -32,7 +34,7 @@ class Commands:
         self._engine = engine
         self._editor = editor
         self.display = Display(
-            engine, editor, Orphans(engine, editor, self._answering(self._revert))
+            engine, editor, RestoreOffers(engine, editor, self._answering(self._restore))
         )
 
     def handlers(self) -> dict[str, Callable[..., Awaitable[Any]]]:
@@ -47,22 +49,23 @@ class Commands:
         )
         return {f"tephra.{command.__name__}": self._answering(command) for command in commands}
 
-    async def undo(self, op: Any = None, *_: Any) -> Result:
-        return await self._revert(self._operation(op))
+    async def undo(self, op: Any = None, *_: Any) -> Json:
+        operation = self._operation(op)
+        return result(await undo.undo(self._call(operation.all_paths), operation))
 
-    async def history(self, *_: Any) -> Result:
-        return {"operations": await activity.listing(self._engine, self._editor, self._recent())}
+    async def history(self, *_: Any) -> Json:
+        return {"operations": await activity.listing(self._editor, self._recent())}
 
-    async def diff(self, op: Any = None, *_: Any) -> Result:
+    async def diff(self, op: Any = None, *_: Any) -> Json:
         return await activity.comparison(self._engine, self._editor, self._operation(op))
 
-    async def clear(self, *_: Any) -> Result:
+    async def clear(self, *_: Any) -> Json:
         self.display.clear()
         return {}
 
     async def share(
         self, uri: Any = None, selection: Any = None, name: Any = None, *_: Any
-    ) -> Result:
+    ) -> Json:
         mirror = self._editor.mirrors.get(uri) if isinstance(uri, str) else None
         if mirror is None or not mirror.in_step:
             raise TephraError("not_found", "Only text from an open file can be shared.")
@@ -75,53 +78,47 @@ class Commands:
         name = f"@{str(name or 'selection').removeprefix('@')}"
         clip = Clip.taken(mirror.text, Place(span))
         slot = Slot(clip, mirror.path, *mirror.text.lines.covering(*span), "share")
-        shared, reach = self._engine.shared_slots, self._human([mirror.path]).roots
+        shared, reach = self._engine.shared_slots, self._call([mirror.path]).session.roots
         refuse_overflow(shared.size_with({name: slot}, reach))
         shared.put(name, slot, reach)
-        return slot.to_json(name)
+        return slot_json(name, slot)
 
-    async def pause(self, *_: Any) -> Result:
+    async def pause(self, *_: Any) -> Json:
         return self._set_paused(True)
 
-    async def resume(self, *_: Any) -> Result:
+    async def resume(self, *_: Any) -> Json:
         return self._set_paused(False)
 
-    def _set_paused(self, paused: bool) -> Result:
+    def _set_paused(self, paused: bool) -> Json:
         self._editor.paused = paused
         self.display.sessions_changed()
         return {"paused": paused}
 
     def _recent(self) -> list[Operation]:
         return self._engine.history.recent(
-            HISTORY_LIMIT, lambda one: self._editor.concerns(one.paths)
+            HISTORY_LIMIT, lambda one: self._editor.concerns(one.all_paths)
         )
 
     def _operation(self, op: Any) -> Operation:
         if not (op is None or (isinstance(op, int | str) and str(op).isdecimal())):
             raise TephraError("invalid_argument", "This command takes an operation's number.")
-        call = Call(self._engine, self._human([]), "undo")
-        return undo.choose(call, op if op is None else int(op), self._recent())
+        return undo.choose(self._call([]), op if op is None else int(op), self._recent())
 
-    async def _revert(self, operation: Operation) -> Result:
-        return await undo.undo(Call(self._engine, self._human(operation.paths), "undo"), operation)
+    async def _restore(self, transfer: Transfer) -> Json:
+        return result(await undo.restore(self._call(transfer.taker.all_paths), transfer))
 
-    def _human(self, paths: Sequence[Path]) -> Session:
-        """The human reaches this editor's folders, and any file that they act on."""
-        roots = (*self._editor.folders, *(path.parent for path in paths))
-        options = SessionOptions(
-            cwd=Path("/"), home=Path("/"), umask=_UMASK, roots=roots, name=self._editor.name
-        )
-        return Session(options, self._engine.shared_slots, human=True)
+    def _call(self, paths: Sequence[Path]) -> Call:
+        human = Session.of_human(self._editor, paths, self._engine.shared_slots)
+        return Call(self._engine, human, "undo", summarize)
 
-    def _answering(
-        self, command: Callable[..., Awaitable[Result]]
-    ) -> Callable[..., Awaitable[Any]]:
+    def _answering(self, command: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable[Any]]:
         """A refusal is returned like an agent's, and shown too: few editors show results."""
 
-        async def answer(*arguments: Any) -> Result:
+        async def answer(*arguments: Any) -> Json:
             try:
                 return await command(*arguments)
-            except TephraError as error:
+            except Refusal as refusal:
+                error = explain(refusal)
                 self._editor.warn(error.message)
                 return error.to_json()
 

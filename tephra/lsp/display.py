@@ -10,27 +10,27 @@ from typing import Any
 from lsprotocol import types
 
 from tephra.engine.engine import Engine
-from tephra.engine.history import Operation, Part
-from tephra.engine.traces import Trace
-from tephra.engine.transfers import may_transfer
+from tephra.engine.history.operation import Operation, Part
+from tephra.engine.history.traces import Trace
+from tephra.engine.history.transfers import may_transfer
 from tephra.lsp.editor import LspEditor, Observer, inert
 from tephra.lsp.marks import MAX_MARKED_OPERATIONS, MAX_MARKS_EACH, Marking, label
 from tephra.lsp.mirror import Mirror
-from tephra.lsp.orphans import Orphans
 from tephra.lsp.protocol import Json
+from tephra.lsp.restore_offers import RestoreOffers
 from tephra.text.change import Change, Span
-from tephra.workspace.commit import Written
 from tephra.workspace.threads import blocking
+from tephra.workspace.writer import Written
 
 # News is gathered for this long, so that a burst of edits or keystrokes costs one update.
 _GATHER_SECONDS = 0.1
 
 
 class Display(Observer):
-    def __init__(self, engine: Engine, editor: LspEditor, orphans: Orphans) -> None:
+    def __init__(self, engine: Engine, editor: LspEditor, offers: RestoreOffers) -> None:
         self._engine = engine
         self._editor = editor
-        self._orphans = orphans
+        self._offers = offers
         self._markings: dict[Mirror, list[Marking]] = {}
         self._outdated: set[Mirror] = set()
         self._behind: set[Mirror] = set()
@@ -49,7 +49,7 @@ class Display(Observer):
             self._engine.watchers.append(self)
             self._editor.observer = self
             self._editor.tell_plugin("tephra/reset", {})
-            self._spawn(self._orphans.look_for_any())
+            self._spawn(self._offers.check_recent())
         self.sessions_changed()
 
     def stop(self) -> None:
@@ -91,13 +91,12 @@ class Display(Observer):
             self._editor.tell_plugin("tephra/status", status)
 
     def operation_recorded(self, operation: Operation, written: Sequence[Written]) -> None:
-        if not self._editor.concerns(operation.paths):
+        if not self._editor.concerns(operation.all_paths):
             return
         self._history_changed = True
-        self._orphans.note(operation, written)
-        for one in written:
-            for mirror in self._editor.mirrors_of(one.write.snapshot.ref.path):
-                self._mark(mirror, operation, Part.of(one))
+        for part in operation.parts[len(operation.parts) - len(written) :]:
+            for mirror in self._editor.mirrors_of(part.path):
+                self._mark(mirror, operation, part)
                 self._soon(mirror)
         self._soon()
         if written and self._editor.settings.follow:
@@ -120,11 +119,11 @@ class Display(Observer):
         self._outdated.discard(mirror)
         self._behind.discard(mirror)
         if self._markings.pop(mirror, None):
-            self._spawn(self._orphans.look_for_any())
+            self._spawn(self._offers.check_recent())
 
     def _mark_earlier_operations(self, mirror: Mirror) -> None:
         def unseen(operation: Operation) -> bool:
-            return operation.id > self._cleared_through and mirror.path in operation.paths
+            return operation.id > self._cleared_through and mirror.path in operation.all_paths
 
         if self._engine.workspace.documents.get(mirror.path):
             for operation in reversed(self._engine.history.recent(MAX_MARKED_OPERATIONS, unseen)):
@@ -134,7 +133,7 @@ class Display(Observer):
             self._soon(mirror)
 
     def _mark(self, mirror: Mirror, operation: Operation, part: Part) -> None:
-        trace = Trace.of(self._engine.workspace.documents, part)
+        trace = Trace.of(part)
         step = trace and trace.timeline.step(part.rev)
         if not trace or not step or (operation.is_undo and not may_transfer(operation)):
             return
@@ -143,7 +142,7 @@ class Display(Observer):
             self._behind.add(mirror)
             return
         spans = trace.spans_now([part.rev], MAX_MARKS_EACH)[part.rev]
-        text = inert(label(operation, part.path, step.change))
+        text = inert(label(operation, part, step.change))
         others = [one for one in self._markings.get(mirror, []) if one.part != part]
         marking = Marking(operation, part, text, step.change.growth, spans, not operation.is_undo)
         marking.maybe_taken_back = any(
@@ -197,7 +196,7 @@ class Display(Observer):
         return marks
 
     async def _check(self, mirror: Mirror, marking: Marking) -> None:
-        trace = Trace.of(self._engine.workspace.documents, marking.part)
+        trace = Trace.of(marking.part)
         if (
             trace
             and marking.visible
@@ -205,7 +204,7 @@ class Display(Observer):
         ):
             marking.visible = False
             self._soon(mirror)
-        await self._orphans.look_for(marking.operation)
+        await self._offers.check(marking.operation)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.add(task := asyncio.create_task(work))

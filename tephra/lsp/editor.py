@@ -25,11 +25,11 @@ from tephra.text.change import Change
 from tephra.text.preview import shortened
 from tephra.text.report import unified_diff
 from tephra.text.text import Text
-from tephra.workspace.commit import PATIENCE_SECONDS
 from tephra.workspace.editor import Editor, Proposal
 from tephra.workspace.roots import Roots, real_path
-from tephra.workspace.threads import computing
+from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
+from tephra.workspace.writer import PATIENCE_SECONDS
 
 _MAX_DIFF_IN_MESSAGE = 2_000
 
@@ -238,7 +238,7 @@ class LspEditor(Editor):
                 texts.append({"uri": uri, "name": name, "before": str(before), "after": str(after)})
             return {"diff": "".join(diffs), "files": texts}
 
-        return await computing(sum(len(one.text) for one in proposals), compare)
+        return await blocking(compare)
 
     def mirrors_of(self, path: Path) -> list[Mirror]:
         return [mirror for mirror in self.mirrors.values() if mirror.path == path]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
-from tephra.engine.history import Operation, Part
+from tephra.engine.history.operation import Kind, Operation, Part
 from tephra.text.change import Change, Span
 from tephra.text.clip import Clip
 from tephra.text.preview import counted
@@ -45,12 +44,13 @@ class Marking:
         self.maybe_taken_back |= reverses and not by_tephra
 
 
-def label(operation: Operation, path: Path, change: Change) -> str:
+def label(operation: Operation, part: Part, change: Change) -> str:
     """Such as "claude-code moved 12 lines from util.py"."""
     added, removed = _lines(e.new for e in change.edits), _lines(e.old for e in change.edits)
     lines = counted(added or removed, "line")
-    other = next((other.name for other in operation.paths if other != path), None)
-    if operation.tool == "move":
+    others = operation.parts_as(part.role.opposite)
+    other = next((one.path.name for one in others if one.role is not part.role), None)
+    if operation.kind is Kind.MOVE:
         action = f"moved {lines}" + (f" {'from' if added else 'to'} {other}" if other else "")
     elif added and removed:
         action = f"replaced {counted(removed, 'line')} with {added:,}"

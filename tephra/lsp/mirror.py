@@ -20,8 +20,8 @@ from tephra.lsp.positions import OutOfStep
 from tephra.lsp.protocol import Json
 from tephra.text.change import Change
 from tephra.text.text import Text
-from tephra.workspace.commit import PATIENCE_SECONDS
 from tephra.workspace.editor import Buffer, Landing
+from tephra.workspace.writer import PATIENCE_SECONDS
 
 if TYPE_CHECKING:
     from tephra.lsp.editor import LspEditor

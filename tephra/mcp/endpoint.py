@@ -15,12 +15,11 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from tephra import __version__
-from tephra.engine.call import Call
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session
 from tephra.errors import TephraError
-from tephra.tools.arguments import parse
-from tephra.tools.tool import Effect, Failure, Reply, ToolSet, render, well_formed
+from tephra.mcp.messages import listing, rendered, text_content, well_formed
+from tephra.tools.tool import Effect, Failure, Reply, ToolSet
 
 _log = logging.getLogger(__name__)
 _Context = ServerRequestContext[Any]
@@ -32,7 +31,7 @@ async def serve(
     reader: asyncio.StreamReader,
     writer: asyncio.StreamWriter,
 ) -> None:
-    engine.admit(session)
+    engine.open_session(session)
     try:
         agent = _Agent(engine, session)
         lines = cast(Any, _Lines(reader, writer))
@@ -40,8 +39,8 @@ async def serve(
             await agent.server.run(incoming, outgoing, agent.server.create_initialization_options())
     finally:
         engine.close_session(session)
-        if session.keeper:
-            await session.keeper.close()
+        if session.journal:
+            await session.journal.close()
 
 
 class _Agent:
@@ -81,7 +80,7 @@ class _Agent:
 
     async def _list_tools(self, ctx: _Context, params: object) -> types.ListToolsResult:
         hidden = Effect.WRITES if self.session.options.read_only else None
-        tools = [tool.listing for tool in self._tools.values() if tool.effect is not hidden]
+        tools = [listing(tool) for tool in self._tools.values() if tool.effect is not hidden]
         return types.ListToolsResult(tools=tools)
 
     async def _call_tool(
@@ -92,11 +91,11 @@ class _Agent:
         except TephraError as error:
             _log.debug("%s refused: %s", params.name[:40], error.code)
             reply = Failure(error.to_json())
-        problem = await self.session.keeper.flush() if self.session.keeper else None
+        problem = await self.session.journal.flush() if self.session.journal else None
         if problem and isinstance(reply, dict):
             note = f"This call succeeded, but may be forgotten when the hub ends. {problem}"
             reply = reply | {"notes": [*reply.get("notes", ()), note]}
-        return render(reply)
+        return rendered(reply)
 
     async def _run(self, name: str, arguments: dict[str, Any] | None) -> Reply:
         tool = self._tools.get(name)
@@ -105,21 +104,7 @@ class _Agent:
                 "invalid_argument",
                 f"There is no tool {name[:40]!r}. Tools: {', '.join(self._tools)}.",
             )
-        call = Call(self._engine, self.session, name)
-        try:
-            return await tool.handler(call, parse(tool.arguments, arguments))
-        except TephraError:
-            raise
-        except Exception as fault:
-            _log.exception("%s failed", name)
-            problem = (
-                f"Tephra itself failed ({type(fault).__name__}); TEPHRA_LOG=debug shows where."
-            )
-            if tool.effect is Effect.READS:
-                raise TephraError("io_error", problem) from fault
-            raise TephraError(
-                "outcome_unknown", f"{problem} Read the call's files before repeating it."
-            ) from fault
+        return await tool.run(self._engine, self.session, arguments or {})
 
     async def _list_prompts(self, ctx: _Context, params: object) -> types.ListPromptsResult:
         prompts = self._prompts.values()
@@ -137,13 +122,12 @@ class _Agent:
             )
             raise MCPError(types.INVALID_PARAMS, message)
         try:
-            text = await prompt.text(Call(self._engine, self.session, prompt.name))
+            text = await prompt.run(self._engine, self.session)
         except TephraError as error:
             raise MCPError(types.INTERNAL_ERROR, well_formed(error.message)) from None
-        content = types.TextContent(type="text", text=well_formed(text))
         return types.GetPromptResult(
             description=prompt.description,
-            messages=[types.PromptMessage(role="user", content=content)],
+            messages=[types.PromptMessage(role="user", content=text_content(text))],
         )
 
 

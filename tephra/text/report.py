@@ -9,8 +9,8 @@ from tephra.text.text import Text
 _CONTEXT_LINES = 3
 
 
-def shifts(old: Text, change: Change, new: Text) -> list[dict[str, int]]:
-    """An untouched line L moves by the `delta` of the last entry whose `from_line` is ≤ L."""
+def shifts(old: Text, change: Change, new: Text) -> list[tuple[int, int]]:
+    """Pairs of an old line and a distance. An untouched line moves as the last pair up to it."""
     old_lines, new_lines = old.lines, new.lines
     deltas: dict[int, int] = {}
     for edit, span in change.placed():
@@ -19,7 +19,7 @@ def shifts(old: Text, change: Change, new: Text) -> list[dict[str, int]]:
     entries, previous = [], 0
     for line, delta in deltas.items():
         if delta != previous and line <= old_lines.count:
-            entries.append({"from_line": line, "delta": delta})
+            entries.append((line, delta))
         previous = delta
     return entries
 

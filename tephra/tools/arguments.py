@@ -13,6 +13,7 @@ from tephra.errors import TephraError
 from tephra.text.preview import shortened
 
 MAX_ITEMS = 10_000
+DEFAULT_MAX_CHARS = 20_000
 _MAX_PROBLEMS = 5
 # Limits are enforced, and explained when broken; in a schema they would only cost tokens.
 _KEPT_IN_SCHEMA = ("type", "description", "enum", "items", "properties", "required")

@@ -1,24 +1,33 @@
 """The `lines` tools: the names and arguments of cut-copy-paste-mcp, over Tephra's clipboard."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from tephra.engine import clipboard, lines
 from tephra.engine.call import Call
-from tephra.engine.clipboard import Manner, Source, Target
-from tephra.engine.plan import Result
-from tephra.engine.slots import DEFAULT_SLOT
+from tephra.engine.history import last_paste
+from tephra.engine.history.operation import Operation
+from tephra.engine.history.undo import UndoConflict
+from tephra.engine.operations import clipboard
+from tephra.engine.operations.clipboard import Taken
+from tephra.engine.operations.edits import Source, Target
+from tephra.engine.refusals import EmptySlot, FileMissing
+from tephra.engine.slots import DEFAULT_SLOT, Slot
+from tephra.engine.transaction.outcome import Outcome
 from tephra.errors import TephraError
-from tephra.text.addressing.address import Range
+from tephra.text.addressing.address import LineStart, Range
 from tephra.tools.addresses import Expect
-from tephra.tools.advice import notes_without_core
 from tephra.tools.arguments import Arguments, Integer, Items, Name, Positive
 from tephra.tools.tool import Effect, Reply, ToolSet
+from tephra.tools.wording import conflicts
+from tephra.tools.wording.records import Json, operation_json
+from tephra.tools.wording.refusals import why_empty
+from tephra.tools.wording.results import result
 
+T = TypeVar("T")
+MAX_CONTENT = 1_000_000
 TOOLS = ToolSet(
     instructions="copy_lines, cut_lines and paste_lines move whole lines without your retyping "
     "them, exact to the byte, and see the unsaved text in the user's editor. Lines count from 1. "
@@ -48,8 +57,8 @@ class LineTarget(Arguments):
     target_line: Annotated[Integer, Field(ge=0)]
     expect: Expect | None = None
 
-    def address(self) -> lines.LineStart:
-        return lines.LineStart(max(self.target_line, 1), expect=self.expect, anchor_required=False)
+    def address(self) -> LineStart:
+        return LineStart(max(self.target_line, 1), expect=self.expect, anchor_required=False)
 
 
 class PasteLines(Arguments):
@@ -67,14 +76,13 @@ class OperationHistory(Arguments):
 @TOOLS.tool("copy_lines", LineRange, Effect.READS)
 async def copy_lines(call: Call, given: LineRange) -> Reply:
     """Copy whole lines, both ends included, to the clipboard."""
-    return await _reply(call, lines.with_content(call, clipboard.copy(call, given.source(call))))
+    return _with_content(call, await clipboard.copy(call, given.source(call)))
 
 
 @TOOLS.tool("cut_lines", LineRange, Effect.WRITES)
 async def cut_lines(call: Call, given: LineRange) -> Reply:
     """Remove whole lines, both ends included, keeping them in the clipboard."""
-    cutting = clipboard.cut(call, given.source(call), Manner())
-    return await _reply(call, lines.with_content(call, cutting))
+    return _with_content(call, await clipboard.cut(call, given.source(call)))
 
 
 @TOOLS.tool("paste_lines", PasteLines, Effect.WRITES)
@@ -84,44 +92,86 @@ async def paste_lines(call: Call, given: PasteLines) -> Reply:
     names = dict.fromkeys(target.file_path for target in given.targets)
     refs = {name: call.session.file(name) for name in names}
     targets = [Target(refs[target.file_path], target.address()) for target in given.targets]
-    return await _reply(call, clipboard.paste(call, targets, Manner()))
+    outcome = await _in_own_terms(call, clipboard.paste(call, targets))
+    return result(outcome, has_paste=_has_core(call))
 
 
 @TOOLS.tool("show_clipboard", Arguments, Effect.READS)
 async def show_clipboard(call: Call, given: Arguments) -> Reply:
     """The clipboard's text and where it came from."""
-    return await lines.show(call)
+    await call.session.in_flight.slots_filled([DEFAULT_SLOT])
+    if (slot := call.session.slots.private.get(DEFAULT_SLOT)) is None:
+        return dict.fromkeys(
+            ("content", "source_file", "start_line", "end_line", "operation_type", "copied_at")
+        )
+    return _content(slot) | {
+        "source_file": call.session.roots.name(slot.source),
+        "start_line": slot.start_line,
+        "end_line": slot.end_line,
+        "operation_type": "copy" if slot.tool in ("copy", "copy_lines") else "cut",
+        "copied_at": slot.time.isoformat(timespec="seconds"),
+    }
 
 
 @TOOLS.tool("undo_last_paste", UndoLastPaste, Effect.WRITES)
 async def undo_last_paste(call: Call, given: UndoLastPaste) -> Reply:
     """Revert your newest paste in all its targets, keeping later changes. restore_cut also puts
     back the lines whose cut fed it."""
-    await call.after_earlier_edits()
-    return await _reply(call, lines.undo_last_paste(call, restore_cut=given.restore_cut))
+    undoing = last_paste.undo_last_paste(call, restore_cut=given.restore_cut)
+    outcome, cut, still_in_a_slot = await _in_own_terms(call, undoing)
+    reply = result(outcome, has_paste=_has_core(call))
+    if given.restore_cut and not cut:
+        reply["notes"].append("No cut was restored: none that is still in force fed this paste")
+    elif cut and not cut.undone:
+        note = f"The cut that fed this paste, op {cut.id}, still stands"
+        if not still_in_a_slot:
+            note += ". Its text is no longer in the clipboard: undoing that op brings it back"
+        reply["notes"].append(note)
+    return reply
 
 
 @TOOLS.tool("get_operation_history", OperationHistory, Effect.READS)
 async def get_operation_history(call: Call, given: OperationHistory) -> Reply:
     """Your copies, cuts, pastes and undos, newest first."""
-    return {"operations": [one.to_json() for one in lines.own_operations(call, given.limit)]}
+
+    def is_own(operation: Operation) -> bool:
+        return operation.session_id == call.session.id
+
+    return {
+        "operations": list(map(operation_json, call.engine.history.recent(given.limit, is_own)))
+    }
 
 
-async def _reply(call: Call, operation: Awaitable[Result]) -> Result:
-    """The engine's advice names `core`'s tools and arguments, which are not this set's."""
-    has_core = "core" in call.session.options.tools
+def _has_core(call: Call) -> bool:
+    return "core" in call.session.options.tools
+
+
+def _with_content(call: Call, outcome: Outcome[Taken]) -> Json:
+    return result(outcome, has_paste=_has_core(call)) | _content(outcome.facts.slots[0])
+
+
+def _content(slot: Slot) -> Json:
+    text = slot.clip.text
+    return {"content": text[:MAX_CONTENT]} | ({"truncated": True} if text[MAX_CONTENT:] else {})
+
+
+async def _in_own_terms(call: Call, operation: Awaitable[T]) -> T:
+    """The usual wording of these refusals names tools and arguments that only `core` has."""
     try:
-        result = await operation
-    except TephraError as error:
-        if error.code == "not_found" and (file := error.details.get("file")):
-            error.message = f"{file} does not exist. Check the path."
-        elif error.code == "empty_slot":
-            why = call.session.slots.why_empty
-            error.message = f"The clipboard is empty{why}. Fill it with copy_lines or cut_lines."
-        elif not has_core and error.details.pop("targets", None) is not None:
-            error.message = (
-                "The text has changed since, so nothing was undone. regions shows where its parts "
-                "are now: remove what you pasted with cut_lines, or ask the user."
-            )
-        raise
-    return result if has_core else result | {"notes": notes_without_core(result)}
+        return await operation
+    except FileMissing as refusal:
+        raise replace(refusal, creatable=False) from None
+    except EmptySlot as refusal:
+        problem = f"The clipboard is empty{why_empty(refusal)}."
+        raise TephraError(
+            "empty_slot", f"{problem} Fill it with copy_lines or cut_lines."
+        ) from None
+    except UndoConflict as refusal:
+        if _has_core(call):
+            raise
+        raise TephraError(
+            "conflict",
+            "The text has changed since, so nothing was undone. regions shows where its parts "
+            "are now: remove what you pasted with cut_lines, or ask the user.",
+            regions=conflicts.regions(refusal),
+        ) from None

@@ -1,35 +1,46 @@
-"""What a tool, a prompt and a tool set are, and how a reply goes out."""
+"""What a tool, a prompt and a tool set are, and how a tool is run."""
 
 from __future__ import annotations
 
-import json
-import re
-from collections.abc import Awaitable, Callable
+import logging
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
+from functools import partial
 from inspect import cleandoc
-from typing import Any, TypeVar
-
-import mcp_types as types
+from typing import Any, NamedTuple, TypeVar
 
 from tephra.engine.call import Call
-from tephra.engine.plan import Result
-from tephra.tools.arguments import Arguments, schema
+from tephra.engine.engine import Engine
+from tephra.engine.session import Session
+from tephra.errors import Refusal, TephraError
+from tephra.tools.arguments import Arguments, parse
+from tephra.tools.wording.records import Json
+from tephra.tools.wording.refusals import explain
+from tephra.tools.wording.summaries import summarize
+from tephra.workspace.threads import blocking
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     """An error result."""
 
-    body: Result
+    body: Json
+
+
+class Image(NamedTuple):
+    base64: str
+    mime_type: str
+
+
+class WithImages(NamedTuple):
+    body: Json
+    images: Sequence[Image]
 
 
 A = TypeVar("A", bound=Arguments)
-# An object goes out as JSON in both forms, and a string as plain text.
-Reply = Result | str | Failure | types.CallToolResult
+Reply = Json | str | Failure | WithImages
 Handler = Callable[[Call, A], Awaitable[Reply]]
 PromptText = Callable[[Call], Awaitable[str]]
 
@@ -47,18 +58,23 @@ class Tool:
     effect: Effect
     handler: Handler[Any]
 
-    @cached_property
-    def listing(self) -> types.Tool:
-        if self.effect is Effect.READS:
-            annotations = types.ToolAnnotations(read_only_hint=True)
-        else:
-            annotations = types.ToolAnnotations(read_only_hint=False, destructive_hint=True)
-        return types.Tool(
-            name=self.name,
-            description=self.description,
-            input_schema=schema(self.arguments),
-            annotations=annotations,
-        )
+    async def run(self, engine: Engine, session: Session, arguments: Mapping[str, Any]) -> Reply:
+        """Raises nothing but `TephraError`."""
+        try:
+            given = parse(self.arguments, arguments)
+            call = Call(engine, session, self.name, summarize, getattr(given, "dry_run", False))
+            return await self.handler(call, given)
+        except Refusal as refusal:
+            raise await blocking(partial(explain, refusal)) from None
+        except Exception as fault:
+            _log.exception("%s failed", self.name)
+            problem = (
+                f"Tephra itself failed ({type(fault).__name__}); TEPHRA_LOG=debug shows where."
+            )
+            if self.effect is Effect.READS:
+                raise TephraError("io_error", problem) from fault
+            message = f"{problem} Read the call's files before repeating it."
+            raise TephraError("outcome_unknown", message) from fault
 
 
 @dataclass(frozen=True)
@@ -66,6 +82,9 @@ class Prompt:
     name: str
     description: str
     text: PromptText
+
+    async def run(self, engine: Engine, session: Session) -> str:
+        return await self.text(Call(engine, session, self.name, summarize))
 
 
 @dataclass
@@ -92,31 +111,6 @@ class ToolSet:
             return text
 
         return register
-
-
-def render(reply: Reply) -> types.CallToolResult:
-    """Some clients show the model only the text, others only the object, so both are complete."""
-    if isinstance(reply, types.CallToolResult):
-        return reply
-    if isinstance(reply, str):
-        return types.CallToolResult(content=[_text(well_formed(reply))])
-    body = reply.body if isinstance(reply, Failure) else reply
-    raw = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-    text = well_formed(raw)
-    return types.CallToolResult(
-        content=[_text(text)],
-        structured_content=body if text == raw else json.loads(text),
-        is_error=isinstance(reply, Failure),
-    )
-
-
-def well_formed(text: str) -> str:
-    """An editor's buffer or a file's name can hold a lone surrogate, on which the SDK hangs up."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
-
-
-def _text(text: str) -> types.TextContent:
-    return types.TextContent(type="text", text=text)
 
 
 def _doc(function: object) -> str:

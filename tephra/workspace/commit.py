@@ -1,253 +1,210 @@
-"""The commit: makes one change in each of several files, or in none.
+"""The commit: makes all of a plan's writes and file operations, or none.
 
-Files are written in the order given, destinations before sources, so that a crash can duplicate
-text but not lose it. All disk writes are staged first, which finds a full disk before anything has
-changed. If a file has moved on since its snapshot, its change is carried forward and tried again.
-If a file fails, those before it are put back, unless its own edit may still land.
+Text comes first, in the order given: destinations before sources, so that a crash can duplicate
+text but not lose it. A file that has changed since its snapshot has the plan made again. If
+anything fails, all before it is put back, unless the failed step may still take effect.
 """
 
-from __future__ import annotations
-
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from tephra.errors import TephraError
+from tephra.errors import Refusal, TephraError
 from tephra.text.addressing.whole_lines import map_whole_lines
-from tephra.text.change import Change, Collision
-from tephra.text.text import Text
-from tephra.text.timeline import Step
+from tephra.text.change import Collision
 from tephra.workspace import disk
-from tephra.workspace.content import Content
-from tephra.workspace.editor import Buffer, Landing
-from tephra.workspace.snapshot import Snapshot
+from tephra.workspace.content import decode
+from tephra.workspace.document import Document
+from tephra.workspace.file_operations import Convert, Create, FileOperation, Rename, Restore
+from tephra.workspace.roots import Roots
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
+from tephra.workspace.writer import PATIENCE_SECONDS, Write, Writer, Written
 
-# How long an editor may be silent, and how long an edit is retried: fast typing outruns many tries.
-PATIENCE_SECONDS = 5.0
-
-
-@dataclass(frozen=True)
-class Write:
-    snapshot: Snapshot
-    change: Change
-    # The step that this write undoes.
-    reverts: int | None = None
-    # To undo a creation: remove the file if it ends up empty, and then these folders if they do.
-    unmake: Sequence[Path] | None = None
-
-    @property
-    def acts(self) -> bool:
-        exists = self.snapshot.exists
-        return bool(self.change) or (not exists if self.unmake is None else exists)
-
-    def carried_to(self, snapshot: Snapshot) -> Write:
-        name = snapshot.ref.name
-        since = snapshot.timeline.since(self.snapshot.rev)
-        try:
-            if since is None or snapshot.exists != self.snapshot.exists:
-                raise Collision
-            change = map_whole_lines(self.change, self.snapshot.text, since, snapshot.text)
-            return replace(self, snapshot=snapshot, change=change)
-        except Collision:
-            raise TephraError(
-                "conflict",
-                f"The addressed text in {name} was changed while this edit was on its way. "
-                "Read it again, then repeat the call.",
-                file=name,
-            ) from None
-
-
-@dataclass(frozen=True)
-class Written:
-    write: Write
-    step: Step
-    # The text just after the step.
-    text: Text
-    # What others changed between the write's snapshot and the step.
-    meanwhile: Change = field(default_factory=Change)
-    buffer: Buffer | None = None
-    saved: bool = True
-    # If the file was created: the folders made for it, outermost first.
-    made: Sequence[Path] | None = None
-    removed: bool = False
-
-
-class Unfinished(TephraError):
-    """An `outcome_unknown`, with the writes that stand."""
-
-    def __init__(self, cause: str, written: Sequence[Written], doubtful: Sequence[str]) -> None:
-        changed = [one.write.snapshot.ref.name for one in written]
-        if changed:
-            cause += f" Already changed, and left so: {', '.join(changed)}."
-        message = f"{cause} Read these files before repeating the call."
-        super().__init__("outcome_unknown", message, files=[*changed, *doubtful], changed=changed)
-        self.written = written
-        self.in_doubt = bool(doubtful)
+# Given a write whose file has changed, it returns all the writes of a new plan.
+Replan = Callable[[Write], Awaitable[Sequence[Write]]]
 
 
 @dataclass
-class _Staged:
-    write: Write
-    content: Content
-    replacement: disk.Replacement
+class ChangedInFlight(Refusal):
+    """The text that a plan addressed was changed before the plan could be committed."""
+
+    file: str
+
+
+@dataclass
+class KeptChanging(Refusal):
+    file: str
+    in_editor: bool
+
+
+@dataclass
+class UnsavedChanges(Refusal):
+    file: str
+    editor: str
+
+
+@dataclass
+class Unfinished(Refusal):
+    """The commit failed part way, and the `changed` files stay changed."""
+
+    cause: Refusal
+    changed: Sequence[str]
+    # The files for which the failed step may have taken effect, or may yet.
+    in_doubt: Sequence[str] = ()
+    rollback_failure: Refusal | None = None
+    op: int | None = None
+
+
+class Performed(NamedTuple):
+    """A file operation that has been done. Its document keeps the inverse under `rev`."""
+
+    document: Document
+    inverse: FileOperation
+    rev: int
+
+
+def refuse_unsaved(workspace: Workspace, operation: FileOperation, roots: Roots) -> None:
+    """Unsaved changes can only follow a rename, and only if their own editor does it."""
+    unsaved = [one for one in workspace.buffers_within(operation.paths) if one.unsaved]
+    for buffer in unsaved:
+        renamed = isinstance(operation, Rename) and buffer.path.is_relative_to(operation.path)
+        can_follow = buffer.editor is unsaved[0].editor and buffer.editor.can_rename(unsaved=True)
+        if not (renamed and can_follow):
+            raise UnsavedChanges(roots.name(buffer.path), buffer.editor.name)
 
 
 class Commit:
     """The caller holds the files' locks, and shields `run` from cancellation."""
 
     def __init__(
-        self,
-        workspace: Workspace,
-        umask: int,
-        late: Callable[[Written], None],
-        *,
-        aged: bool = False,
+        self, workspace: Workspace, roots: Roots, umask: int, late: Callable[[Written], None]
     ) -> None:
-        """`aged` means that the locks were let go since the snapshots, as for a review."""
-        self._aged = aged
+        """`late` is called if a write that was left in doubt lands after all."""
+        self.written: list[Written] = []
+        self.performed: list[Performed] = []
         self._workspace = workspace
+        self._roots = roots
         self._umask = umask
         self._late = late
-        self._staged: dict[Path, _Staged] = {}
+        self._writer = Writer(workspace, umask)
 
-    async def run(self, writes: Sequence[Write]) -> list[Written]:
-        written: list[Written] = []
+    async def run(
+        self, writes: Sequence[Write], operations: Sequence[FileOperation], replan: Replan
+    ) -> None:
         try:
-            for write in writes[1:]:
-                if write.snapshot.buffer is None:
-                    await blocking(partial(self._stage, write))
-            for write in writes:
-                written.append(await self._write(write, self._late))
-        except TephraError as error:
-            if error.code == "outcome_unknown":
-                raise Unfinished(error.message, written, error.details["files"]) from error
-            await self._roll_back(written, error)
+            await self._write_all(writes, self.written, replan, self._late)
+            for operation in operations:
+                self.performed.append(await self._perform(operation))
+        except Refusal as error:
+            if isinstance(error, TephraError) and error.code == "outcome_unknown":
+                raise Unfinished(error, self._changed(), error.details.get("files", ())) from error
+            try:
+                await self._roll_back()
+            except Refusal as failure:
+                raise Unfinished(error, self._changed(), rollback_failure=failure) from failure
             raise
         finally:
-            for path in reversed(list(self._staged)):
-                await blocking(self._staged.pop(path).replacement.discard)
-        return written
+            await self._writer.discard_staged()
 
-    async def _roll_back(self, written: list[Written], cause: TephraError) -> None:
-        while written:
-            last = written[-1]
-            before = last.write.snapshot
-            after = replace(before, text=last.text, rev=last.step.rev)
-            undo = Write(after, last.step.change.invert(), last.step.rev, last.made)
-            try:
-                now = await self._workspace.snapshot(before.ref, to_edit=True)
-                undo = replace(undo, snapshot=replace(after, file=now.file, buffer=now.buffer))
-                await self._write(undo.carried_to(now), late=lambda _: None)
-            except TephraError as error:
-                reason = f"{cause.message} Putting {before.ref.name} back failed: {error.message}"
-                raise Unfinished(reason, written, []) from error
-            written.pop()
+    def _changed(self) -> list[str]:
+        done: list[Written | Performed] = [*self.written, *self.performed]
+        return [self._roots.name(one.document.path) for one in done]
 
-    async def _write(self, write: Write, late: Callable[[Written], None]) -> Written:
-        ref, planned_at = write.snapshot.ref, write.snapshot.rev
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + PATIENCE_SECONDS
-        current = await self._carried(write) if self._aged else write
-        while True:
-            if buffer := current.snapshot.buffer:
-                written = await self._to_buffer(current, buffer, late)
-            else:
-                written = await self._to_disk(current)
-            if written:
-                break
-            current = await self._carried(current)
-            if loop.time() >= deadline:
-                raise TephraError(
-                    "editor_busy" if buffer else "conflict",
-                    f"{ref.name} kept changing for {PATIENCE_SECONDS:g} s, faster than this edit "
-                    "could land. Nothing was changed; try again.",
-                )
-        with self._workspace.documents.using(ref.path) as document:
-            meanwhile = document.timeline().since(planned_at, before=written.step.rev)
-        if written.saved:
-            for other in self._workspace.buffers(ref.path):
-                if other is not written.buffer and not other.unsaved:
-                    other.disk_written()
-        return replace(written, write=write, meanwhile=meanwhile or Change())
+    async def _write_all(
+        self,
+        writes: Sequence[Write],
+        done: list[Written],
+        replan: Replan,
+        late: Callable[[Written], None],
+    ) -> None:
+        # Staging the later files first finds a full disk before anything has changed.
+        await self._writer.stage(writes[1:])
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + PATIENCE_SECONDS
+        while len(done) < len(writes):
+            write = writes[len(done)]
+            if written := await self._writer.write(write, late):
+                done.append(written)
+                deadline = clock() + PATIENCE_SECONDS
+                continue
+            writes = await replan(write)
+            made = [(one.document, one.write.change) for one in done]
+            if made != [(one.snapshot.document, one.change) for one in writes[: len(done)]]:
+                raise ChangedInFlight(write.snapshot.ref.name)
+            if clock() >= deadline:
+                raise KeptChanging(write.snapshot.ref.name, write.snapshot.buffer is not None)
 
-    async def _carried(self, write: Write) -> Write:
-        return write.carried_to(await self._workspace.snapshot(write.snapshot.ref, to_edit=True))
+    async def _roll_back(self) -> None:
+        while self.performed:
+            await self._perform(self.performed[-1].inverse)
+            self.performed.pop()
+        while self.written:
+            inverse = partial(self._inverse_of, self.written[-1])
+            await self._write_all(await inverse(None), [], inverse, late=lambda _: None)
+            self.written.pop()
 
-    async def _to_buffer(
-        self, write: Write, buffer: Buffer, late: Callable[[Written], None]
-    ) -> Written | None:
-        snapshot = write.snapshot
-        open_still = buffer in self._workspace.buffers(buffer.path)
-        if not (open_still and buffer.in_step and buffer.text is snapshot.text):
-            return None
+    async def _inverse_of(self, written: Written, _: Write | None) -> list[Write]:
+        ref, step = written.write.snapshot.ref, written.step
+        now = await self._workspace.snapshot(ref, to_edit=True)
+        since = now.timeline.since(step.rev)
+        with suppress(Collision):
+            if since is not None and now.exists != written.removed:
+                change = map_whole_lines(step.change.invert(), written.text, since, now.text)
+                return [Write(now, change, step.rev, written.made)]
+        raise ChangedInFlight(ref.name)
 
-        def landed_late(landing: Landing) -> None:
-            late(Written(write, landing.step, landing.text, buffer=buffer, saved=False))
-
-        deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
+    async def _perform(self, operation: FileOperation) -> Performed:
+        made: list[Path] = []
         try:
-            landing = await buffer.attempt(write.change, write.reverts, deadline, landed_late)
-        except TephraError as error:
-            if error.code == "outcome_unknown":
-                error.details["files"] = [snapshot.ref.name]
+            if path := operation.new_path:
+                with disk.reported(self._roots.name(path)):
+                    await blocking(partial(disk.make_folders, path.parent, self._umask, made))
+            inverse = await self._by_editor(operation)
+            inverse = inverse or await blocking(
+                partial(operation.perform, self._roots, self._umask)
+            )
+        except Refusal:
+            await blocking(partial(disk.remove_empty_folders, made))
             raise
-        if landing is None:
-            return None
-        saved, policy = False, buffer.editor.settings.save
-        # A buffer that never matched its file may have been renamed onto it, as by `:file`.
-        own_file = snapshot.file is None or buffer.clean_text is not None
-        if policy == "always" and own_file and not snapshot.notes:
-            saved = await buffer.save(None)
-        elif policy != "never" and not snapshot.unsaved:
-            only_ours = landing.text == snapshot.text.apply(write.change)
-            saved = only_ours and await buffer.save(landing.text)
-        return Written(write, landing.step, landing.text, buffer=buffer, saved=saved)
+        inverse = replace(inverse, made=tuple(made))
+        document, rev = await self._update_documents(operation, inverse)
+        await blocking(partial(disk.remove_empty_folders, operation.made))
+        return Performed(document, inverse, rev)
 
-    async def _to_disk(self, write: Write) -> Written | None:
-        path = write.snapshot.ref.path
+    async def _by_editor(self, operation: FileOperation) -> FileOperation | None:
+        """Leave a rename to the editor that has the file open, so that its buffer follows."""
+        buffers = self._workspace.buffers_within(operation.paths)
+        if isinstance(operation, Rename) and buffers:
+            # The plan's own writes may have left a buffer unsaved, which any editor can carry.
+            editor = max(buffers, key=lambda one: (one.unsaved, one.editor.has_plugin)).editor
+            if editor.can_rename(unsaved=False) and await editor.rename(*operation.paths):
+                return operation.inverse
+        if buffer := next((one for one in buffers if one.unsaved), None):
+            raise UnsavedChanges(self._roots.name(buffer.path), buffer.editor.name)
+        return None
 
-        def publish() -> _Staged:
-            staged = self._stage(write)
-            staged.replacement.publish()
-            return staged
-
-        if self._workspace.buffers(path):
-            # The human may start typing: leave as little as possible for after the last check.
-            await blocking(partial(self._stage, write))
-        with self._workspace.documents.using(path) as document:
-            typed_into = any(buffer.unsaved for buffer in self._workspace.buffers(path))
-            if typed_into or document.rev != write.snapshot.rev:
-                return None
-            document.being_written = True
-            try:
-                staged = await blocking(publish)
-            except disk.Changed:
-                return None
-            finally:
-                document.being_written = False
-            del self._staged[path]
-            removed = staged.replacement.data is None
-            document.content = None if removed else staged.content
-            step = document.record(write.change, staged.content.text, write.reverts)
-        if removed:
-            await blocking(lambda: disk.remove_empty_folders(list(write.unmake or ())))
-        made = None if write.snapshot.file else staged.replacement.made_folders
-        return Written(write, step, staged.content.text, made=made, removed=removed)
-
-    def _stage(self, write: Write) -> _Staged:
-        """Blocks. The commit waits for it, so nothing else touches `_staged` meanwhile."""
-        snapshot, ref = write.snapshot, write.snapshot.ref
-        if staged := self._staged.get(ref.path):
-            if staged.write is write:
-                return staged
-            self._staged.pop(ref.path).replacement.discard()
-        content = snapshot.content.edited(ref.name, write.change)
-        data = None if write.unmake is not None and not len(content.text) else content.data
-        replacement = disk.Replacement(ref.path, ref.name, snapshot.file, data, self._umask)
-        replacement.stage()
-        staged = self._staged[ref.path] = _Staged(write, content, replacement)
-        return staged
+    async def _update_documents(
+        self, operation: FileOperation, inverse: FileOperation
+    ) -> tuple[Document, int]:
+        workspace, path = self._workspace, operation.path
+        if isinstance(operation, Restore) and operation.trashed:
+            workspace.documents.rename(operation.trashed, path)
+        with workspace.documents.using(path) as document:
+            if isinstance(operation, Rename):
+                workspace.renamed(path, operation.to)
+            elif isinstance(inverse, Restore) and inverse.trashed:
+                workspace.documents.rename(path, inverse.trashed, to_trash=True)
+            elif isinstance(operation, Create | Convert):
+                # The new bytes may well decode in the old encoding, which the hub would keep to.
+                document.content = None
+                with suppress(TephraError):
+                    if encoding := operation.encoding:
+                        decoding = partial(decode, path.name, operation.data, encoding)
+                        document.content = await blocking(decoding)
+                self._writer.reload_clean_buffers(path)
+            return document, document.keep_inverse(inverse)

@@ -71,8 +71,9 @@ class Content:
         name = codec_name(encoding)
         return self.encoding in _WITH_BOM.get(name, [name])
 
-    def edited(self, file: str, change: Change) -> Content:
-        text, view = self.text.apply(change), memoryview(self.data)
+    def edited(self, file: str, change: Change, text: Text) -> Content:
+        """The content after `change`, which gives `text`."""
+        view = memoryview(self.data)
         spans = [self._bytes_of(edit) for edit in change.edits]
         spellings = dict(self.spellings)
         if self._is_legacy:
@@ -93,6 +94,10 @@ class Content:
                 f"{file}. Convert the file to UTF-8 first.",
             )
         return Content(data, text, self.encoding, self.bom, spellings)
+
+    def with_text(self, file: str, text: Text) -> bytes:
+        """The bytes of another text in this encoding, with this BOM."""
+        return self.bom + self.encode(file, str(text))
 
     def encode(self, file: str, text: str) -> bytes:
         if "\0" in text:

@@ -8,7 +8,7 @@ import re
 import secrets
 import stat
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -18,7 +18,7 @@ from pathlib import Path
 from tephra import system
 from tephra.errors import Code, TephraError
 from tephra.workspace.roots import real_path
-from tephra.workspace.threads import unhurried
+from tephra.workspace.threads import in_background
 
 _TEMPORARY_PREFIX = ".tephra-"
 _BLOCK = 1 << 18
@@ -270,7 +270,7 @@ def _remove(path: Path) -> None:
     with suppress(OSError):
         path.unlink()
     if held is not None:
-        unhurried(partial(os.close, held))
+        in_background(partial(os.close, held))
 
 
 def _overwrite(descriptor: int, data: bytes) -> None:
@@ -291,7 +291,7 @@ def make_folders(innermost: Path, umask: int, made: list[Path]) -> None:
             folder.chmod(0o777 & ~umask | folder.stat().st_mode & stat.S_ISGID)
 
 
-def remove_empty_folders(folders: list[Path]) -> None:
+def remove_empty_folders(folders: Sequence[Path]) -> None:
     """`folders` is listed outermost first."""
     with suppress(OSError):
         for folder in reversed(folders):

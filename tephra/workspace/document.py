@@ -5,22 +5,32 @@ from __future__ import annotations
 import secrets
 import string
 import sys
+from bisect import bisect_left
 from collections import Counter, deque
+from dataclasses import dataclass
 from itertools import count
+from operator import attrgetter
 from pathlib import Path
 
-from tephra.errors import TephraError
+from tephra.errors import Refusal
 from tephra.text.change import Change
 from tephra.text.diff import diff
 from tephra.text.text import Text
 from tephra.text.timeline import Step, Timeline
 from tephra.workspace.content import Content
-from tephra.workspace.past import JoinedTimeline, Joint, Past
+from tephra.workspace.file_operations import FileOperation
+from tephra.workspace.past import JoinedTimeline, Junction, Past
 
 # Undos are counted apart, or undoing the kept operations would push the oldest of them out.
 MAX_STEPS = {"operation": 1_000, "undo": 1_000, "keystroke": 10_000}
 # Bytes of bookkeeping, beside the text itself.
 _DOCUMENT_OVERHEAD, _OPERATION_OVERHEAD, _STEP_OVERHEAD, _EDIT_OVERHEAD = 4_000, 2_000, 500, 250
+
+
+@dataclass
+class StaleRev(Refusal):
+    token: str
+    file: str
 
 
 class Revisions:
@@ -49,26 +59,25 @@ class Revisions:
     def parse(self, token: str, file: str) -> int:
         number = token.removeprefix(self._epoch)
         if number == token or not number or number.strip("0123456789abcdef"):
-            raise stale_rev(token, file)
+            raise StaleRev(token, file)
         return int(number, 16)
 
 
-def stale_rev(token: str, file: str) -> TephraError:
-    return TephraError(
-        "stale_rev",
-        f"rev {token!r} is not a known state of {file}: it is too old, from another file, or "
-        "from before the hub restarted. Read the file again for a new one.",
-    )
-
-
 class Document:
+    """It stays the same object when its file is renamed, so history can point to it."""
+
     def __init__(self, path: Path, revisions: Revisions) -> None:
         self.path = path
+        self.in_trash = False
+        # The device and inode that the file last had, by which its hard links are known.
+        self.inode: tuple[int, int] | None = None
         self.text = Text()
         # The disk's content when last looked at; it differs from `text` under unsaved changes.
         self.content: Content | None = None
         # While true, the disk may show a commit that the steps do not hold yet.
         self.being_written = False
+        # How to undo each operation on the file as a whole, oldest first.
+        self.inverses: dict[int, FileOperation] = {}
         self._revisions = revisions
         self._origin = revisions.next()
         self._known = False
@@ -77,7 +86,7 @@ class Document:
         self._steps_memory = 0
         # By session. A past is joined to the first state that is seen after it was recalled.
         self._pasts: dict[str, Past] = {}
-        self._joints: dict[str, Joint] = {}
+        self._junctions: dict[str, Junction] = {}
         self._pasts_memory: dict[str, int] = {}
 
     @property
@@ -90,45 +99,56 @@ class Document:
         if self.content and self.content.text is not self.text:
             disk += self.content.text.memory
         steps = self._steps_memory + sum(self._pasts_memory.values())
-        return _DOCUMENT_OVERHEAD + self.text.memory + disk + steps
+        inverses = sum(_OPERATION_OVERHEAD + one.size for one in self.inverses.values())
+        return _DOCUMENT_OVERHEAD + self.text.memory + disk + steps + inverses
 
     def timeline(self) -> Timeline:
         """An immutable copy, safe to use in a thread."""
-        if self._joints:
-            return JoinedTimeline(self._origin, tuple(self._steps), tuple(self._joints.values()))
+        if self._junctions:
+            return JoinedTimeline(self._origin, tuple(self._steps), tuple(self._junctions.values()))
         return Timeline(self._origin, tuple(self._steps))
 
-    def holds_step(self, rev: int) -> bool:
+    def holds(self, rev: int) -> bool:
+        """Whether it still has that step, or that inverse."""
+        if rev in self.inverses:
+            return True
         if rev < 0:
             return any(past.holds_step(rev) for past in self._pasts.values())
-        return self._origin < rev <= self.rev
+        index = bisect_left(self._steps, rev, key=attrgetter("rev"))
+        return index < len(self._steps) and self._steps[index].rev == rev
 
     def recall(self, session: str, past: Past) -> None:
         """Take in a session's steps from a journal, so that they can be undone."""
         self.content = self.content or past.content
         self._pasts[session] = past
-        self._joints.pop(session, None)
+        self._junctions.pop(session, None)
         steps = sum(map(_memory, past.timeline.steps))
-        # Its own last text, and that of its joint.
+        # Its own last text, and that of its junction.
         self._pasts_memory[session] = 2 * past.text.memory + steps
 
     def change_to(self, text: Text) -> Change:
         return diff(self.text, text) if self._known and text is not self.text else Change()
 
     def advance(self, change: Change, text: Text) -> None:
-        """Follow the human or another program."""
+        """Log a change that the human or another program made."""
         self._known = True
         self.text = text
         if change:
             self._append(Step(self._revisions.next(), change))
-        for session in self._pasts.keys() - self._joints.keys():
-            self._joints[session] = Joint(self._pasts[session], self.rev, text)
+        for session in self._pasts.keys() - self._junctions.keys():
+            self._junctions[session] = Junction(self._pasts[session], self.rev, text)
 
     def record(self, change: Change, text: Text, reverts: int | None) -> Step:
-        """Follow an edit of our own."""
+        """Log an edit that Tephra made."""
         self.text = text
         self._append(step := Step(self._revisions.next(), change, True, reverts))
         return step
+
+    def keep_inverse(self, inverse: FileOperation) -> int:
+        self.inverses[rev := self._revisions.next()] = inverse
+        if len(self.inverses) > MAX_STEPS["operation"]:
+            del self.inverses[next(iter(self.inverses))]
+        return rev
 
     def rewind(self, rev: int, text: Text) -> None:
         """Go back to an earlier state, so that what followed can be recorded as what it was."""
@@ -139,14 +159,25 @@ class Document:
         self.advance(self.change_to(text), text)
 
     def forget_oldest(self) -> bool:
+        if self.inverses and (not self._steps or min(self.inverses) < self._steps[0].rev):
+            del self.inverses[min(self.inverses)]
+            return True
         if not self._steps:
             return False
         step = self._steps.popleft()
         self._origin = step.rev
         self._count(step, -1)
-        for session in [name for name, joint in self._joints.items() if joint.rev < step.rev]:
-            del self._pasts[session], self._joints[session], self._pasts_memory[session]
+        for session in [
+            name for name, junction in self._junctions.items() if junction.rev < step.rev
+        ]:
+            del self._pasts[session], self._junctions[session], self._pasts_memory[session]
         return True
+
+    def forget_all(self) -> None:
+        while self.forget_oldest():
+            pass
+        self.text, self.content, self._known = Text(), None, False
+        self._pasts, self._junctions, self._pasts_memory = {}, {}, {}
 
     def _append(self, step: Step) -> None:
         self._steps.append(step)

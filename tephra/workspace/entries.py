@@ -1,14 +1,12 @@
 """Files, links and folders as wholes. No link is followed. All of it blocks: use a thread."""
 
-from __future__ import annotations
-
 import errno
 import os
 import shutil
 import stat
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -89,30 +87,23 @@ def listing(folder: Path, name: str, depth: int, ignored: Sequence[str]) -> Iter
             yield Entry(path, found)
 
 
-def make_folder(folder: Path, name: str, umask: int) -> None:
-    with _folders_for(folder, name, umask):
-        require_folder(folder, name)
-
-
-def create(path: Path, name: str, data: bytes, mode: int, umask: int) -> None:
-    replace(disk.Replacement(path, name, None, data, umask, mode))
-
-
-def replace(replacement: disk.Replacement) -> None:
+def write(path: Path, name: str, old: disk.File | None, data: bytes | None, mode: int) -> None:
+    """Make, replace or remove a file whose folder exists. `mode` is for a new one."""
+    replacement = disk.Replacement(path, name, old, data, umask=0, mode=mode)
     try:
         replacement.stage()
         replacement.publish()
     except disk.Changed:
         raise TephraError(
-            "conflict", f"Another program has just written {replacement.file}. Look at it again."
+            "conflict", f"Another program has just written {name}. Look at it again."
         ) from None
     finally:
         replacement.discard()
 
 
-def move(source: Path, destination: Path, names: tuple[str, str], umask: int) -> None:
-    with _folders_for(destination.parent, " to ".join(names), umask):
-        require_vacant(destination, names[1])
+def move(source: Path, destination: Path, names: tuple[str, str]) -> None:
+    require_vacant(destination, names[1])
+    with disk.reported(" to ".join(names)):
         try:
             source.rename(destination)
         except OSError as error:
@@ -135,16 +126,3 @@ def _move_between_devices(source: Path, destination: Path, names: tuple[str, str
             "before all was copied: compare the two.",
             files=list(names),
         ) from error
-
-
-@contextmanager
-def _folders_for(innermost: Path, name: str, umask: int) -> Iterator[None]:
-    """Make missing folders, and take them away again if what they were for fails."""
-    made: list[Path] = []
-    try:
-        with disk.reported(name):
-            disk.make_folders(innermost, umask, made)
-            yield
-    except TephraError:
-        disk.remove_empty_folders(made)
-        raise

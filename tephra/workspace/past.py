@@ -30,7 +30,7 @@ class Past:
 
 
 @dataclass(frozen=True)
-class Joint:
+class Junction:
     """A past, and the first state of the file that was seen after it."""
 
     past: Past
@@ -38,7 +38,7 @@ class Joint:
     text: Text
 
     def continued(self, steps: Sequence[Step]) -> Timeline:
-        """The past, then whatever happened unseen, then those of `steps` that follow the joint."""
+        """The past, whatever happened unseen, and those of `steps` that follow the junction."""
         later = steps[bisect_right(steps, self.rev, key=attrgetter("rev")) :]
         earlier = self.past.timeline
         return Timeline(earlier.origin, (*earlier.steps, *self._unseen, *later))
@@ -53,20 +53,20 @@ class Joint:
 class JoinedTimeline(Timeline):
     """A file's log, from which the steps of its pasts can be undone too."""
 
-    joints: Sequence[Joint]
+    junctions: Sequence[Junction]
 
     def holding(self, rev: int) -> Timeline | None:
-        joint = self._joint_of(rev)
-        return joint.continued(self.steps) if joint else super().holding(rev)
+        junction = self._junction_of(rev)
+        return junction.continued(self.steps) if junction else super().holding(rev)
 
     def from_step(self, rev: int) -> list[Step] | None:
-        joint = self._joint_of(rev)
-        return joint.continued(self.steps).from_step(rev) if joint else super().from_step(rev)
+        junction = self._junction_of(rev)
+        return junction.continued(self.steps).from_step(rev) if junction else super().from_step(rev)
 
     def step(self, rev: int) -> Step | None:
-        joint = self._joint_of(rev)
-        return joint.past.timeline.step(rev) if joint else super().step(rev)
+        junction = self._junction_of(rev)
+        return junction.past.timeline.step(rev) if junction else super().step(rev)
 
-    def _joint_of(self, rev: int) -> Joint | None:
-        joints = (joint for joint in self.joints if joint.past.holds_step(rev))
-        return next((joint for joint in joints if self.knows(joint.rev)), None)
+    def _junction_of(self, rev: int) -> Junction | None:
+        junctions = (junction for junction in self.junctions if junction.past.holds_step(rev))
+        return next((junction for junction in junctions if self.knows(junction.rev)), None)

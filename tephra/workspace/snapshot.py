@@ -1,7 +1,8 @@
-"""One file at one moment, from wherever its truth is."""
+"""One file at one moment, as its buffer or else the disk has it."""
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from tephra.text.text import Text
 from tephra.text.timeline import Timeline
 from tephra.workspace import disk
 from tephra.workspace.content import UTF8, Content
+from tephra.workspace.document import Document
 from tephra.workspace.editor import Buffer
 
 MAX_FILE_SIZE = 32 * 2**20
@@ -26,6 +28,7 @@ class FileRef:
 
 @dataclass(frozen=True)
 class Snapshot:
+    document: Document
     ref: FileRef
     text: Text
     rev: int
@@ -41,13 +44,25 @@ class Snapshot:
     # The content as known before, for when the call's `encoding` proves to be a mistake.
     earlier_content: Content | None = None
 
+    @classmethod
+    def of(
+        cls,
+        document: Document,
+        ref: FileRef,
+        file: disk.File | None,
+        content: Content,
+        buffer: Buffer | None = None,
+    ) -> Snapshot:
+        timeline = document.timeline()
+        return cls(document, ref, document.text, document.rev, timeline, file, content, buffer)
+
+    @property
+    def status(self) -> os.stat_result | None:
+        return self.file.status if self.file else None
+
     @property
     def exists(self) -> bool:
         return self.file is not None or self.buffer is not None
-
-    @property
-    def via(self) -> str:
-        return "buffer" if self.buffer else "disk"
 
     @property
     def unusual_encoding(self) -> str | None:

@@ -7,20 +7,19 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# Below this many characters' worth of work, handing it to a thread costs more than it saves.
-LARGE_JOB = 200_000
-_POOL = ThreadPoolExecutor(max_workers=16, thread_name_prefix="tephra")
+_WORKERS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="tephra")
+# A planner may wait for a file that a worker reads, so planners must not use up the workers.
+_PLANNERS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="planner")
 
 
 async def blocking(job: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_POOL, job)
+    return await asyncio.get_running_loop().run_in_executor(_WORKERS, job)
 
 
-def unhurried(job: Callable[[], object]) -> None:
+async def planning(job: Callable[[], T]) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_PLANNERS, job)
+
+
+def in_background(job: Callable[[], object]) -> None:
     """Start a job that nobody waits for."""
-    _POOL.submit(job)
-
-
-async def computing(weight: int, job: Callable[[], T]) -> T:
-    """Run pure work; `weight` estimates it, in characters."""
-    return job() if weight < LARGE_JOB else await blocking(job)
+    _WORKERS.submit(job)

@@ -1,10 +1,9 @@
 """Knows every editor and open buffer, and takes snapshots of files."""
 
-from __future__ import annotations
-
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,13 +16,17 @@ from tephra.workspace.document import Document
 from tephra.workspace.documents import Documents
 from tephra.workspace.editor import Buffer, Editor
 from tephra.workspace.snapshot import FileRef, Snapshot
-from tephra.workspace.threads import LARGE_JOB, blocking, computing
+from tephra.workspace.threads import blocking
+
+_SMALL_FILE = 200_000
 
 
 class Workspace:
     def __init__(self, editors_ready: Callable[[], Awaitable[None]] | None = None) -> None:
         self.documents = Documents()
         self.editors: list[Editor] = []
+        # Each is called with the old and the new path of a rename.
+        self.on_rename: list[Callable[[Path, Path], None]] = []
         self._buffers: dict[Path, list[Buffer]] = {}
         self._editors_ready = editors_ready
         # How often each open file has been loaded or saved by an editor.
@@ -34,6 +37,10 @@ class Workspace:
 
     def all_buffers(self) -> list[Buffer]:
         return [buffer for buffers in self._buffers.values() for buffer in buffers]
+
+    def buffers_within(self, paths: Sequence[Path]) -> list[Buffer]:
+        """Those of these files, and of all files in these folders."""
+        return [one for one in self.all_buffers() if any(map(one.path.is_relative_to, paths))]
 
     def editors_over(self, paths: Iterable[Path]) -> list[Editor]:
         """The editors that have any of these files open, or within their folders."""
@@ -71,6 +78,12 @@ class Workspace:
             with self.documents.using(buffer.path):
                 document.advance(change, buffer.text)
 
+    def renamed(self, old: Path, new: Path) -> None:
+        """Let history follow a file or folder that Tephra or an editor has just renamed."""
+        self.documents.rename(old, new)
+        for listener in self.on_rename:
+            listener(old, new)
+
     async def editors_ready(self) -> None:
         """A hub that has just started waits here until it has every running editor's buffers."""
         if self._editors_ready:
@@ -79,12 +92,13 @@ class Workspace:
             editor.follow_links()
 
     async def snapshot(self, ref: FileRef, *, to_edit: bool = False) -> Snapshot:
-        """The file as it is now. Never waits for a lock, and for an editor only `to_edit`."""
+        """The file as it is now. It never waits for a lock, nor for an editor unless `to_edit`."""
         await self.editors_ready()
+        self.documents.identify(ref.path)
         with self.documents.using(ref.path) as document:
             snapshot = await self._look(ref, document)
             if to_edit and snapshot.file and snapshot.file.status.st_nlink > 1:
-                self._refuse_unsaved_link(ref)
+                self.refuse_unsaved_link(ref)
             if not to_edit or snapshot.unsaved or not self.buffers(ref.path):
                 return snapshot
             clean = snapshot.buffer or max(
@@ -92,34 +106,38 @@ class Workspace:
             )
             stale = not buffer_choice.compare(clean, snapshot.content)
             willing = await clean.prepare(stale=stale)
-            return await self._look(ref, document, shun=None if willing else clean)
+            return await self._look(ref, document, avoid=None if willing else clean)
 
-    def retract(self, snapshot: Snapshot) -> None:
+    def known_encoding(self, path: Path, data: bytes) -> str | None:
+        """The encoding in which the hub has read just these bytes from a file, if it has."""
+        content = document.content if (document := self.documents.get(path)) else None
+        return content.label if content and content.data == data else None
+
+    def forget_encoding(self, snapshot: Snapshot) -> None:
         """The call failed, so the encoding that it named must not stick to the file."""
-        document = self.documents.get(snapshot.ref.path)
-        if snapshot.ref.encoding and document and document.content is snapshot.content:
-            document.content = snapshot.earlier_content
+        if snapshot.ref.encoding and snapshot.document.content is snapshot.content:
+            snapshot.document.content = snapshot.earlier_content
 
-    async def _look(self, ref: FileRef, document: Document, shun: Buffer | None = None) -> Snapshot:
+    async def _look(
+        self, ref: FileRef, document: Document, avoid: Buffer | None = None
+    ) -> Snapshot:
         while True:
             known, rev, saves = document.content, document.rev, self._saves[ref.path]
             file, content = await self._load_beneath_buffers(ref, known)
             if saves != self._saves[ref.path]:
                 continue
             if document.being_written:
-                return Snapshot(
-                    ref, document.text, document.rev, document.timeline(), file, content
-                )
+                return Snapshot.of(document, ref, file, content)
             buffer = buffer_choice.choose(ref.name, self.buffers(ref.path), content)
-            if buffer and (buffer.unsaved or buffer is not shun):
+            if buffer and (buffer.unsaved or buffer is not avoid):
                 if document.content is not known:
                     continue
                 disk.refuse_oversize(ref.name, buffer.text.width(), ref.size_limit)
                 text, change = buffer.text, document.change_to(buffer.text)
             else:
                 buffer, text = None, content.text
-                weight = 0 if text is document.text else len(text) + len(document.text)
-                change = await computing(weight, partial(document.change_to, text))
+                same = text is document.text
+                change = Change() if same else await blocking(partial(document.change_to, text))
                 moved_on = document.content is not known or document.rev != rev
                 if moved_on or document.being_written:
                     continue
@@ -127,23 +145,13 @@ class Workspace:
             document.advance(change, text)
             unsaved = bool(buffer and buffer.unsaved)
             notes = buffer_choice.cautions(ref.name, buffer, content) if buffer and unsaved else []
-            return Snapshot(
-                ref,
-                text,
-                document.rev,
-                document.timeline(),
-                file,
-                content,
-                buffer,
-                unsaved,
-                (*notes,),
-                known,
-            )
+            snapshot = Snapshot.of(document, ref, file, content, buffer)
+            return replace(snapshot, unsaved=unsaved, notes=(*notes,), earlier_content=known)
 
     async def _load_beneath_buffers(
         self, ref: FileRef, known: Content | None
     ) -> tuple[disk.File | None, Content]:
-        if known and not ref.encoding and len(known.data) < LARGE_JOB:
+        if known and not ref.encoding and len(known.data) < _SMALL_FILE:
             # Most often the file is as we left it, and seeing that is quicker than using a thread.
             with suppress(TephraError):
                 limit = min(len(known.data), ref.size_limit)
@@ -159,7 +167,7 @@ class Workspace:
                 raise
             return None, Content.empty(None)
 
-    def _refuse_unsaved_link(self, ref: FileRef) -> None:
+    def refuse_unsaved_link(self, ref: FileRef) -> None:
         for buffer in self.all_buffers():
             with suppress(OSError):
                 if buffer.unsaved and buffer.path != ref.path and buffer.path.samefile(ref.path):

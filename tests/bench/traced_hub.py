@@ -10,18 +10,18 @@ import time
 from pathlib import Path
 
 from tephra.cli import main
-from tephra.engine.call import Call
+from tephra.engine.transaction.transaction import Transaction
 from tephra.mcp.endpoint import _Agent
 from tephra.workspace.disk import Replacement
 
 # Each function, and whether a phase ends on entering it and on leaving it.
 BOUNDARIES = [
     (_Agent, "_call_tool", True, True),
-    (Call, "edit", True, False),
-    (Call, "_plan", True, True),
+    (Transaction, "run", True, False),
+    (Transaction, "_make_plan", True, True),
     (Replacement, "stage", True, False),
     (Replacement, "publish", False, True),
-    (Call, "_report", True, False),
+    (Transaction, "_outcome", True, False),
 ]
 
 

@@ -116,17 +116,6 @@ async def test_undo_after_a_restart_writes_the_files_encoding(
     assert project.bytes("a") == f"{top}one\ntwo\ncafé\n".encode(later)
 
 
-async def test_what_undo_cannot_revert_is_remembered(restart, journal, project, new_agent):
-    project.write("a", TEXT)
-    flags = (*journal.flags(), "--tools", "all")
-    agent = await new_agent(*flags)
-    await agent.cut("a", lines(1, 1, "line 1"))
-    await agent.call("file_ops", action="copy", source_path="a", destination_path="b")
-    refusal = await refused("nothing_to_undo", agent.undo())
-    await restart(agent)
-    assert await refused("nothing_to_undo", (await new_agent(*flags)).undo()) == refusal
-
-
 async def test_each_relay_gets_its_own_session_back_from_a_killed_hub(
     private_hub, journal, project, new_agent
 ):

@@ -2,14 +2,14 @@
 
 import asyncio
 
-from tephra.engine.call import Call
 from tephra.engine.engine import Engine
-from tephra.engine.session import SessionOptions
+from tephra.engine.session import Session, SessionOptions
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
-from tephra.tools.arguments import parse
-from tephra.tools.core import TOOLS
+from tephra.tools import core, files
 from tephra.workspace.editor import Buffer, Editor, Landing
+
+TOOLS = core.TOOLS.tools | files.TOOLS.tools
 
 
 class Scene:
@@ -24,16 +24,11 @@ class Scene:
 
     def agent(self):
         """A function that calls a tool and returns its reply, or raises `TephraError`."""
-        session = self.engine.open_session(
-            SessionOptions(cwd=self.root, home=self.root.parent, umask=0o022)
-        )
+        options = SessionOptions(cwd=self.root, home=self.root.parent, umask=0o022)
+        self.engine.open_session(session := Session(options, self.engine.shared_slots))
 
         def call(name, **arguments):
-            tool = TOOLS.tools[name]
-            given = parse(tool.arguments, arguments)
-            return self.loop.run_until_complete(
-                tool.handler(Call(self.engine, session, name), given)
-            )
+            return self.loop.run_until_complete(TOOLS[name].run(self.engine, session, arguments))
 
         return call
 

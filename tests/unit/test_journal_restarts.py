@@ -4,12 +4,10 @@ import random
 
 import pytest
 
-from tephra.engine.call import Call
 from tephra.engine.engine import Engine
 from tephra.engine.journal.journals import Journals
 from tephra.engine.session import Session, SessionOptions
 from tephra.errors import TephraError
-from tephra.tools.arguments import parse
 from tephra.tools.core import TOOLS
 
 NAMES = ("ada", "bob")
@@ -31,7 +29,7 @@ class World:
 
     async def close(self):
         for session in self.sessions.values():
-            await session.keeper.close()
+            await session.journal.close()
 
     async def restart(self, _=None):
         await self.close()
@@ -44,8 +42,7 @@ class World:
             await self.journals.attach(self.sessions[name], self.root / "journal")
 
     async def call(self, name, tool, **arguments):
-        call, tool = Call(self.engine, self.sessions[name], tool), TOOLS.tools[tool]
-        return await tool.handler(call, parse(tool.arguments, arguments))
+        return await TOOLS.tools[tool].run(self.engine, self.sessions[name], arguments)
 
     async def edit(self, turn):
         name, before = self.random.choice(NAMES), self.lines()

@@ -70,7 +70,7 @@ def test_shifts_locate_every_untouched_line(count, ending, data):
     for number, line in enumerate(lines_of(plain)[:-1], 1):
         whole = Span(old.lines.start(number), old.lines.start(number + 1))
         if not change.touching(whole):
-            delta = [0, *(one["delta"] for one in report if one["from_line"] <= number)][-1]
+            delta = [0, *(delta for line, delta in report if line <= number)][-1]
             assert lines_of(new)[number + delta - 1].endswith(line)
 
 

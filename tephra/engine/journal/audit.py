@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from tephra.engine.history import Operation
+from tephra.engine.history.operation import Operation
 from tephra.engine.journal import rows
 from tephra.engine.journal.database import Database
 

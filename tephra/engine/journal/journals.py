@@ -12,9 +12,10 @@ from typing import TypeVar
 from tephra.engine.engine import Engine
 from tephra.engine.journal.database import Database
 from tephra.engine.journal.recorder import Recorder
+from tephra.engine.journal.renames import follow_rename
 from tephra.engine.journal.resuming import resume
 from tephra.engine.journal.store import Store
-from tephra.engine.session import Keeper, Session
+from tephra.engine.session import Session
 
 T = TypeVar("T")
 
@@ -41,17 +42,18 @@ class _Journal:
         self._database: Database | None = None
         self._connected: set[str] = set()
         # A session that arrives waits for one that is leaving, which it may want to resume.
-        self._door = asyncio.Lock()
+        self._joining = asyncio.Lock()
+        engine.workspace.on_rename.append(self._follow_rename)
 
     async def attach(self, session: Session) -> None:
-        async with self._door:
+        async with self._joining:
             try:
                 recorder = await self._resume(session)
                 self._connected.add(session.id)
             finally:
                 await self._close_if_unused()
             self._engine.watchers.append(recorder)
-            session.keeper = Keeper(recorder.flush, partial(self._detach, session, recorder))
+            session.journal = recorder
 
     async def _resume(self, session: Session) -> Recorder:
         engine = self._engine
@@ -63,10 +65,10 @@ class _Journal:
         if renumbered := resume(engine, session, resumed):
             await self._run(partial(store.renumber, renumbered))
         adopted = [one.id for one in resumed.operations if one.session_id != session.id]
-        return Recorder(engine, session, store, self._thread, adopted)
+        return Recorder(session, store, self._thread, adopted, self._detach)
 
     async def _detach(self, session: Session, recorder: Recorder) -> None:
-        async with self._door:
+        async with self._joining:
             # An edit outlives the agent that asked for it.
             await self._engine.commits_ended()
             self._engine.watchers.remove(recorder)
@@ -74,6 +76,11 @@ class _Journal:
             await recorder.flush()
             self._connected.remove(session.id)
             await self._close_if_unused()
+
+    def _follow_rename(self, old: Path, new: Path) -> None:
+        """If this fails, a later undo finds no file under the old name, and refuses."""
+        if self._database:
+            self._thread.submit(follow_rename, self._database, old, new)
 
     async def _close_if_unused(self) -> None:
         if self._database and not self._connected:

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 
-from tephra.engine.engine import Engine
-from tephra.engine.history import Operation
+from tephra.engine.history.operation import Operation
 from tephra.engine.journal.database import JournalError
+from tephra.engine.journal.file_logs import NewStep
 from tephra.engine.journal.store import Entry, Store
-from tephra.engine.journal.trails import Landed
 from tephra.engine.session import Session
 from tephra.engine.slots import Slot
-from tephra.workspace.commit import Written
+from tephra.workspace.writer import Written
 
 _log = logging.getLogger(__name__)
 
@@ -23,13 +22,13 @@ _log = logging.getLogger(__name__)
 class Recorder:
     def __init__(
         self,
-        engine: Engine,
         session: Session,
         store: Store,
         thread: Executor,
         adopted: Iterable[int],
+        detach: Callable[[Session, Recorder], Awaitable[None]],
     ) -> None:
-        self._documents = engine.workspace.documents
+        self._detach = detach
         self._session = session
         self._store = store
         self._thread = thread
@@ -42,11 +41,17 @@ class Recorder:
         if any(map(self._is_ours, operation.undoes)):
             self._adopted.add(operation.id)
         if self._is_ours(operation):
-            as_now = replace(operation, parts=list(operation.parts))
-            self.save([Entry(as_now, [self._landed(one) for one in written])])
+            # The journal's thread gets copies, since renames and undos go on meanwhile.
+            new_parts = operation.parts[len(operation.parts) - len(written) :]
+            parts = list(zip(new_parts, map(_new_step, written), strict=True))
+            inverses = [part.document.inverses[part.rev] for part in operation.file_parts]
+            self.save([Entry(replace(operation), parts, inverses)])
 
     def sessions_changed(self) -> None:
-        """No concern of a journal's."""
+        """The journal does not store who is connected."""
+
+    async def close(self) -> None:
+        await self._detach(self._session, self)
 
     async def flush(self) -> str | None:
         # A refused undo fills slots too, with no operation.
@@ -74,8 +79,7 @@ class Recorder:
     def _is_ours(self, operation: Operation) -> bool:
         return operation.session_id == self._session.id or operation.id in self._adopted
 
-    def _landed(self, written: Written) -> Landed:
-        before = written.write.snapshot
-        document = self._documents.get(before.ref.path)
-        timeline = document.timeline() if document else None
-        return Landed(before.ref.path, written.step, written.text, timeline, before.content.label)
+
+def _new_step(written: Written) -> NewStep:
+    document, encoding = written.document, written.write.snapshot.content.label
+    return NewStep(document.path, written.step, written.text, document.timeline(), encoding)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from tephra.engine.engine import Engine
-from tephra.engine.history import Operation
+from tephra.engine.history.operation import Operation, Part
 from tephra.engine.journal.store import Resumed
 from tephra.engine.session import Session
+from tephra.workspace.documents import Documents
 
 
 def resume(engine: Engine, session: Session, resumed: Resumed) -> dict[int, int]:
@@ -18,11 +19,13 @@ def resume(engine: Engine, session: Session, resumed: Resumed) -> dict[int, int]
     # The operations that this hub still remembers. Its own record is the more exact one.
     live: dict[Operation | None, Operation] = {}
     for stored in resumed.operations:
+        stored.parts = [replace(part, document=documents.at(part.path)) for part in stored.parts]
+        stored.file_parts = [_adopted(documents, part) for part in stored.file_parts]
         holder = engine.numbered(stored.id)
         if holder and (holder.time, holder.tool) == (stored.time, stored.tool):
             live[stored] = holder
-            if not all(p.rev > 0 and documents.holds_step(p.path, p.rev) for p in holder.parts):
-                holder.parts = stored.parts
+            if not all(part.rev > 0 and part.document.holds(part.rev) for part in holder.all_parts):
+                holder.parts, holder.file_parts = stored.parts, stored.file_parts
         elif holder:
             stored.id = renumbered[holder.id] = next(engine.op_numbers)
 
@@ -44,3 +47,10 @@ def resume(engine: Engine, session: Session, resumed: Resumed) -> dict[int, int]
         }
     )
     return renumbered
+
+
+def _adopted(documents: Documents, part: Part) -> Part:
+    with documents.using(part.path) as document:
+        if inverse := part.document.inverses.get(part.rev):
+            document.inverses[part.rev] = inverse
+    return replace(part, document=document)

@@ -5,14 +5,19 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from sqlite3 import Row
 from typing import Any
 
-from tephra.engine.history import Operation, Part
+from pydantic import TypeAdapter
+
+from tephra.engine.history.operation import Kind, Operation, Part, Role
 from tephra.engine.slots import Slot
 from tephra.text.clip import Clip
 from tephra.text.placement.layout import Layout, Spacing
+from tephra.workspace.document import Document
+from tephra.workspace.file_operations import FileOperation
 
 Columns = dict[str, object]
 
@@ -25,6 +30,7 @@ def timestamp(time: datetime) -> str:
 def operation_columns(operation: Operation) -> Columns:
     return {
         "op": operation.id,
+        "kind": operation.kind.value,
         "tool": operation.tool,
         "agent": operation.agent,
         "time": timestamp(operation.time),
@@ -50,12 +56,33 @@ def operations_from(rows: Iterable[Row]) -> dict[int, Operation]:
 
 def part_columns(part: Part) -> Columns:
     made = None if part.made is None else _json(part.made)
-    return {"path": str(part.path), "made": made, "removed_in": part.removed_in}
+    return {"role": part.role.value, "made": made, "removed_in": part.removed_in}
 
 
-def part_from(row: Row, rev: int) -> Part:
+def part_from(row: Row, document: Document, rev: int) -> Part:
     made = None if row["made"] is None else _paths(row["made"])
-    return Part(Path(row["path"]), rev, made, row["removed_in"])
+    return Part(document, rev, Role(row["role"]), made, row["removed_in"])
+
+
+def inverse_columns(inverse: FileOperation) -> Columns:
+    fields = {name: value for name, value in vars(inverse).items() if name != "data"}
+    arguments = json.dumps(fields, default=str)
+    return {
+        "path": str(inverse.path),
+        "action": type(inverse).__name__,
+        "arguments": arguments,
+        "data": vars(inverse).get("data"),
+    }
+
+
+def inverse_from(row: Row) -> FileOperation:
+    fields = json.loads(row["arguments"]) | ({} if row["data"] is None else {"data": row["data"]})
+    return _file_operations()[row["action"]].validate_python(fields)
+
+
+@cache
+def _file_operations() -> dict[str, TypeAdapter[FileOperation]]:
+    return {kind.__name__: TypeAdapter(kind) for kind in FileOperation.__subclasses__()}
 
 
 def slot_columns(slot: Slot) -> Columns:
@@ -125,12 +152,12 @@ def _layout(stored: Mapping[str, Any]) -> Layout:
 def _operation(row: Row) -> Operation:
     return Operation(
         row["op"],
+        Kind(row["kind"]),
         row["tool"],
         row["agent"],
         row["session"] if row["own"] else "",
-        row["summary"],
         _paths(row["paths"]),
-        is_undo=bool(row["is_undo"]),
+        row["summary"],
         in_doubt=bool(row["in_doubt"]),
         way_back=row["way_back"],
         time=datetime.fromisoformat(row["time"]),

@@ -87,8 +87,43 @@ _VERSION_1 = (
     "CREATE INDEX parts_by_step ON parts (step)",
 )
 
+_VERSION_2 = (
+    # copy, cut, paste, move, replace, file or undo.
+    "ALTER TABLE operations ADD COLUMN kind TEXT NOT NULL DEFAULT 'replace'",
+    """UPDATE operations SET kind = CASE
+        WHEN is_undo THEN 'undo'
+        WHEN way_back IS NOT NULL THEN 'file'
+        WHEN tool IN ('undo', 'undo_last_paste') THEN 'undo'
+        WHEN tool IN ('copy', 'copy_lines') THEN 'copy'
+        WHEN tool IN ('cut', 'cut_lines') THEN 'cut'
+        WHEN tool IN ('paste', 'paste_lines') THEN 'paste'
+        WHEN tool = 'move' THEN 'move'
+        ELSE 'replace'
+    END""",
+    # source, destination or other.
+    "ALTER TABLE parts ADD COLUMN role TEXT NOT NULL DEFAULT 'other'",
+    """UPDATE parts SET role = (
+        SELECT CASE
+            WHEN kind = 'cut' OR kind = 'move' AND parts.position = 1 THEN 'source'
+            WHEN kind = 'paste' AND fed_by IS NOT NULL THEN 'destination'
+            WHEN kind = 'move' AND paths LIKE '%", "%' THEN 'destination'
+            ELSE 'other'
+        END FROM operations WHERE id = parts.operation
+    )""",
+    # From here on, the paths in `files`, `parts` and `file_parts` follow renames.
+    """CREATE TABLE file_parts (
+        operation INTEGER NOT NULL REFERENCES operations ON DELETE CASCADE,
+        position INTEGER NOT NULL,
+        path TEXT NOT NULL,
+        action TEXT,  -- The file operation that undoes it. NULL once it is too old to undo.
+        arguments TEXT NOT NULL,  -- That operation's fields, as a JSON object.
+        data BLOB,  -- The bytes that it writes, if any.
+        UNIQUE (operation, position)
+    )""",
+)
+
 # Each takes the schema from the version that is its index to the next.
-MIGRATIONS = (_VERSION_1,)
+MIGRATIONS = (_VERSION_1, _VERSION_2)
 VERSION = len(MIGRATIONS)
 
 

@@ -6,15 +6,19 @@ from collections import deque
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
+from sqlite3 import Row
 
-from tephra.engine.history import RECENT_OPERATIONS, Operation
+from tephra.engine.history.log import RECENT_OPERATIONS
+from tephra.engine.history.operation import Operation, Part
 from tephra.engine.journal import rows
 from tephra.engine.journal.database import Database, JournalError
-from tephra.engine.journal.trails import Landed, Trails
+from tephra.engine.journal.file_logs import FileLogs, NewStep
 from tephra.engine.session import Session
 from tephra.engine.slots import Slot
-from tephra.workspace.document import Revisions
+from tephra.workspace.document import Document, Revisions
+from tephra.workspace.file_operations import FileOperation
 from tephra.workspace.past import Past
 from tephra.workspace.roots import Roots
 
@@ -26,10 +30,11 @@ _MAX_UNSAVED = 100
 
 @dataclass(frozen=True)
 class Entry:
-    """An operation as it was when recorded, and the steps that it had just made."""
+    """An operation as it was when recorded, with the parts that it had just gained."""
 
     operation: Operation
-    landed: Sequence[Landed]
+    parts: Sequence[tuple[Part, NewStep]] = ()
+    inverses: Sequence[FileOperation] = ()
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Store:
     def __init__(self, database: Database, session_id: str) -> None:
         self.session_id = session_id
         self._db = database
-        self._trails = Trails(database, session_id)
+        self._logs = FileLogs(database, session_id)
         self._slots: Mapping[str, Slot] = {}
         self._unsaved: deque[Entry] = deque(maxlen=_MAX_UNSAVED)
 
@@ -85,7 +90,7 @@ class Store:
                 sql = "UPDATE sessions SET last_active = ? WHERE id = ?"
                 self._db.run(sql, now, self.session_id)
         except JournalError:
-            self._trails.forget_tips()
+            self._logs.forget_tips()
             raise
         self._unsaved.clear()
         self._slots = slots
@@ -104,6 +109,11 @@ class Store:
             "operation IN (SELECT id FROM operations WHERE session = ? ORDER BY id DESC LIMIT ?))",
             *(self.session_id, self.session_id, RESUMED_OPERATIONS),
         )
+        self._db.run(
+            "DELETE FROM file_parts WHERE operation IN "
+            "(SELECT id FROM operations WHERE session = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            *(self.session_id, RESUMED_OPERATIONS),
+        )
 
     def _load(self, reach: Roots, revisions: Revisions) -> Resumed:
         """No text is loaded from files that this session may not read."""
@@ -112,14 +122,20 @@ class Store:
         operations = rows.operations_from(reversed(found))
         pasts: dict[Path, Past | None] = {}
         revs: dict[int, int] = {}
+        # The hub's own documents belong to its event loop, so these stand in for them.
+        document_at = cache(lambda path: Document(Path(path), revisions))
         for id, operation in operations.items():
-            parts = "SELECT * FROM parts WHERE operation = ? ORDER BY position"
-            for row in self._db.run(parts, id).fetchall():
+            for row in self._parts("parts", id):
                 if (path := Path(row["path"])) in reach and path not in pasts:
-                    pasts[path] = self._trails.past(path, revisions, revs)
+                    pasts[path] = self._logs.past(path, revisions, revs)
                 # With a revision that no log holds, the operation is too old to undo.
                 rev = revs.get(row["step"]) or revisions.next_past()
-                operation.parts.append(rows.part_from(row, rev))
+                operation.parts.append(rows.part_from(row, document_at(row["path"]), rev))
+            for row in self._parts("file_parts", id):
+                part = Part(document_at(row["path"]), revisions.next_past())
+                if row["action"] and part.path in reach:
+                    part.document.inverses[part.rev] = rows.inverse_from(row)
+                operation.file_parts.append(part)
         stored = "SELECT * FROM slots WHERE session = ? ORDER BY rowid"
         self._slots = {
             row["name"]: rows.slot_from(row, operations)
@@ -148,14 +164,18 @@ class Store:
         undone = [self._row_of(one) for one in operation.undoes]
         for row in undone:
             self._db.run("UPDATE operations SET undone_by = ? WHERE id = ?", id, row)
-        landed = {one.step.rev: one for one in entry.landed}
-        stored = self._db.value("SELECT count(*) FROM parts WHERE operation = ?", id) or 0
-        for position, part in enumerate(operation.parts[stored:], stored):
-            step = None
-            if part.rev in landed:
-                step = self._trails.append(landed[part.rev], self._last_step(undone, part.path))
-            columns = rows.part_columns(part)
+        stored = len(self._parts("parts", id))
+        for position, (part, new) in enumerate(entry.parts, stored):
+            step = self._logs.append(new, self._last_step(undone, new.path))
+            columns = rows.part_columns(part) | {"path": str(new.path)}
             self._db.insert("parts", operation=id, position=position, step=step, **columns)
+        for position, inverse in enumerate(entry.inverses):
+            columns = rows.inverse_columns(inverse)
+            self._db.insert("file_parts", operation=id, position=position, **columns)
+
+    def _parts(self, table: str, operation: int) -> list[Row]:
+        sql = f"SELECT * FROM {table} WHERE operation = ? ORDER BY position"
+        return self._db.run(sql, operation).fetchall()
 
     def _last_step(self, operations: Sequence[int | None], path: Path) -> int | None:
         """One undo can revert a paste in one file and its cut in another."""

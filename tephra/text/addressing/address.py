@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Protocol, runtime_checkable
+from typing import ClassVar, Protocol, runtime_checkable
 
 from tephra.text.addressing.anchor import Anchor
 from tephra.text.addressing.whole_lines import on_its_line
@@ -29,6 +29,8 @@ class Place:
     displaced: bool = False
     # A point that text since deleted used to precede: it stays behind points that were above that.
     behind_deletion: bool = False
+    # The width of the indentation that its anchor skipped, though the place does not.
+    skipped_indent: int = 0
 
     @property
     def order(self) -> tuple[int, int, bool, bool]:
@@ -119,7 +121,18 @@ class Point:
             side = anchor.side(offset, starts_range=False)
             if side is None:
                 raise Mismatch([("expect", anchor, offset)])
-        return Place(Span(offset, offset), side or Side.RIGHT, new_line=new_line)
+        skipped = anchor.skipped_indent(offset) if anchor else 0
+        span = Span(offset, offset)
+        return Place(span, side or Side.RIGHT, new_line=new_line, skipped_indent=skipped)
+
+
+class LineStart(Point):
+    """The start of a line. An agent may or may not count the empty line after a final newline."""
+
+    def resolve(self, text: Text) -> Place:
+        if self.line == text.lines.count + 1 and text.lines.is_start(len(text)):
+            return replace(self, line=text.lines.count).resolve(text)
+        return super().resolve(text)
 
 
 @dataclass(frozen=True)
@@ -173,7 +186,8 @@ class Range:
                 f"the range at line {self.start_line} holds no text; both ends are inclusive, "
                 "and whole_lines: true takes an empty line with its ending"
             )
-        return Place(span, whole_lines=self.whole_lines)
+        skipped = anchor.skipped_indent(start) if anchor and not self.whole_lines else 0
+        return Place(span, whole_lines=self.whole_lines, skipped_indent=skipped)
 
     def _end(self, text: Text) -> int:
         lines = text.lines
@@ -189,25 +203,22 @@ class Range:
         return end
 
 
-def target_for(text: Text, span: Span, new: str) -> tuple[dict[str, Any], str]:
-    """The fields of a paste target that replaces `span`, and the text to paste there for `new`."""
+def address_of(text: Text, span: Span, new: str) -> tuple[Point | Range, str]:
+    """An address that covers `span`, and what to paste there to put `new` in its stead."""
     lines = text.lines
     (line, char), (end_line, end_char) = lines.position(span.start), lines.position(span.end)
-    fields: dict[str, Any] = {"line": line, "char": char}
-    if span.start < span.end and end_char > 1:
-        fields |= {"end_line": end_line, "end_char": end_char - 1}
-    elif span.start < span.end and char == 1 and new[-1:] in ("", "\n", "\r"):
-        fields = {"line": line, "end_line": end_line - 1, "whole_lines": True}
-    elif span.start < span.end:
-        # Only whole lines can end with a line ending, so take in the next line too.
-        fields["end_line"] = end_line
-        new += text[span.end : lines.end(end_line)]
     # Short of the end of the file, up to a line's ending; a CRLF is never split.
-    reach = lines.start(lines.at(span.start) + 1)
+    reach = lines.start(line + 1)
     after = text[span.start : reach if reach - span.start <= 32 else span.start + 24]
-    if expect := after or text[span.start - 24 : span.start].lstrip("\n") or text[span.start - 1 :]:
-        fields["expect"] = expect
-    return fields, new
+    expect = after or text[span.start - 24 : span.start].lstrip("\n") or text[span.start - 1 :]
+    if span.start == span.end:
+        return Point(line, char, expect), new
+    if end_char > 1:
+        return Range(line, end_line, char, end_char - 1, expect=expect), new
+    if char == 1 and new[-1:] in ("", "\n", "\r"):
+        return Range(line, end_line - 1, whole_lines=True, expect=expect), new
+    # Only whole lines can end with a line ending, so take in the next line too.
+    return Range(line, end_line, char, expect=expect), new + text[span.end : lines.end(end_line)]
 
 
 def _offset(text: Text, line: int, char: int, expect: str | None) -> int:

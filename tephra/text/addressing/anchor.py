@@ -10,6 +10,7 @@ from heapq import nsmallest
 from itertools import islice
 
 from tephra.text.change import Side, Span
+from tephra.text.placement.layout import margin_of
 from tephra.text.text import Breaks, Text
 
 MAX_ANCHOR_LENGTH = 200
@@ -29,12 +30,19 @@ class Anchor:
     def side(self, offset: int, *, starts_range: bool) -> Side | None:
         """The side of `offset` on which the expected text stands, if it does."""
         at_line_start = self.text.lines.is_start(offset)
-        if self._begins(offset) or (at_line_start and self._begins_after_indent(offset)):
+        if self._begins(offset) or self.skipped_indent(offset):
             return Side.RIGHT
         # The end of the line above must not vouch for a range: it would hold one line too low.
         if not (starts_range and at_line_start) and self._ends(offset):
             return Side.LEFT
         return None
+
+    def skipped_indent(self, offset: int) -> int:
+        """The width of the indentation that follows `offset`, if the anchor only holds past it."""
+        if self._begins(offset) or not (self.may_skip_indent and self.text.lines.is_start(offset)):
+            return 0
+        indent = len(margin_of(self.text[offset : offset + _MAX_INDENT]))
+        return indent if self._begins(offset + indent) else 0
 
     def ends_range(self, span: Span) -> bool:
         """Whether the text up to a range's end ends so, with or without its last line ending."""
@@ -61,11 +69,6 @@ class Anchor:
         after = self._plain(self.text[offset:reach])
         unterminated = reach >= len(self.text) and after and not after.endswith("\n")
         return (f"{after}\n" if unterminated else after).startswith(self.wanted)
-
-    def _begins_after_indent(self, line_start: int) -> bool:
-        head = self.text[line_start : line_start + _MAX_INDENT]
-        indent = len(head) - len(head.lstrip(" \t"))
-        return self.may_skip_indent and indent > 0 and self._begins(line_start + indent)
 
     @property
     def may_skip_indent(self) -> bool:

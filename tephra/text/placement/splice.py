@@ -14,8 +14,6 @@ from tephra.text.change import Change, Edit
 from tephra.text.clip import Clip
 from tephra.text.text import Text
 
-_ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
-
 
 @dataclass(frozen=True)
 class Splice:
@@ -31,7 +29,8 @@ class Splicer:
     text: Text
     # The ending that pasted text takes; None leaves it its own.
     ending: str | None
-    notes: set[str] = field(default_factory=set)
+    converted: bool = False
+    added_ending: bool = False
     _converted: dict[int, Clip] = field(default_factory=dict)
 
     def change(self, splices: Sequence[Splice]) -> Change:
@@ -96,13 +95,11 @@ class Splicer:
             return clip
         if id(clip) not in self._converted:
             converted = self._converted[id(clip)] = clip.with_endings(self.ending)
-            if converted.text != clip.text:
-                name = _ENDING_NAMES[self.ending]
-                self.notes.add(f"Pasted text took the {name} line endings of {self.file}")
+            self.converted |= converted.text != clip.text
         return self._converted[id(clip)]
 
     def _added_ending(self, near: int) -> str:
-        self.notes.add(f"A line ending was added in {self.file} to keep lines whole")
+        self.added_ending = True
         lines = self.text.lines
         line = max(min(lines.at(near), lines.count - 1), 1)
         return self.ending or self.text[lines.end(line) : lines.start(line + 1)] or "\n"

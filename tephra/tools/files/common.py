@@ -8,9 +8,10 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from tephra.engine.call import Call
-from tephra.engine.plan import Result
-from tephra.tools.advice import notes_without_core
+from tephra.engine.transaction.outcome import Outcome
 from tephra.tools.arguments import Name
+from tephra.tools.wording.records import Json
+from tephra.tools.wording.results import notes_of
 
 
 def _named_encoding(value: Any) -> Any:
@@ -44,15 +45,16 @@ def expanded(call: Call, path: str) -> str:
     return f"{call.session.options.home}{path[1:]}" if path.partition("/")[0] == "~" else path
 
 
-def noted(notes: Iterable[str]) -> Result:
+def noted(notes: Iterable[str]) -> Json:
     return {"notes": listed} if (listed := list(notes)) else {}
 
 
-def receipt(result: Result) -> Result:
-    """What these tools pass on from an operation's result."""
-    op = {"op": result["op"]} if "op" in result else {}
-    return op | noted(notes_without_core(result))
+def receipt(outcome: Outcome[Any]) -> Json:
+    """What every reply of these tools says of its operation."""
+    given = {"op": outcome.op, "diff": outcome.diff}
+    fields = {name: value for name, value in given.items() if value}
+    return fields | noted(notes_of(outcome, has_paste=False))
 
 
-def success(result: Result) -> Result:
-    return {"status": "success", "message": result["summary"], **receipt(result)}
+def success(outcome: Outcome[Any]) -> Json:
+    return {"status": "success", "message": outcome.summary, **receipt(outcome)}

@@ -1,24 +1,25 @@
 """Search and replace."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
-from tephra.engine import replacing
 from tephra.engine.call import Call
-from tephra.engine.plan import Result
-from tephra.engine.replacing import Block, Policy, Verdict
-from tephra.errors import TephraError
+from tephra.engine.operations.replace import Block, NothingReplaced, Policy, Verdict, replace
+from tephra.errors import Refusal
 from tephra.text.addressing.substitution import Substitution
 from tephra.text.preview import counted
 from tephra.tools.arguments import Arguments, Items, Name, Positive
 from tephra.tools.files.common import ANY_CASE, Encoding, Time, expanded, receipt
 from tephra.tools.tool import Effect, Reply, ToolSet
+from tephra.tools.wording.records import Json
+from tephra.tools.wording.refusals import explain
 
 TOOLS = ToolSet()
 
 
-class EditBlock(Arguments):
+class Edit(Arguments):
     file_path: Name
     old_string: Annotated[str, Field(min_length=1)]
     new_string: str
@@ -40,30 +41,33 @@ class EditBlock(Arguments):
         return Block(file, substitution, self.encoding or encoding, self.expected_mtime)
 
 
+class EditBlock(Edit):
+    dry_run: bool = False
+
+
 class EditBlocks(Arguments):
-    edits: Items[EditBlock]
+    edits: Items[Edit]
     error_policy: Annotated[Policy, ANY_CASE] = "fail-fast"
     encoding: Encoding = None
+    dry_run: bool = False
 
 
 @TOOLS.tool("edit_block", EditBlock, Effect.WRITES)
 async def edit_block(call: Call, given: EditBlock) -> Reply:
     """Replace old_string, which must occur expected_replacements (1) times, with new_string."""
-    (verdict,), result = await replacing.replace(
-        call, [given.block(call)], "fail-fast", batch=False
-    )
-    if isinstance(verdict, TephraError):
+    (verdict,), done = await _replace(call, [given.block(call)], "fail-fast", batch=False)
+    if isinstance(verdict, Refusal):
         raise verdict
-    return _entry(given.file_path, verdict) | receipt(result or {})
+    return _entry(given.file_path, verdict) | (done or {})
 
 
 @TOOLS.tool("edit_blocks", EditBlocks, Effect.WRITES)
 async def edit_blocks(call: Call, given: EditBlocks) -> Reply:
     """Make several edit_block edits in order, in any files; rollback makes it all or nothing."""
     blocks = [edit.block(call, given.encoding) for edit in given.edits]
-    verdicts, result = await replacing.replace(call, blocks, given.error_policy)
-    failed = [i for i, verdict in enumerate(verdicts) if isinstance(verdict, TephraError)]
-    made = len(verdicts) - len(failed) if result else 0
+    verdicts, done = await _replace(call, blocks, given.error_policy, batch=True)
+    failed = [i for i, verdict in enumerate(verdicts) if isinstance(verdict, Refusal)]
+    made = len(verdicts) - len(failed) if done is not None else 0
     message = f"Made {made:,} of {counted(len(blocks), 'edit')}"
     if failed:
         message += f"; the first to fail was edits[{failed[0]}]"
@@ -76,17 +80,30 @@ async def edit_blocks(call: Call, given: EditBlocks) -> Reply:
         "successful_edits": made,
         "failed_edits": len(failed),
         "results": [
-            _entry(edit.file_path, verdict, made=result is not None)
+            _entry(edit.file_path, verdict, made=done is not None)
             for edit, verdict in zip(given.edits, verdicts, strict=False)
         ],
-        **receipt(result or {}),
+        **(done or {}),
     }
 
 
-def _entry(file: str, verdict: Verdict, *, made: bool = True) -> Result:
+async def _replace(
+    call: Call, blocks: Sequence[Block], policy: Policy, *, batch: bool
+) -> tuple[Sequence[Verdict], Json | None]:
+    """A verdict for each block that was tried, and the edit's receipt if there was an edit."""
+    try:
+        outcome = await replace(call, blocks, policy, batch=batch)
+    except NothingReplaced as refusal:
+        return refusal.verdicts, None
+    message = {"message": outcome.summary} if call.dry_run else {}
+    return outcome.facts.verdicts, message | receipt(outcome)
+
+
+def _entry(file: str, verdict: Verdict, *, made: bool = True) -> Json:
     unchanged = {"file_path": file, "replacements": 0, "locations": []}
-    if isinstance(verdict, TephraError):
-        return {"status": "error", "message": verdict.message, **unchanged, **verdict.to_json()}
+    if isinstance(verdict, Refusal):
+        error = explain(verdict)
+        return {"status": "error", "message": error.message, **unchanged, **error.to_json()}
     if not made:
         return {"status": "rolled_back", "message": "Not made: a later edit failed", **unchanged}
     return {

@@ -5,12 +5,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tephra.engine import browsing, converting, filing, replacing
 from tephra.engine.call import Call
-from tephra.engine.checks import require_write_access
-from tephra.engine.converting import Conversion, Errors, Mismatch, MismatchPolicy
-from tephra.engine.plan import Result
-from tephra.errors import TephraError
+from tephra.engine.operations import browse, files
+from tephra.engine.operations.encoding import Conversion, Converted, Errors, MismatchPolicy, convert
+from tephra.engine.operations.write import write
+from tephra.engine.refusals import NotInEncoding
+from tephra.engine.transaction.checks import require_write_access
+from tephra.engine.transaction.outcome import Outcome
+from tephra.errors import Refusal, TephraError
 from tephra.tools.arguments import Arguments, Items, Name, Positive
 from tephra.tools.files.common import (
     ANY_CASE,
@@ -23,7 +25,10 @@ from tephra.tools.files.common import (
     success,
 )
 from tephra.tools.tool import Effect, Reply, ToolSet
+from tephra.tools.wording.records import Json
+from tephra.tools.wording.refusals import explain
 from tephra.workspace.entries import Entry
+from tephra.workspace.snapshot import FileRef
 
 TOOLS = ToolSet()
 # Bulk, and likely secrets.
@@ -51,6 +56,7 @@ class FileOps(Arguments):
     destination_path: _PathOrBlank = ""
     expected_mtime: Time | None = None
     encoding: Encoding = None
+    dry_run: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -74,6 +80,7 @@ class DirOps(Arguments):
     expected_mtime: Time | None = None
     confirm_token: str = ""
     allow_nonempty: bool = False
+    dry_run: bool = False
 
 
 class ConvertFileEncoding(Arguments):
@@ -82,6 +89,7 @@ class ConvertFileEncoding(Arguments):
     target_encoding: Name
     error_handling: Annotated[Errors, ANY_CASE] = "strict"
     mismatch_policy: Annotated[MismatchPolicy, ANY_CASE] = "warn-skip"
+    dry_run: bool = False
 
 
 @TOOLS.tool("file_ops", FileOps, Effect.WRITES)
@@ -93,14 +101,13 @@ async def file_ops(call: Call, given: FileOps) -> Reply:
     match given.action:
         case "write" | "append":
             ref, append = session.file(file, given.encoding), given.action == "append"
-            done = replacing.write(call, ref, given.content, mtime, append=append)
+            return success(await write(call, ref, given.content, mtime, append=append))
         case "copy":
-            done = filing.copy(call, session.file(source), entry(destination), mtime)
+            return success(await files.copy(call, session.file(source), entry(destination), mtime))
         case "move":
-            done = filing.move(call, entry(source), entry(destination), mtime)
+            return success(await files.rename(call, entry(source), entry(destination), mtime))
         case "delete":
-            done = filing.delete(call, entry(file), mtime)
-    return success(await done)
+            return success(await files.delete(call, entry(file), mtime))
 
 
 @TOOLS.tool("dir_ops", DirOps, Effect.WRITES)
@@ -108,17 +115,22 @@ async def dir_ops(call: Call, given: DirOps) -> Reply:
     """Create, list or trash a folder. delete needs confirm_token="delete:<dir_path>"."""
     if given.action == "list":
         return await _list(call, given)
-    require_write_access(call.session)
+    require_write_access(call)
     folder = expanded(call, given.dir_path)
     if given.action == "create":
         path = call.session.roots.resolve(folder)
-        await browsing.require_mtime(call.session.file_at(path), given.expected_mtime)
-        return success(await filing.make_folder(call, path))
+        await browse.require_mtime(call.session.file_at(path), given.expected_mtime)
+        if outcome := await files.make_folder(call, path):
+            return success(outcome)
+        return {
+            "status": "success",
+            "message": f"{call.session.roots.name(path)} is a folder already",
+        }
     path, token = call.session.roots.entry(folder), f"delete:{given.dir_path}"
     if given.confirm_token.strip() not in (token.strip(), f"delete:{path}"):
         raise TephraError("invalid_argument", f'To delete a folder, send confirm_token="{token}".')
     mtime, nonempty = given.expected_mtime, given.allow_nonempty
-    return success(await filing.delete(call, path, mtime, folder=True, nonempty=nonempty))
+    return success(await files.delete(call, path, mtime, folder=True, nonempty=nonempty))
 
 
 @TOOLS.tool("convert_file_encoding", ConvertFileEncoding, Effect.WRITES)
@@ -128,25 +140,30 @@ async def convert_file_encoding(call: Call, given: ConvertFileEncoding) -> Reply
         given.source_encoding, given.target_encoding, given.error_handling, given.mismatch_policy
     )
 
-    def entry(outcome: Result | TephraError) -> Result:
-        if not isinstance(outcome, TephraError):
-            return {"status": "success", "detail": outcome["summary"], **receipt(outcome)}
-        skipped = isinstance(outcome, Mismatch) and conversion.policy == "warn-skip"
-        status = "mismatch" if skipped else "error"
-        return {"status": status, "detail": outcome.message, "code": outcome.code}
+    def entry(outcome: Outcome[Converted] | Refusal | FileRef) -> Json:
+        if isinstance(outcome, Outcome):
+            return {"status": "success", "detail": outcome.summary, **receipt(outcome)}
+        if isinstance(outcome, FileRef):
+            return {"status": "success", "detail": f"{outcome.name} was converted above"}
+        skipped = isinstance(outcome, NotInEncoding) and conversion.policy == "warn-skip"
+        error = explain(outcome)
+        return {
+            "status": "mismatch" if skipped else "error",
+            "detail": error.message,
+            "code": error.code,
+        }
 
-    files = [expanded(call, path) for path in given.file_paths]
-    outcomes = await converting.convert(call, files, conversion)
+    outcomes = await convert(call, [expanded(call, path) for path in given.file_paths], conversion)
     tried = zip(given.file_paths, outcomes, strict=False)
     return {"results": [{"path": file, **entry(outcome)} for file, outcome in tried]}
 
 
-async def _list(call: Call, given: DirOps) -> Result:
+async def _list(call: Call, given: DirOps) -> Json:
     ignored = DEFAULT_IGNORED if given.ignore_patterns is None else given.ignore_patterns
     depth, shape = (given.depth, _line) if given.format == "tree" else (1, _record)
     folder = call.session.file(expanded(call, given.dir_path))
-    await browsing.require_mtime(folder, given.expected_mtime)
-    found, more = await browsing.listing(folder, depth, ignored, given.max_items)
+    await browse.require_mtime(folder, given.expected_mtime)
+    found, more = await browse.listing(folder, depth, ignored, given.max_items)
     notes = ["There are more entries: raise max_items, or list less"] * more
     return {"entries": [shape(entry) for entry in found], "truncated": more, **noted(notes)}
 
@@ -156,9 +173,9 @@ def _line(entry: Entry) -> str:
     return f"[{label}] {entry.path.as_posix()}"
 
 
-def _record(entry: Entry) -> Result:
+def _record(entry: Entry) -> Json:
     mode, size = (entry.status.st_mode, entry.status.st_size) if entry.status else (0, 0)
-    record: Result = {"name": entry.path.name, "is_dir": stat.S_ISDIR(mode)}
+    record: Json = {"name": entry.path.name, "is_dir": stat.S_ISDIR(mode)}
     if stat.S_ISREG(mode):
         record["size"] = size
     if stat.S_ISLNK(mode):

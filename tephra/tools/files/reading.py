@@ -9,17 +9,17 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated
 
-import mcp_types as types
 from pydantic import Field
 
-from tephra.engine import browsing
 from tephra.engine.call import Call
-from tephra.engine.plan import Result
-from tephra.errors import TephraError
-from tephra.tools.advice import unsaved_warning
+from tephra.engine.operations import browse, read
+from tephra.errors import Refusal, TephraError
 from tephra.tools.arguments import Arguments, Integer, Items, Name
 from tephra.tools.files.common import Encoding, expanded, noted
-from tephra.tools.tool import Effect, Reply, ToolSet, render
+from tephra.tools.tool import Effect, Image, Reply, ToolSet, WithImages
+from tephra.tools.wording.notes import about_state
+from tephra.tools.wording.records import Json
+from tephra.tools.wording.refusals import explain
 from tephra.workspace.snapshot import Snapshot
 
 TOOLS = ToolSet()
@@ -57,7 +57,7 @@ class ReadFiles(Arguments):
 @TOOLS.tool("set_root_path", SetRootPath, Effect.READS)
 async def set_root_path(call: Call, given: SetRootPath) -> Reply:
     """Add a folder to your roots. It must lie within one that list_allowed_roots shows."""
-    root = await browsing.add_root(call, expanded(call, given.root_path))
+    root = await browse.add_root(call, expanded(call, given.root_path))
     return {"status": "success", "message": f"{root} is a root", **_roots(call)}
 
 
@@ -71,7 +71,7 @@ async def list_allowed_roots(call: Call, given: Arguments) -> Reply:
 async def get_file_info(call: Call, given: GetFileInfo) -> Reply:
     """Size, times, permissions, encoding and line count; modified serves as expected_mtime."""
     ref = call.session.file(expanded(call, given.file_path))
-    status, snapshot = await browsing.facts(call, ref)
+    status, snapshot = await browse.describe(call, ref)
     return {
         "size": _size(status, snapshot),
         "created": status and getattr(status, "st_birthtime", status.st_ctime),
@@ -82,7 +82,7 @@ async def get_file_info(call: Call, given: GetFileInfo) -> Reply:
         "permissions": status and f"{status.st_mode & 0o777:03o}",
         "encoding": snapshot and snapshot.content.label,
         "lineCount": snapshot and snapshot.text.lines.count,
-        **noted(_notes(snapshot) if snapshot else ()),
+        **noted(about_state(snapshot, has_paste=False) if snapshot else ()),
     }
 
 
@@ -103,12 +103,12 @@ async def read_files(call: Call, given: ReadFiles) -> Reply:
                 raise TephraError("too_large", f"This reply is full. Read {file} in another call.")
             results.append(await _read(call, file, given.encoding))
             room -= len(results[-1]["content"])
-        except TephraError as error:
-            results.append({"path": file, **error.to_json()})
+        except Refusal as refusal:
+            results.append({"path": file, **explain(refusal).to_json()})
     return _with_images({"results": results}, results)
 
 
-def _roots(call: Call) -> Result:
+def _roots(call: Call) -> Json:
     roots = call.session.roots
     others = [str(folder) for folder in call.session.options.allow_roots if folder not in roots]
     return {"roots": [str(root) for root in roots.folders], "can_add": others}
@@ -116,39 +116,30 @@ def _roots(call: Call) -> Result:
 
 async def _read(
     call: Call, file: str, encoding: str | None, offset: int = 0, length: int | None = None
-) -> Result:
+) -> Json:
     ref = call.session.file(expanded(call, file), encoding)
     kind = _mime_type(ref.path)
     if kind in _IMAGES:
         # The name may lie, as a Git LFS pointer's does, and models refuse a mislabelled image.
-        data = await browsing.raw_bytes(ref)
+        data = await browse.raw_bytes(ref)
         kind = next((one for one, start in _IMAGES.items() if re.match(start, data)), "text/plain")
         if kind in _IMAGES:
             content = base64.b64encode(data).decode()
             return {"path": file, "content": content, "mimeType": kind, "isImage": True}
-    excerpt = await browsing.excerpt(call, ref, offset, length)
+    excerpt = await read.excerpt(call, ref, offset, length)
     result = {"path": file, "content": excerpt.text, "mimeType": kind, "isImage": False}
-    notes = _notes(excerpt.snapshot)
-    if excerpt.snapshot.unusual_encoding:
-        result["encoding"] = excerpt.snapshot.unusual_encoding
+    notes = about_state(excerpt.view.snapshot, has_paste=False)
+    if excerpt.view.snapshot.unusual_encoding:
+        result["encoding"] = excerpt.view.snapshot.unusual_encoding
     if excerpt.next_offset is not None:
         result["next_offset"] = excerpt.next_offset
         notes.append(f"This is not the whole file: go on with offset={excerpt.next_offset}")
     return result | noted(notes)
 
 
-def _with_images(reply: Result, files: list[Result]) -> Reply:
-    rendered = render(reply)
-    rendered.content += [
-        types.ImageContent(type="image", data=file["content"], mime_type=file["mimeType"])
-        for file in files
-        if file.get("isImage")
-    ]
-    return rendered
-
-
-def _notes(snapshot: Snapshot) -> list[str]:
-    return [*snapshot.notes, *[unsaved_warning(snapshot.ref.name)] * snapshot.unsaved]
+def _with_images(reply: Json, files: list[Json]) -> WithImages:
+    images = [Image(file["content"], file["mimeType"]) for file in files if file.get("isImage")]
+    return WithImages(reply, images)
 
 
 def _size(status: os.stat_result | None, snapshot: Snapshot | None) -> int:

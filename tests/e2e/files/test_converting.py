@@ -20,7 +20,6 @@ async def test_a_conversion_keeps_endings_mode_and_earlier_undo(project, agent, 
     assert (result["path"], result["status"]) == ("a", "success")
     assert (project.text("a"), path.stat().st_mode & 0o777) == ("café\r\né\n", 0o750)
     assert (await agent.read("a")).lines[1] == "café"
-    assert "from utf-8 to latin-1" in (await refused("nothing_to_undo", agent.undo()))["message"]
     await agent.undo(edited["op"])
     await convert(agent, ["a"], "utf-8", "utf-16")
     assert project.bytes("a") == "\ufeffcafé\r\none\n".encode("utf-16-le")

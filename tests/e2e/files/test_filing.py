@@ -204,37 +204,9 @@ async def test_a_move_waits_for_an_edit_in_flight_beneath_it(project, new_agent,
     assert (buffer.text, project.text("d/a")) == ("two\n", "one\n")
 
 
-async def test_undo_stops_at_what_it_cannot_revert(project, agent, editor, trash):
-    project.write("a", "one\n")
-    project.write("b", "b")
-    edited = await edit(agent, "a", "one", "two")
-    deleted = await delete(agent, "b")
-    for op in (None, deleted["op"]):
-        error = await refused("nothing_to_undo", agent.undo(op))
-        assert "from the trash" in error["message"]
-        assert error["earlier_op"] == edited["op"]
-    assert "trash" in (await editor.command("tephra.undo"))["error"]["message"]
-    assert project.snapshot() == {"a": b"two\n"}
-    await agent.undo(edited["op"])
-    assert project.snapshot() == {"a": b"one\n"}
-
-
 async def test_a_known_encoding_goes_with_the_file(project, agent):
     project.write("d/a", "Ã©".encode("latin-1"))
     await agent.read("d/a", encoding="latin-1")
     await transfer(agent, "move", "d", "e")
     await transfer(agent, "copy", "e/a", "b")
     assert (await agent.read("b")).lines == {1: "Ã©"}
-
-
-async def test_undo_stops_there_after_a_restart_too(project, private_hub, new_agent, tmp_path):
-    project.write("a", "one\n")
-    flags = ("--journal", tmp_path / "journal", "--name", "filer")
-    agent = await new_agent(*flags)
-    await edit(agent, "a", "one", "two")
-    await transfer(agent, "copy", "a", "b")
-    await agent.close()
-    private_hub.stop()
-    error = await refused("nothing_to_undo", (await new_agent(*flags)).undo())
-    assert "Delete b" in error["message"]
-    assert project.snapshot() == {"a": b"two\n", "b": b"two\n"}

@@ -1,0 +1,118 @@
+"""One entry of the history. It points into its files' logs, and holds no text itself."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import Enum
+from functools import partial
+from pathlib import Path
+
+from tephra.workspace.document import Document
+from tephra.workspace.writer import Written
+
+
+class Kind(Enum):
+    """What an operation did, whichever tool asked for it. The journal stores the values."""
+
+    COPY = "copy"
+    CUT = "cut"
+    PASTE = "paste"
+    MOVE = "move"
+    REPLACE = "replace"
+    FILE = "file"
+    UNDO = "undo"
+
+
+class Role(Enum):
+    """Whether a file gave text that went elsewhere, received such text, or neither."""
+
+    SOURCE = "source"
+    DESTINATION = "destination"
+    OTHER = "other"
+
+    @property
+    def opposite(self) -> Role:
+        return {Role.SOURCE: Role.DESTINATION, Role.DESTINATION: Role.SOURCE}.get(self, self)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Part:
+    """An operation's step in one file."""
+
+    document: Document
+    rev: int
+    role: Role = Role.OTHER
+    # If it created the file: the folders made for it.
+    made: Sequence[Path] | None = None
+    # If it removed the file: the encoding to make it in again.
+    removed_in: str | None = None
+
+    @classmethod
+    def of(cls, written: Written, role: Role) -> Part:
+        removed_in = written.write.snapshot.content.label if written.removed else None
+        return cls(written.document, written.step.rev, role, written.made, removed_in)
+
+    @property
+    def path(self) -> Path:
+        """Where the file is now."""
+        return self.document.path
+
+
+@dataclass(eq=False, slots=True, weakref_slot=True)
+class Operation:
+    id: int
+    kind: Kind
+    tool: str
+    agent: str
+    session_id: str
+    # Its files, under the names that they had then.
+    paths: Sequence[Path]
+    summary: str = ""
+    # Its changes of text, in the order written, and then its file operations.
+    parts: list[Part] = field(default_factory=list)
+    file_parts: list[Part] = field(default_factory=list)
+    # It is not known whether one of its parts landed.
+    in_doubt: bool = False
+    # Only from a journal of format 1, whose file operations have no inverse: what to do instead.
+    way_back: str | None = None
+    undone_by: Operation | None = None
+    undoes: Sequence[Operation] = ()
+    # For a paste: the operation that filled its slots, if one filled them all.
+    fed_by: Operation | None = None
+    time: datetime = field(default_factory=partial(datetime.now, UTC))
+
+    @property
+    def is_undo(self) -> bool:
+        return self.kind is Kind.UNDO
+
+    @property
+    def undone(self) -> bool:
+        return self.in_force() is None
+
+    @property
+    def all_parts(self) -> list[Part]:
+        return self.parts + self.file_parts
+
+    @property
+    def all_paths(self) -> list[Path]:
+        """Its files' names then, and those that renames have given them since."""
+        now = (part.path for part in self.all_parts if not part.document.in_trash)
+        return list(dict.fromkeys([*self.paths, *now]))
+
+    @property
+    def revertible(self) -> bool:
+        """Whether its files' logs still reach back to it."""
+        parts = (self.in_force() or self).all_parts
+        return bool(parts) and all(part.document.holds(part.rev) for part in parts)
+
+    def parts_as(self, role: Role) -> list[Part]:
+        return [part for part in self.parts if part.role is role]
+
+    def in_force(self) -> Operation | None:
+        """This operation, or the redo that stands for it; None while it is undone."""
+        operation: Operation | None = self
+        while operation and operation.undone_by:
+            operation = operation.undone_by.undone_by
+        return operation

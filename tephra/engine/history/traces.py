@@ -1,0 +1,54 @@
+"""Where past operations are in today's text, and what became of them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from tephra.engine.history.operation import Part
+from tephra.text.change import Change, Span
+from tephra.text.revert import reversal
+from tephra.text.text import Text
+from tephra.text.timeline import Timeline, net
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One file's text and timeline. Immutable, so its methods may run in a thread."""
+
+    text: Text
+    timeline: Timeline
+
+    @classmethod
+    def of(cls, part: Part) -> Trace | None:
+        timeline = part.document.timeline().holding(part.rev)
+        return cls(part.document.text, timeline) if timeline else None
+
+    def as_made(self, rev: int) -> tuple[Text, Change]:
+        """The text before a step, and the step's change."""
+        step, since = self.timeline.step(rev), self.timeline.since(rev)
+        assert step is not None and since is not None
+        return self.text.apply(since.invert()).apply(step.change.invert()), step.change
+
+    def spans_now(self, revs: Collection[int], most: int) -> dict[int, list[tuple[bool, Span]]]:
+        """For each step, its first `most` edits: whether each put text in, and where it is now."""
+        found: dict[int, list[tuple[bool, Span]]] = {}
+        between = []
+        for step in self.timeline.onwards(min(revs)):
+            if found:
+                between.append(step)
+            if step.rev in revs or step is self.timeline.steps[-1]:
+                since, between = net(between), []
+                found = {
+                    rev: [(pasted, since.covering(span)) for pasted, span in spans]
+                    for rev, spans in found.items()
+                }
+            if step.rev in revs:
+                placed = zip(range(most), step.change.placed(), strict=False)
+                found[step.rev] = [(bool(edit.new), span) for _, (edit, span) in placed]
+        return found
+
+    def taken_back(self, rev: int) -> bool:
+        """Whether the human has reverted all of a step, by undo or by discarding changes."""
+        steps = self.timeline.from_step(rev)
+        return bool(steps and not reversal(steps, self.text).regions)

@@ -1,0 +1,66 @@
+"""Text that went from one file to another: by a move, by its undo or redo, or by cut and paste."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from tephra.engine.history.log import History
+from tephra.engine.history.operation import Kind, Operation, Part, Role
+
+
+@dataclass(frozen=True)
+class Transfer:
+    # The operation that took the text out.
+    taker: Operation
+    # The steps that put it in, newest first.
+    arrivals: Sequence[Part]
+    # It is the undo of a move.
+    backwards: bool = False
+
+    @property
+    def departures(self) -> list[Part]:
+        return self.taker.parts_as(Role.SOURCE)
+
+
+def may_transfer(operation: Operation) -> bool:
+    """A quick test, true of every operation that has a transfer."""
+    first = _first(operation)
+    if first.kind is Kind.MOVE:
+        return _moves_text(operation)
+    return first.fed_by is not None and first.fed_by.kind is Kind.CUT
+
+
+def transfer_of(history: History, operation: Operation) -> Transfer | None:
+    """The transfer that an operation belongs to, as it stands after any undo and redo."""
+    if not may_transfer(operation):
+        return None
+    first = last = _first(operation)
+    if first.fed_by:
+        return _cut_and_pasted(history, first.fed_by)
+    while last.undone_by:
+        last = last.undone_by
+    arrivals = last.parts_as(Role.DESTINATION)
+    return Transfer(last, arrivals, first.undone) if _moves_text(last) else None
+
+
+def _moves_text(operation: Operation) -> bool:
+    return bool(operation.parts_as(Role.SOURCE) and operation.parts_as(Role.DESTINATION))
+
+
+def _cut_and_pasted(history: History, cut: Operation) -> Transfer | None:
+    taker = cut.in_force()
+    if taker is None or not taker.parts_as(Role.SOURCE):
+        return None
+    later = takewhile(lambda one: one is not cut, history.newest_first())
+    pastes = [one.in_force() for one in later if one.fed_by is cut]
+    arrivals = [part for paste in pastes if paste for part in paste.parts_as(Role.DESTINATION)]
+    # Within one file, the editor's own undo reaches both halves.
+    elsewhere = {part.document for part in arrivals} - {part.document for part in taker.parts}
+    return Transfer(taker, arrivals) if elsewhere else None
+
+
+def _first(operation: Operation) -> Operation:
+    """The operation with which a chain of undos and redos began."""
+    while operation.undoes:
+        operation = operation.undoes[-1]
+    return operation

@@ -1,0 +1,63 @@
+"""What an agent should know of a call that succeeded. `tools.wording.notes` words each one."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Note:
+    file: str
+
+
+@dataclass(frozen=True)
+class Unsaved(Note):
+    # The file holds moved text that is on no disk.
+    only_copy: bool = False
+
+
+@dataclass(frozen=True)
+class StillOpen(Note):
+    """A file operation has left a buffer behind."""
+
+    editor: str
+
+
+@dataclass(frozen=True)
+class BrokeSyntax(Note):
+    line: int
+
+
+@dataclass(frozen=True)
+class EndingsConverted(Note):
+    ending: str | None = None
+
+
+class EndingAdded(Note):
+    pass
+
+
+@dataclass(frozen=True)
+class BeforeIndentation(Note):
+    """The anchor skipped a line's indentation, but the text went in front of it."""
+
+    line: int
+    result: str
+    likely_char: int
+
+
+class ReplacedNothing(Note):
+    pass
+
+
+class OverwroteUnread(Note):
+    pass
+
+
+@dataclass(frozen=True)
+class WasValidUtf8(Note):
+    source: str
+    target: str
+
+
+@dataclass(frozen=True)
+class AlreadyTakenBack(Note):
+    wholly: bool

@@ -1,0 +1,65 @@
+"""Looking at whole files and folders, and at how far a session may reach."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from tephra.engine.call import Call
+from tephra.engine.transaction import checks
+from tephra.errors import TephraError
+from tephra.workspace import disk, entries
+from tephra.workspace.roots import Roots
+from tephra.workspace.snapshot import FileRef, Snapshot
+from tephra.workspace.threads import blocking
+
+
+async def add_root(call: Call, folder: str) -> Path:
+    """Only what the user allowed on the command line: an agent cannot widen its own reach."""
+    roots = call.session.roots
+    path = Roots([*roots.folders, *call.session.options.allow_roots]).resolve(folder)
+    await blocking(partial(entries.require_folder, path, folder))
+    if path not in roots.folders:
+        roots.folders.append(path)
+        call.engine.announce_sessions()
+    return path
+
+
+async def raw_bytes(ref: FileRef) -> bytes:
+    return (await blocking(partial(disk.read_existing, ref.path, ref.name, ref.size_limit))).data
+
+
+async def describe(call: Call, ref: FileRef) -> tuple[os.stat_result | None, Snapshot | None]:
+    """What the disk says of a path, and its text if it has any. A new buffer has only text."""
+    status = await blocking(partial(entries.status, ref.path, ref.name))
+    if status and not stat.S_ISREG(status.st_mode):
+        return status, None
+    try:
+        return status, (await call.view(ref)).require_file().snapshot
+    except TephraError as error:
+        if status and error.code in ("not_text", "too_large", "encoding", "permission_denied"):
+            return status, None
+        raise
+
+
+async def require_mtime(ref: FileRef, expected: float | None) -> None:
+    if expected is not None:
+        status = await blocking(partial(entries.status, ref.path, ref.name))
+        checks.require_mtime(ref.name, status, expected)
+
+
+async def listing(
+    folder: FileRef, depth: int, ignored: Sequence[str], most: int
+) -> tuple[list[entries.Entry], bool]:
+    """Up to `most` entries, each folder before what it holds, and whether there are more."""
+
+    def look() -> list[entries.Entry]:
+        entries.require_folder(folder.path, folder.name)
+        return list(islice(entries.listing(folder.path, folder.name, depth, ignored), most + 1))
+
+    found = await blocking(look)
+    return sorted(found[:most], key=lambda entry: entry.path.parts), len(found) > most

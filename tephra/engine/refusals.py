@@ -1,0 +1,127 @@
+"""Why the engine refuses a call. `tools.wording.refusals` words each one.
+
+Those that carry parts of a file stand beside the code that raises them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from tephra.errors import Refusal
+
+
+class ReadOnlySession(Refusal):
+    pass
+
+
+class HubStopping(Refusal):
+    pass
+
+
+@dataclass
+class Paused(Refusal):
+    editor: str
+
+
+@dataclass
+class NotApproved(Refusal):
+    # How long the human was silent. None if they declined.
+    waited: float | None
+
+
+@dataclass
+class OverLimit(Refusal):
+    what: Literal["slots", "paste", "replacements", "search"]
+    amount: int
+    limit: int
+
+
+@dataclass
+class EmptySlot(Refusal):
+    name: str
+    filled: Sequence[str]
+    hub_restarted: bool
+
+
+@dataclass
+class SlotUsedTwice(Refusal):
+    name: str
+    uses: int
+
+
+@dataclass
+class FileMissing(Refusal):
+    file: str
+    # The call could have asked for it to be created.
+    creatable: bool = False
+
+
+@dataclass
+class MtimeMismatch(Refusal):
+    file: str
+    # None if the file is not on disk.
+    modified: float | None
+
+
+@dataclass
+class TypedSinceRead(Refusal):
+    file: str
+
+
+@dataclass
+class HoldsGit(Refusal):
+    folder: str
+    git: str
+
+
+@dataclass
+class IsRoot(Refusal):
+    root: Path
+
+
+@dataclass
+class WrongEntry(Refusal):
+    name: str
+    problem: Literal["is_folder", "not_folder", "not_empty", "into_itself"]
+
+
+@dataclass
+class LacksBom(Refusal):
+    file: str
+    encoding: str
+
+
+@dataclass
+class NotInEncoding(Refusal):
+    file: str
+    encoding: str
+    forced: bool
+
+
+@dataclass
+class CannotEncode(Refusal):
+    file: str
+    encoding: str
+    character: str
+    line: int
+
+
+@dataclass
+class CannotUndo(Refusal):
+    op: int | None
+    why: Literal[
+        "none_left", "unknown", "not_yours", "undone", "no_change", "unconfirmed", "too_old"
+    ]
+
+
+class NoPasteToUndo(Refusal):
+    pass
+
+
+@dataclass
+class FileMovedOn(Refusal):
+    """A later operation deleted, replaced or renamed the file that an undo needs."""
+
+    op: int
+    file: str

@@ -1,0 +1,57 @@
+"""What must hold before a plan is committed, or shown as a dry run. These may block."""
+
+import os
+
+from tephra.engine.call import Call
+from tephra.engine.refusals import HoldsGit, MtimeMismatch, ReadOnlySession
+from tephra.engine.transaction.view import View
+from tephra.text.text import width
+from tephra.workspace import disk, entries
+from tephra.workspace.file_operations import FileOperation
+from tephra.workspace.roots import Roots, refuse_git_internals
+from tephra.workspace.writer import Write
+
+MTIME_TOLERANCE_SECONDS = 0.010
+
+
+def require_write_access(call: Call) -> None:
+    if call.session.options.read_only and not call.dry_run:
+        raise ReadOnlySession
+
+
+def require_mtime(file: str, status: os.stat_result | None, expected: float | None) -> None:
+    """`expected` is in seconds or in nanoseconds; no real time could be taken for both."""
+    if expected is None:
+        return
+    seconds = expected / 1e9 if expected > 1e12 else expected
+    if status is None or abs(status.st_mtime - seconds) > MTIME_TOLERANCE_SECONDS:
+        raise MtimeMismatch(file, status.st_mtime if status else None)
+
+
+def require_room(view: View, characters: int) -> None:
+    """No character takes less than a byte, so this much can be refused before it is built."""
+    disk.refuse_oversize(f"After this edit {view.name}", characters, view.snapshot.ref.size_limit)
+
+
+def require_writable(write: Write) -> None:
+    """A buffer has the same rules as the disk, since it will be saved there."""
+    snapshot, ref = write.snapshot, write.snapshot.ref
+    refuse_git_internals(ref.path, ref.name)
+    if snapshot.file:
+        disk.require_writable(ref.path, ref.name, snapshot.file.status)
+    content, edits = snapshot.content, write.change.edits
+    added = sum(len(content.encode(ref.name, edit.new)) for edit in edits)
+    if snapshot.buffer:
+        size = snapshot.text.width() - sum(width(edit.old) for edit in edits)
+    else:
+        size = len(content.data) - sum(width(edit.old, content.encoding) for edit in edits)
+    disk.refuse_oversize(f"After this edit {ref.name}", size + added, ref.size_limit)
+
+
+def checked(operation: FileOperation, roots: Roots) -> FileOperation:
+    """It must stay within the roots and out of `.git`, and pass its own checks."""
+    for path in operation.paths:
+        refuse_git_internals(roots.entry(str(path)), roots.name(path))
+        if git := next((one for one in entries.beneath(path) if one.name.lower() == ".git"), None):
+            raise HoldsGit(roots.name(path), roots.name(git))
+    return operation.checked(roots)

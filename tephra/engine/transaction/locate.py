@@ -1,0 +1,94 @@
+"""From addresses to places in the present text.
+
+One rule carries an address forward, whether a `rev`, typing or a review has put it in the past:
+resolve it in the text that it was meant for, then check that it still means the same.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tephra.engine.transaction.view import View
+from tephra.errors import Refusal
+from tephra.text.addressing.address import Address, Miss, Named, Place
+from tephra.text.change import Collision, Span
+from tephra.text.text import Text
+from tephra.workspace.commit import ChangedInFlight
+
+
+class Request(NamedTuple):
+    view: View
+    address: Address
+    rev: str | None = None
+
+
+class Drift(NamedTuple):
+    view: View
+    # What the address holds now, and where the text that the session saw there has gone.
+    addressed: Span
+    seen: Span
+
+
+@dataclass
+class Missed(Refusal):
+    # Each with its file's name, and the text that it did not fit.
+    misses: Sequence[tuple[str, Text, Miss]]
+
+
+@dataclass
+class Drifted(Refusal):
+    """The addresses fit, but meant other text when the session last saw the file."""
+
+    drifts: Sequence[Drift]
+
+
+@dataclass
+class ChangedSinceRev(Refusal):
+    view: View
+    rev: str
+    lines_then: tuple[int, int]
+    now: Span
+
+
+def locate(requests: Sequence[Request]) -> list[Place]:
+    """Every failing anchor is reported at once."""
+    places, misses = [], []
+    for view, address, rev in requests:
+        text = view.at(rev).text
+        try:
+            places.append(address.resolve(text))
+        except Miss as miss:
+            misses.append((view.name, text, miss.with_traceback(None)))
+    if misses:
+        raise Missed(misses)
+    if drifts := list(filter(None, map(_drift, requests, places))):
+        raise Drifted(drifts)
+    return list(map(_carried, requests, places))
+
+
+def _drift(request: Request, place: Place) -> Drift | None:
+    view, address, rev = request
+    if rev or not address.positional or not view.believed.since:
+        return None
+    believed, unseen = view.believed
+    try:
+        meant = address.resolve(believed)
+    except (Miss, Refusal):
+        return None
+    if not unseen.touching(meant.span) and meant.map(unseen).span == place.span:
+        return None
+    return Drift(view, place.span, unseen.covering(meant.span))
+
+
+def _carried(request: Request, place: Place) -> Place:
+    view, address, rev = request
+    old, since = view.at(rev)
+    try:
+        if since and isinstance(address, Named):
+            return address.followed(old, since, view.text)
+        return place.carried_into(old, since, view.text)
+    except Collision:
+        if rev is None:
+            raise ChangedInFlight(view.name) from None
+        lines = old.lines.covering(*place.span)
+        raise ChangedSinceRev(view, rev, lines, since.covering(place.span)) from None

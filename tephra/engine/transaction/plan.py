@@ -1,0 +1,54 @@
+"""What an operation wants done: text changes and file operations, as one inert value."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from tephra.engine.history.operation import Kind, Operation, Role
+from tephra.engine.notes import Note
+from tephra.engine.slots import Slot
+from tephra.engine.transaction.view import View
+from tephra.engine.transaction.views import Views
+from tephra.text.change import Change
+from tephra.workspace.file_operations import FileOperation
+from tephra.workspace.writer import Write
+
+Facts = TypeVar("Facts", covariant=True)
+
+
+@dataclass(frozen=True)
+class TextChange:
+    view: View
+    # Against the view's present text.
+    change: Change
+    role: Role = Role.OTHER
+    # As in `Write`.
+    reverts: int | None = None
+    unmake: Sequence[Path] | None = None
+
+    def write(self) -> Write:
+        return Write(self.view.snapshot, self.change, self.reverts, self.unmake)
+
+
+@dataclass(frozen=True)
+class Plan(Generic[Facts]):
+    kind: Kind
+    # What the summary and the reply are made from. Each operation has a type of its own.
+    facts: Facts
+    # At most one for each file, destinations before sources. They precede the file operations.
+    changes: Sequence[TextChange] = ()
+    operations: Sequence[FileOperation] = ()
+    slots: Mapping[str, Slot] = field(default_factory=dict)
+    notes: Sequence[Note] = ()
+    undoes: Sequence[Operation] = ()
+    # For a paste: the operation that filled its slots, if one filled them all.
+    fed_by: Operation | None = None
+
+    @property
+    def writes(self) -> list[Write]:
+        return [write for one in self.changes if (write := one.write()).has_effect]
+
+
+# It runs in a thread and changes nothing. It runs again whenever one of its files has changed.
+Planner = Callable[[Views], Plan[Facts]]

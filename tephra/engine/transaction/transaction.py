@@ -1,0 +1,211 @@
+"""Runs a plan: lock, snapshot, plan, check, review, commit, record.
+
+The planner runs again whenever one of its files has changed: after a review, after the locks were
+let go to take more of them, and when the human types just before a write lands.
+"""
+
+from collections.abc import Collection, Sequence
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Generic
+
+from tephra.engine.call import Call
+from tephra.engine.guard import LastSeen
+from tephra.engine.history.operation import Operation, Part
+from tephra.engine.notes import StillOpen
+from tephra.engine.refusals import HubStopping
+from tephra.engine.transaction import checks, supervision
+from tephra.engine.transaction.locate import Drifted
+from tephra.engine.transaction.outcome import Outcome, Status
+from tephra.engine.transaction.plan import Facts, Plan, Planner
+from tephra.engine.transaction.views import Views
+from tephra.errors import Refusal
+from tephra.workspace.commit import ChangedInFlight, Commit, Performed, Unfinished, refuse_unsaved
+from tephra.workspace.snapshot import FileRef
+from tephra.workspace.threads import blocking, planning
+from tephra.workspace.writer import Write, Written
+
+
+class Transaction(Generic[Facts]):
+    _plan: Plan[Facts]
+
+    def __init__(
+        self,
+        call: Call,
+        planner: Planner[Facts],
+        files: Sequence[FileRef] = (),
+        entries: Sequence[Path] = (),
+        fills: Collection[str] = (),
+    ) -> None:
+        """`files` are read as text, and `entries` only locked. `fills` names slots."""
+        self._call = call
+        self._engine, self._session = call.engine, call.session
+        self._workspace = call.engine.workspace
+        self._planner = planner
+        self._files = files
+        self._entries = entries
+        self._fills = fills
+        self._views = Views(call.view)
+        self._locked = {*(ref.path for ref in files), *entries}
+
+    async def run_read_only(self) -> Outcome[Facts]:
+        """For a dry run, or a plan that only fills slots. It waits for no lock."""
+        with self._session.in_flight.running(self._fills, edits=False):
+            await self._views.open(self._files, to_edit=False)
+            await self._make_plan()
+            if self._call.dry_run:
+                return await self._outcome("dry_run")
+            return await self._record(self._begin(), "done", [], [])
+
+    async def run(self) -> Outcome[Facts]:
+        if self._call.dry_run:
+            return await self.run_read_only()
+        checks.require_write_access(self._call)
+        async with AsyncExitStack() as held:
+            held.enter_context(self._session.in_flight.running(self._fills, edits=True))
+            locks = await held.enter_async_context(AsyncExitStack())
+            await self._lock(locks)
+            await self._views.open(self._files, to_edit=True)
+            await self._make_plan()
+            await self._clear_for_commit(locks)
+            if self._engine.stopping:
+                raise HubStopping
+            return await self._engine.run_shielded(self._commit(held.pop_all()))
+
+    async def _lock(self, locks: AsyncExitStack) -> None:
+        await locks.enter_async_context(self._workspace.documents.locked(self._locked))
+
+    async def _clear_for_commit(self, locks: AsyncExitStack) -> None:
+        """Go on until all that the plan touches is locked and, if need be, approved."""
+        approved: set[Path] = set()
+        while True:
+            touched, session = self._touched(), self._session
+            reviewers = [] if session.human else supervision.reviewers(self._workspace, self._plan)
+            to_review = bool(reviewers) and not touched <= approved
+            if touched <= self._locked and not to_review:
+                return
+            # A review can take long, and locks must be taken all at once.
+            await locks.aclose()
+            if to_review:
+                summary = (await self._outcome("proposed")).summary
+                await supervision.require_approval(reviewers, session.name, summary, self._plan)
+                approved |= touched
+            self._locked |= touched
+            await self._lock(locks)
+            locked = [view for view in self._views if view.path in self._locked]
+            if await self._views.refresh(locked) or self._plan.operations or self._plan.undoes:
+                await self._make_plan()
+
+    def _touched(self) -> set[Path]:
+        paths = {one.view.path for one in self._plan.changes}
+        for path in (path for operation in self._plan.operations for path in operation.paths):
+            paths |= {path, *self._workspace.documents.within(path)}
+        return paths
+
+    async def _make_plan(self) -> None:
+        roots = self._session.roots
+
+        def checked_plan() -> Plan[Facts]:
+            plan = self._planner(self._views)
+            for one in plan.changes:
+                checks.require_writable(one.write())
+            return replace(plan, operations=[checks.checked(one, roots) for one in plan.operations])
+
+        try:
+            self._plan = await planning(checked_plan)
+        except Drifted as drifted:
+            for drift in drifted.drifts:
+                self._call.saw(drift.view)
+            raise
+        except Refusal:
+            for view in self._views:
+                self._workspace.forget_encoding(view.first)
+            raise
+        self._session.slots.require_room(self._plan.slots)
+        for operation in self._plan.operations:
+            await self._workspace.editors_ready()
+            for buffer in self._workspace.buffers_within(operation.paths):
+                # Only a snapshot notices that a buffer equals the disk again.
+                with suppress(Refusal):
+                    await self._workspace.snapshot(self._session.file_at(buffer.path))
+            refuse_unsaved(self._workspace, operation, roots)
+
+    async def _replan(self, outrun: Write) -> list[Write]:
+        await self._views.refresh([self._views[outrun.snapshot.ref]])
+        await self._make_plan()
+        if not self._touched() <= self._locked:
+            raise ChangedInFlight(outrun.snapshot.ref.name)
+        return self._plan.writes
+
+    async def _commit(self, held: AsyncExitStack) -> Outcome[Facts]:
+        operation, session = self._begin(), self._session
+
+        def landed_late(written: Written) -> None:
+            operation.parts.append(self._part(written))
+            operation.in_doubt = False
+            self._engine.record(operation, [written])
+
+        commit = Commit(self._workspace, session.roots, session.options.umask, landed_late)
+        async with held:
+            try:
+                await commit.run(self._plan.writes, self._plan.operations, self._replan)
+            except Unfinished as unfinished:
+                unfinished.op, operation.in_doubt = operation.id, bool(unfinished.in_doubt)
+                await self._record(operation, "unconfirmed", commit.written, commit.performed)
+                raise
+            return await self._record(operation, "done", commit.written, commit.performed)
+
+    def _begin(self) -> Operation:
+        plan = self._plan
+        paths = [*(view.path for view in self._views.named), *self._entries]
+        paths += [one.view.path for one in plan.changes]
+        paths += [path for one in plan.operations for path in one.paths]
+        distinct = list(dict.fromkeys(paths))
+        operation = self._engine.new_operation(self._session, self._call.tool, plan.kind, distinct)
+        operation.fed_by = plan.fed_by
+        return operation
+
+    def _part(self, written: Written) -> Part:
+        view = self._views[written.write.snapshot.ref]
+        return Part.of(written, next(one.role for one in self._plan.changes if one.view is view))
+
+    async def _record(
+        self,
+        operation: Operation,
+        status: Status,
+        written: Sequence[Written],
+        performed: Sequence[Performed],
+    ) -> Outcome[Facts]:
+        # Even an unconfirmed cut may have landed, so its text must be in the slot.
+        self._session.slots.fill(self._plan.slots, operation)
+        operation.parts += map(self._part, written)
+        operation.file_parts += [Part(one.document, one.rev) for one in performed]
+        outcome = await self._outcome(status, written)
+        operation.summary = outcome.summary
+        if status == "done":
+            operation.undoes = self._plan.undoes
+            for undone in operation.undoes:
+                undone.undone_by = operation
+        self._engine.record(operation, written)
+        vacated = [one.path for one in self._plan.operations]
+        left_open = [
+            StillOpen(self._session.roots.name(buffer.path), buffer.editor.name)
+            for buffer in (self._workspace.buffers_within(vacated) if vacated else ())
+        ]
+        return replace(outcome, op=operation.id, notes=[*outcome.notes, *left_open])
+
+    async def _outcome(self, status: Status, written: Sequence[Written] = ()) -> Outcome[Facts]:
+        def work_out() -> tuple[Outcome[Facts], list[LastSeen]]:
+            outcome = Outcome.of(self._plan, status, self._views.named, written)
+            views = [self._views[one.write.snapshot.ref] for one in written]
+            seen = [LastSeen.after(v.unseen, one) for v, one in zip(views, written, strict=True)]
+            return replace(outcome, summary=self._call.summarize(outcome)), seen
+
+        outcome, seen = await blocking(work_out)
+        if status == "done":
+            last_seen = self._session.last_seen
+            for view in self._views.named:
+                last_seen.setdefault(view.first.document, LastSeen(view.first.rev))
+            last_seen.update(zip([one.document for one in written], seen, strict=True))
+        return outcome

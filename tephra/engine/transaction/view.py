@@ -1,0 +1,96 @@
+"""One file as a call addresses it: as the call first found it, or at an older `rev`."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from tephra.engine.guard import LastSeen
+from tephra.engine.refusals import FileMissing
+from tephra.text.addressing.whole_lines import map_whole_lines
+from tephra.text.change import Change, Collision
+from tephra.text.text import Text
+from tephra.workspace.commit import ChangedInFlight
+from tephra.workspace.document import Revisions, StaleRev
+from tephra.workspace.snapshot import Snapshot
+
+
+class State(NamedTuple):
+    """An earlier text of the file, and the change from it to the present."""
+
+    text: Text
+    since: Change
+
+
+class View:
+    def __init__(self, snapshot: Snapshot, seen: LastSeen | None, revisions: Revisions) -> None:
+        # Addresses always refer to the first, even after typing has led to a newer snapshot.
+        self.first = self.snapshot = snapshot
+        self.revisions = revisions
+        self._seen = seen
+        self._states: dict[str | None, State] = {}
+
+    @property
+    def path(self) -> Path:
+        return self.snapshot.ref.path
+
+    @property
+    def name(self) -> str:
+        return self.snapshot.ref.name
+
+    @property
+    def text(self) -> Text:
+        return self.snapshot.text
+
+    @property
+    def rev(self) -> str:
+        return self.revisions.token(self.snapshot.rev)
+
+    def require_file(self, *, creatable: bool = False) -> View:
+        if not self.snapshot.exists:
+            raise FileMissing(self.name, creatable)
+        return self
+
+    def advance(self, snapshot: Snapshot) -> bool:
+        """Go on to a newer snapshot. Returns whether a plan made from the last one is outdated."""
+        last, self.snapshot = self.snapshot, snapshot
+        if snapshot.document is not last.document or snapshot.exists != last.exists:
+            raise ChangedInFlight(self.name)
+        if snapshot.rev != last.rev:
+            self._states = {}
+        return snapshot.rev != last.rev or snapshot.buffer is not last.buffer
+
+    def at(self, rev: str | None) -> State:
+        """The state that a `rev` names or, with none, the one that the call first found."""
+        if rev not in self._states:
+            number = self.revisions.parse(rev, self.name) if rev else self.first.rev
+            if (since := self.snapshot.timeline.since(number)) is None:
+                raise StaleRev(rev, self.name) if rev else ChangedInFlight(self.name)
+            text = self.text.apply(since.invert()) if rev else self.first.text
+            self._states[rev] = State(text, since)
+        return self._states[rev]
+
+    def carried(self, change: Change) -> Change:
+        """A change to the first text, made to fit the present one."""
+        old, since = self.at(None)
+        try:
+            return map_whole_lines(change, old, since, self.text) if since else change
+        except Collision:
+            raise ChangedInFlight(self.name) from None
+
+    @property
+    def addressed(self) -> State:
+        """The state that shift reports start from: that of the first `rev` used, if any."""
+        return self.at(next(filter(None, self._states), None))
+
+    @cached_property
+    def believed(self) -> State:
+        """The text that the session believes in, and the change from it to the first snapshot."""
+        unseen = self._seen.missed(self.first) if self._seen else Change()
+        return State(self.first.text.apply(unseen.invert()), unseen)
+
+    @property
+    def unseen(self) -> Change:
+        """From the text that the session believes in to the present one."""
+        return self.believed.since.compose(self.at(None).since)

@@ -1,0 +1,53 @@
+"""Tools and their replies as the SDK's types."""
+
+import json
+import re
+from functools import cache
+
+import mcp_types as types
+
+from tephra.tools.arguments import schema
+from tephra.tools.tool import Effect, Failure, Reply, Tool, WithImages
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@cache
+def listing(tool: Tool) -> types.Tool:
+    if tool.effect is Effect.READS:
+        annotations = types.ToolAnnotations(read_only_hint=True)
+    else:
+        annotations = types.ToolAnnotations(read_only_hint=False, destructive_hint=True)
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=schema(tool.arguments),
+        annotations=annotations,
+    )
+
+
+def rendered(reply: Reply) -> types.CallToolResult:
+    """Some clients show the model only the text, others only the object, so both are complete."""
+    if isinstance(reply, str):
+        return types.CallToolResult(content=[text_content(reply)])
+    body = reply if isinstance(reply, dict) else reply.body
+    raw = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+    content = text_content(raw)
+    images = [
+        types.ImageContent(type="image", data=image.base64, mime_type=image.mime_type)
+        for image in (reply.images if isinstance(reply, WithImages) else ())
+    ]
+    return types.CallToolResult(
+        content=[content, *images],
+        structured_content=body if content.text == raw else json.loads(content.text),
+        is_error=isinstance(reply, Failure),
+    )
+
+
+def text_content(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=well_formed(text))
+
+
+def well_formed(text: str) -> str:
+    """An editor's buffer or a file's name can hold a lone surrogate, on which the SDK hangs up."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

@@ -1,0 +1,34 @@
+"""The `core` tools. Each handler's docstring is written for the model that calls it."""
+
+from tephra.tools.core import clipboard, history, reading
+from tephra.tools.tool import ToolSet
+
+_INSTRUCTIONS = """\
+Tephra moves, copies and deletes existing text without your retyping it: exact to the byte, \
+comments included, for a few tokens. Use it whenever more than a line or two would otherwise \
+pass through your output: moving or reordering code, splitting a file, repeating a block. \
+It also sees and edits the unsaved text in the user's editor, which other tools miss.
+
+Name code by symbol where you can: it needs no read first, and brings its comments, decorators \
+and blank lines along. Move a method to the end of lexer.py:
+move {"file":"a.py","ranges":[{"symbol":"Parser.tokenize"}],\
+"to":{"file":"lexer.py","at":"end","indent":"auto"}}
+Symbols work in Python, JS, TS, Rust, Go, Java, C, C++ and Markdown (headings). \
+read with outline:true lists them.
+
+Otherwise use lines. Move lines 10-21 of a.py to just above line 4 of b.py:
+move {"file":"a.py","ranges":[{"start_line":10,"end_line":21,"whole_lines":true,\
+"expect":"def parse(","expect_end":"return tree"}],\
+"to":{"file":"b.py","line":4,"expect":"def main("}}
+
+Lines and characters count from 1, and ranges include both ends. Each such range or target needs \
+expect, the first few characters at that position; add expect_end, the range's last few, to a \
+long range. All coordinates in a call refer to the text before it, so batch freely. Pass the rev \
+from read to keep using that read's line numbers over later calls and other people's edits. \
+A refused call changes nothing and says what to send instead.
+
+Only text moves: mend imports yourself, all in one paste. In a reply, shifts says where old lines \
+went: add the delta of the last entry with from_line <= the line. saved:false means that the disk \
+lacks the edit, so ask the user to save before you run tests."""
+
+TOOLS = ToolSet(_INSTRUCTIONS, reading.TOOLS.tools | clipboard.TOOLS.tools | history.TOOLS.tools)

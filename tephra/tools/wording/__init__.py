@@ -1,0 +1,1 @@
+"""The English and the JSON of every reply. The engine only returns values and raises refusals."""

@@ -1,0 +1,61 @@
+"""The notes that follow a reply."""
+
+from collections.abc import Iterable
+
+from tephra.engine import notes
+from tephra.text.preview import shortened
+from tephra.workspace.snapshot import Snapshot
+
+_ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
+
+
+def worded(found: Iterable[notes.Note], *, has_paste: bool = True) -> list[str]:
+    """An agent that lacks the `paste` tool is not sent to it."""
+    return [_sentence(note, has_paste) for note in found]
+
+
+def about_state(snapshot: Snapshot, *, has_paste: bool = True) -> list[str]:
+    """For the reply to a read."""
+    unsaved = [notes.Unsaved(snapshot.ref.name)] * snapshot.unsaved
+    return [*snapshot.notes, *worded(unsaved, has_paste=has_paste)]
+
+
+def _sentence(note: notes.Note, has_paste: bool) -> str:
+    match note:
+        case notes.Unsaved(file, only_copy) if has_paste or only_copy:
+            state = "unsaved and has the only copy" if only_copy else "unsaved"
+            return f"{file} is {state}: other tools see its old text, so edit it by paste with text"
+        case notes.Unsaved(file):
+            return f"{file} is unsaved in the editor: only Tephra's tools see its present text"
+        case notes.StillOpen(file, editor):
+            return (
+                f"{file} is still open in {editor}: saving it there could bring the old file back"
+            )
+        case notes.BrokeSyntax(file, line):
+            return f"{file} parsed before this edit; now line {line} has a syntax error"
+        case notes.EndingsConverted(file, str(ending)):
+            return f"Pasted text took the {_ENDING_NAMES[ending]} line endings of {file}"
+        case notes.EndingsConverted(file):
+            return f"The text took the line endings of {file}"
+        case notes.EndingAdded(file):
+            return f"A line ending was added in {file} to keep lines whole"
+        case notes.BeforeIndentation(file, line, result, char):
+            return (
+                f"{file}:{line} is now `{shortened(result, 120)}`: char 1 is before the "
+                f"indentation. To land after it, undo and send char {char}"
+            )
+        case notes.ReplacedNothing(file):
+            return (
+                f"A replacement in {file} changed nothing: the old and new text are the same, or "
+                "differ only in line endings, which stay the file's own"
+            )
+        case notes.OverwroteUnread(file):
+            return f"{file} had changes that you had not read, and this write replaced them"
+        case notes.WasValidUtf8(file, source, target):
+            return (
+                f"{file} was valid UTF-8 too, so it may now be garbled. "
+                f"Convert {file} from {target} to {source} to reverse it."
+            )
+        case notes.AlreadyTakenBack(file, wholly):
+            return f"In {file} {'all' if wholly else 'some'} of it was already taken back"
+    raise TypeError(note)

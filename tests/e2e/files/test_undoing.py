@@ -1,0 +1,124 @@
+"""Operations on whole files have the same dry run, review, history and undo as edits of text."""
+
+import asyncio
+import os
+
+import pytest
+
+from tests.support import at, lines, refused
+from tests.support.file_tools import convert, delete, delete_folder, edit, folder, transfer
+from tests.support.raw import kill_hub
+
+
+async def converted(agent, **more):
+    return (await convert(agent, ["d/a"], "utf-8", "utf-16", **more))[0]
+
+
+OPERATIONS = {
+    "copy": lambda agent, **more: transfer(agent, "copy", "d/a", "x/y/b", **more),
+    "rename": lambda agent, **more: transfer(agent, "move", "d/a", "x/y/b", **more),
+    "rename a folder": lambda agent, **more: transfer(agent, "move", "d", "e", **more),
+    "delete": lambda agent, **more: delete(agent, "d/a", **more),
+    "delete a dead link": lambda agent, **more: delete(agent, "link", **more),
+    "delete a folder": lambda agent, **more: delete_folder(agent, "d", **more),
+    "make a folder": lambda agent, **more: folder(agent, "create", "x/y", **more),
+    "convert": converted,
+}
+each_operation = pytest.mark.parametrize("operate", OPERATIONS.values(), ids=OPERATIONS)
+
+
+@pytest.fixture
+def state(project, trash):
+    project.write("d/a", "café\r\none\n").chmod(0o750)
+    (project / "link").symlink_to("nowhere")
+
+    def look():
+        return {path: path.lstat().st_mode for path in project.root.rglob("*")}, project.snapshot()
+
+    return look
+
+
+@each_operation
+async def test_a_dry_run_then_undo_and_redo(operate, state, agent):
+    before = state()
+    assert "op" not in await operate(agent, dry_run=True)
+    assert (state(), await agent.history()) == (before, [])
+    await operate(agent)
+    after = state()
+    assert after != before
+    undone = await agent.undo()
+    assert state() == before
+    await agent.undo(undone["op"])
+    assert state() == after
+
+
+@each_operation
+async def test_undo_after_the_hub_was_killed(operate, state, private_hub, new_agent, tmp_path):
+    agent, before = await new_agent("--journal", tmp_path / "journal"), state()
+    await edit(agent, "d/a", "one", "two")
+    await operate(agent)
+    await asyncio.to_thread(kill_hub, private_hub)
+    await agent.undo()
+    await agent.undo()
+    assert state() == before
+
+
+async def test_the_human_reviews_an_agents_undo_and_can_undo_too(state, agent, editor):
+    before = state()
+    await delete(agent, "d/a")
+    await editor.configure(review=True)
+    editor.reviewer = lambda message: asyncio.sleep(0, "Reject")
+    await refused("rejected", agent.undo())
+    await editor.command("tephra.undo")
+    assert state() == before
+
+
+async def test_undo_never_overwrites_or_drops_later_work(project, agent, trash):
+    project.write("a", "one\n")
+    copied = await transfer(agent, "copy", "a", "b")
+    renamed = await transfer(agent, "move", "a", "c")
+    deleted = await delete(agent, project.write("d", "old"))
+    for name in "abd":
+        project.write(name, "theirs")
+    before = project.snapshot()
+    for done in (copied, renamed, deleted):
+        await refused("conflict", agent.undo(done["op"]))
+    (project / "d").unlink()
+    (trash / "d").unlink()
+    assert "no longer in the trash" in (await refused("conflict", agent.undo()))["message"]
+    assert project.snapshot() | {"d": b"theirs"} == before
+
+
+@pytest.mark.parametrize(("old", "new"), [("d/m.py", "e/m.py"), ("d", "e")])
+async def test_history_and_revisions_follow_a_rename(old, new, project, agent):
+    project.write("d/m.py", "one\ntwo\n")
+    rev = (await agent.read("d/m.py")).rev
+    pasted = await agent.paste("d/m.py", at(1, "one", text="zero\n"))
+    await transfer(agent, "move", old, new)
+    project.write("d/m.py", "zero\nanother file\n")
+
+    assert pasted["op"] in [one["op"] for one in await agent.history(file="e/m.py")]
+    await agent.cut("e/m.py", lines(2, 2, "two"), rev=rev)
+    assert (await agent.undo(pasted["op"]))["notes"] == []
+    assert project.snapshot() == {"e/m.py": b"one\n", "d/m.py": b"zero\nanother file\n"}
+
+
+async def test_an_edit_to_a_deleted_file_waits_for_the_file(project, agent, trash):
+    project.write("a", "one\n")
+    edited = await edit(agent, "a", "one", "two")
+    await delete(agent, "a")
+    await refused("conflict", agent.undo(edited["op"]))
+    await agent.undo()
+    await agent.undo()
+    assert project.snapshot() == {"a": b"one\n"}
+
+
+async def test_two_hard_links_are_one_file(project, agent):
+    os.link(project.write("a", "one\ntwo\nthree\nfour\n"), project / "b")
+    result = await agent.move("a", lines(1, 1, "one"), to=at(4, "four", file="b"))
+    assert project.text("a") == project.text("b") == "two\nthree\none\nfour\n"
+    [report] = result["files"]
+    assert (report["inserted"], report["line_count"]) == ([{"start_line": 3, "end_line": 3}], 5)
+    assert report["rev"] == (await agent.read("b")).rev
+    await agent.undo()
+    assert project.text("b") == "one\ntwo\nthree\nfour\n"
