@@ -15,6 +15,7 @@ Code = Literal[
     "too_large",
     "encoding",
     "conflict",
+    "import_cycle",
     "stale_rev",
     "nothing_to_undo",
     "rejected",

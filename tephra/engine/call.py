@@ -1,6 +1,6 @@
 """One use of a tool by one session."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,13 @@ from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.view import View
 from tephra.workspace.snapshot import FileRef
 
+# Tells the agent's client how many files a long search has looked at.
+Progress = Callable[[int], Coroutine[None, None, None]]
+
+
+async def no_progress(_: int) -> None:
+    pass
+
 
 @dataclass(frozen=True)
 class Call:
@@ -20,6 +27,7 @@ class Call:
     # Gives the sentence that review and history show. The engine itself words nothing.
     summarize: Callable[[Outcome[Any]], str]
     dry_run: bool = False
+    progress: Progress = no_progress
 
     async def view(self, ref: FileRef, *, to_edit: bool = False) -> View:
         snapshot = await self.engine.workspace.snapshot(ref, to_edit=to_edit)

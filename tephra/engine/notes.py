@@ -1,5 +1,6 @@
 """What an agent should know of a call that succeeded. `tools.wording.notes` words each one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -42,6 +43,20 @@ class BeforeIndentation(Note):
     line: int
     result: str
     likely_char: int
+
+
+@dataclass(frozen=True)
+class Unresolved(Note):
+    """A move without `imports` has left these names undefined."""
+
+    names: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Reordered(Note):
+    """The ranges were joined in the order of their source, so that `name` is defined in time."""
+
+    name: str
 
 
 class ReplacedNothing(Note):

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from tephra.errors import Refusal
+from tephra.imports import refusals as imports
+from tephra.workspace.roots import Roots
 
 
 class ReadOnlySession(Refusal):
@@ -48,6 +50,13 @@ class EmptySlot(Refusal):
 class SlotUsedTwice(Refusal):
     name: str
     uses: int
+
+
+@dataclass
+class BreaksImports(Refusal):
+    reason: imports.Refusal
+    # For naming the reason's paths.
+    roots: Roots
 
 
 @dataclass

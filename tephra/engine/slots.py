@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tephra.engine.history.operation import Operation
 from tephra.engine.refusals import EmptySlot, OverLimit
+from tephra.imports.mender import Taken
 from tephra.text.clip import Clip
 
 DEFAULT_SLOT = "default"
@@ -29,6 +30,8 @@ class Slot:
     automatic: bool = False
     time: datetime = field(default_factory=partial(datetime.now, UTC))
     filled_by: Operation | None = None
+    # Its whole source at the time, for a paste with imports. It shares that text's memory.
+    origin: Taken | None = field(default=None, compare=False)
 
 
 def is_shared(name: str) -> bool:

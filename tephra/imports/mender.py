@@ -57,7 +57,7 @@ class Mender:
     def __init__(
         self, project: Project, text_of: Callable[[Path], Text], changes: Mapping[Path, Change]
     ) -> None:
-        self._before, self._text_of, self._changes = project, text_of, changes
+        self.project, self._text_of, self._changes = project, text_of, changes
         self._plain = {path: Plain(text_of(path).apply(one)) for path, one in changes.items()}
         self._after = project.with_texts({path: one.text for path, one in self._plain.items()})
         self._mended: dict[Path, Change] = {}
@@ -79,25 +79,41 @@ class Mender:
         return list(dict.fromkeys(names))
 
     def paste(self, arrivals: Sequence[Arrival]) -> Mended:
-        for index, arrival in enumerate(arrivals):
+        by_file: dict[Path, dict[tuple[Path, int, Span], Arrival]] = {}
+        for arrival in arrivals:
+            # The same text needs the same imports, however often it goes into a file.
             source, text, span = arrival.taken
-            to, origin = arrival.destination, Plain(text)
-            here = [one for one in arrivals[index:] if one.destination == to]
-            before = self._before
-            if any(one.destination == to for one in arrivals[:index]):
-                before = self._showing({to: self._without(here)})
-            hidden = {to: self._without(here[1:])}
-            piece = Piece(origin.span(span), hidden[to].covering(self._placed(arrival)))
-            paste = Paste(before, self._showing(hidden), source, origin.text, to, piece)
-            self._take(resolver_between(source, to).paste(paste), hidden)
+            by_file.setdefault(arrival.destination, {}).setdefault(
+                (source, id(text), span), arrival
+            )
+        for distinct in by_file.values():
+            steps = list(distinct.values())
+            for index in range(len(steps)):
+                self._paste(steps[index:], first=index == 0)
         return self._result()
 
     def rename(self, old: Path, new: Path, files: Mapping[Path, Path]) -> Mended:
-        self._after = self._before.renamed(old, files)
+        self._after = self.project.renamed(old, files)
         for resolver in all_resolvers():
             after = self._showing({})
-            self._take(resolver.rename(Rename(self._before, after, old, new, files)), {})
+            self._take(resolver.rename(Rename(self.project, after, old, new, files)), {})
         return self._result({to: path for path, to in files.items()})
+
+    def leave(self, path: Path, placed: Span, why: str) -> None:
+        """Add to `left`, before any mending."""
+        self._left.append(Left(path, self._plain[path].span(placed).start, why))
+
+    def _paste(self, pending: list[Arrival], *, first: bool) -> None:
+        """The first of the arrivals that one file still has to come."""
+        source, text, span = pending[0].taken
+        to, origin, hidden = pending[0].destination, Plain(text), self._without(pending[1:])
+        before, after = (
+            self._after.with_texts({to: str(self._current(to).apply(change))})
+            for change in (self._without(pending), hidden)
+        )
+        piece = Piece(origin.span(span), hidden.covering(self._placed(pending[0])))
+        paste = Paste(self.project if first else before, after, source, origin.text, to, piece)
+        self._take(resolver_between(source, to).paste(paste), {to: hidden})
 
     def _move(
         self, step: list[Arrival], later: list[list[Arrival]], *, first: bool
@@ -113,7 +129,7 @@ class Mender:
             Piece(mended.covering(origin.span(a.taken.span)), hidden[to].covering(self._placed(a)))
             for a in step
         ]
-        before = self._before if first else self._showing(earlier)
+        before = self.project if first else self._showing(earlier)
         return Move(before, self._showing(hidden), source, to, pieces), hidden
 
     def _cut_undone(self, source: Path) -> Change:

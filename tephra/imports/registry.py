@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache
+from collections.abc import Iterator
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from tephra.imports.fallback import Fallback
@@ -14,9 +13,8 @@ from tephra.imports.resolver import Resolver
 _MODULES = ("tephra.imports.python", "tephra.imports.javascript")
 
 
-@cache
-def _resolvers() -> list[Resolver]:
-    return [import_module(module).RESOLVER for module in _MODULES if find_spec(module)]
+def _resolvers() -> Iterator[Resolver]:
+    return (import_module(module).RESOLVER for module in _MODULES)
 
 
 def resolver_between(source: Path, destination: Path) -> Resolver:
@@ -24,6 +22,10 @@ def resolver_between(source: Path, destination: Path) -> Resolver:
     suffixes = {source.suffix, destination.suffix}
     known = (resolver for resolver in _resolvers() if suffixes.issubset(resolver.suffixes))
     return next(known, None) or _fallback()
+
+
+def has_resolver(path: Path) -> bool:
+    return any(path.suffix in resolver.suffixes for resolver in _resolvers())
 
 
 def all_resolvers() -> list[Resolver]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import AsyncIterator
+from functools import partial
 from importlib import import_module
 from typing import Any, cast
 
@@ -87,7 +88,7 @@ class _Agent:
         self, ctx: _Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
-            reply = await self._run(params.name, params.arguments)
+            reply = await self._run(ctx, params.name, params.arguments)
         except TephraError as error:
             _log.debug("%s refused: %s", params.name[:40], error.code)
             reply = Failure(error.to_json())
@@ -97,14 +98,15 @@ class _Agent:
             reply = reply | {"notes": [*reply.get("notes", ()), note]}
         return rendered(reply)
 
-    async def _run(self, name: str, arguments: dict[str, Any] | None) -> Reply:
+    async def _run(self, ctx: _Context, name: str, arguments: dict[str, Any] | None) -> Reply:
         tool = self._tools.get(name)
         if tool is None:
             raise TephraError(
                 "invalid_argument",
                 f"There is no tool {name[:40]!r}. Tools: {', '.join(self._tools)}.",
             )
-        return await tool.run(self._engine, self.session, arguments or {})
+        progress = partial(ctx.session.report_progress, message="Searching for importers")
+        return await tool.run(self._engine, self.session, arguments or {}, progress)
 
     async def _list_prompts(self, ctx: _Context, params: object) -> types.ListPromptsResult:
         prompts = self._prompts.values()

@@ -53,6 +53,7 @@ def _refuse_positions(given: Arguments, way: str) -> None:
 
 
 class RangeArguments(Arguments):
+    file: Name | None = None
     symbol: Name | None = None
     end_symbol: Name | None = None
     start_line: Positive | None = None
@@ -105,6 +106,9 @@ class PointArguments(Arguments):
 
     @model_validator(mode="after")
     def _check_place(self) -> Self:
+        return self._with_one_place()
+
+    def _with_one_place(self) -> Self:
         ways = [
             way for way in ("before_symbol", "after_symbol", "at", "line") if getattr(self, way)
         ]
@@ -120,6 +124,17 @@ class PointArguments(Arguments):
         if name := self.before_symbol or self.after_symbol:
             return BesideSymbol(file, name, after=not self.before_symbol)
         return Edge(at_end=self.at == "end")
+
+
+class DestinationArguments(PointArguments):
+    @property
+    def only_file(self) -> bool:
+        """Then it is the new path of a whole file or folder."""
+        return self.model_fields_set == {"file"}
+
+    @model_validator(mode="after")
+    def _check_place(self) -> Self:
+        return self if self.only_file else self._with_one_place()
 
 
 class TargetArguments(PointArguments):

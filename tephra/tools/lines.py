@@ -12,7 +12,7 @@ from tephra.engine.history.operation import Operation
 from tephra.engine.history.undo import UndoConflict
 from tephra.engine.operations import clipboard
 from tephra.engine.operations.clipboard import Taken
-from tephra.engine.operations.edits import Source, Target
+from tephra.engine.operations.edits import Source, SourceRange, Target
 from tephra.engine.refusals import EmptySlot, FileMissing
 from tephra.engine.slots import DEFAULT_SLOT, Slot
 from tephra.engine.transaction.outcome import Outcome
@@ -49,7 +49,7 @@ class LineRange(Arguments):
             expect=self.expect,
             anchor_required=False,
         )
-        return Source(call.session.file(self.file_path), [(address, DEFAULT_SLOT)])
+        return Source([SourceRange(call.session.file(self.file_path), address, DEFAULT_SLOT)])
 
 
 class LineTarget(Arguments):
@@ -147,7 +147,8 @@ def _has_core(call: Call) -> bool:
 
 
 def _with_content(call: Call, outcome: Outcome[Taken]) -> Json:
-    return result(outcome, has_paste=_has_core(call)) | _content(outcome.facts.slots[0])
+    [(_, slot)] = outcome.facts.ranges
+    return result(outcome, has_paste=_has_core(call)) | _content(slot)
 
 
 def _content(slot: Slot) -> Json:

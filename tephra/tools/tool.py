@@ -10,7 +10,7 @@ from functools import partial
 from inspect import cleandoc
 from typing import Any, NamedTuple, TypeVar
 
-from tephra.engine.call import Call
+from tephra.engine.call import Call, Progress, no_progress
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
@@ -58,11 +58,18 @@ class Tool:
     effect: Effect
     handler: Handler[Any]
 
-    async def run(self, engine: Engine, session: Session, arguments: Mapping[str, Any]) -> Reply:
+    async def run(
+        self,
+        engine: Engine,
+        session: Session,
+        arguments: Mapping[str, Any],
+        progress: Progress = no_progress,
+    ) -> Reply:
         """Raises nothing but `TephraError`."""
         try:
             given = parse(self.arguments, arguments)
-            call = Call(engine, session, self.name, summarize, getattr(given, "dry_run", False))
+            dry_run = getattr(given, "dry_run", False)
+            call = Call(engine, session, self.name, summarize, dry_run, progress)
             return await self.handler(call, given)
         except Refusal as refusal:
             raise await blocking(partial(explain, refusal)) from None

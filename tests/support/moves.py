@@ -1,87 +1,56 @@
-"""Moves and pastes with imports on a folder of UTF-8 files, in this process and with no hub."""
+"""Moves and pastes with imports on a folder, through an engine in this process."""
 
+import asyncio
 from pathlib import Path
 
-from tephra.imports.endings import Plain
-from tephra.imports.mender import Arrival, Mender, Taken
-from tephra.imports.project import Project
-from tephra.imports.search import Search
-from tephra.syntax.fitting import fitted
-from tephra.text.clip import Clip
-from tephra.text.placement.landing import placed_spans
-from tephra.text.placement.spacing import spaced
-from tephra.text.placement.splice import Splice, Splicer
-from tephra.text.text import Text
-from tephra.tools.addresses import PointArguments, RangeArguments
+from tephra.engine.call import Call
+from tephra.engine.engine import Engine
+from tephra.engine.notes import Unresolved
+from tephra.engine.refusals import BreaksImports
+from tephra.engine.session import Session, SessionOptions
+from tephra.tools.arguments import parse
+from tephra.tools.core import TOOLS
 
 
 def move(root, call):
     """`call` is the tool's arguments. Returns `left` as (file, line, why), or raises a Refusal."""
-    root = Path(root).resolve()
-    if "ranges" not in call:
-        old, new = root / call["file"], root / call["to"]["file"]
-        inner = [path for path in old.rglob("*") if path.is_file()] if old.is_dir() else [old]
-        files = {path: new / path.relative_to(old) for path in inner}
-        mended = _mender(root, {}).rename(old, new, files)
-        new.parent.mkdir(parents=True, exist_ok=True)
-        old.rename(new)
-        return _write(root, {}, mended)
-    changes, arrivals = _plan(root, call, cut=True)
-    return _write(root, changes, _mender(root, changes).move(arrivals))
+    return _run(root, ("move", call | {"imports": True, "create": True})).facts.imports.left
 
 
 def paste(root, call):
     """Copies the ranges of a `move` call, and pastes them at its `to`."""
-    root = Path(root).resolve()
-    changes, arrivals = _plan(root, call, cut=False)
-    return _write(root, changes, _mender(root, changes).paste(arrivals))
+    ranges = [one | {"slot": str(number)} for number, one in enumerate(call["ranges"])]
+    targets = [call["to"] | {"slot": one["slot"]} for one in ranges]
+    copying = "copy", {"file": call["file"], "ranges": ranges}
+    pasting = "paste", {"targets": targets, "imports": True, "create": True}
+    return _run(root, copying, pasting).facts.imports.left
 
 
 def unresolved(root, call):
     """The names that this move would leave unresolved without imports. Changes nothing."""
-    root = Path(root).resolve()
-    changes, arrivals = _plan(root, call, cut=True)
-    return _mender(root, changes).unresolved(arrivals)
+    notes = _run(root, ("move", call | {"dry_run": True, "create": True})).notes
+    return [name for note in notes if isinstance(note, Unresolved) for name in note.names]
 
 
-def _text(path):
-    return Text.of(path.read_bytes().decode("utf-8-sig", "replace") if path.exists() else "")
+def _run(root, *calls):
+    """The last call's outcome, before it is put into words."""
+    outcomes = []
 
+    def keep(outcome):
+        outcomes.append(outcome)
+        return ""
 
-def _mender(root, changes):
-    return Mender(Project(Search([root], lambda path: Plain(_text(path)).text)), _text, changes)
+    async def run():
+        engine = Engine()
+        options = SessionOptions(cwd=Path(root), home=Path.home(), umask=0o022)
+        session = Session(options, engine.shared_slots)
+        for name, arguments in calls:
+            tool, dry_run = TOOLS.tools[name], arguments.get("dry_run", False)
+            call = Call(engine, session, name, keep, dry_run)
+            await tool.handler(call, parse(tool.arguments, arguments))
 
-
-def _plan(root, call, cut):
-    point = PointArguments(**call["to"])
-    to = root / point.file
-    taken, clips, splices = [], [], {to: []}
-    for given in map(dict, call["ranges"]):
-        source = root / given.pop("file", call.get("file"))
-        text = _text(source)
-        place = RangeArguments(**given).address(str(source)).resolve(text)
-        taken.append(Taken(source, text, place.span))
-        clips.append(Clip.taken(text, place))
-        if cut:
-            splices.setdefault(source, []).append(Splice(place))
-    place = point.address(str(to)).resolve(_text(to))
-    insertion = fitted(str(to), _text(to), place, clips, point.indent)
-    splices[to].append(insertion)
-    changes = {}
-    for path, ones in splices.items():
-        text = _text(path)
-        ending = next(iter(text.endings)) if len(text.endings) == 1 else None
-        changes[path] = Splicer(path.name, text, ending).change(spaced(text, ones))
-    spans = placed_spans(changes[to], [clip.text for clip in insertion.clips])
-    return changes, [Arrival(one, to, span) for one, span in zip(taken, spans, strict=True) if span]
-
-
-def _write(root, changes, mended):
-    texts = {path: _text(path).apply(change) for path, change in changes.items()}
-    for path, change in mended.changes.items():
-        texts[path] = texts.get(path, _text(path)).apply(change)
-    for path, text in (texts | mended.created).items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        marked = path.exists() and path.read_bytes().startswith(b"\xef\xbb\xbf")
-        path.write_bytes(str(text).encode("utf-8-sig" if marked else "utf-8"))
-    return [(path.relative_to(root).as_posix(), line, why) for path, line, why in mended.left]
+    try:
+        asyncio.run(run())
+    except BreaksImports as refusal:
+        raise refusal.reason from None
+    return outcomes[-1]

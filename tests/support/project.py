@@ -16,6 +16,12 @@ class Project:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
+    def fill(self, files):
+        """Write each of these by name, and return the snapshot."""
+        for name, content in files.items():
+            self.write(name, content)
+        return self.snapshot()
+
     def bytes(self, name):
         return (self / name).read_bytes()
 

@@ -31,6 +31,8 @@ class Role(Enum):
     SOURCE = "source"
     DESTINATION = "destination"
     OTHER = "other"
+    # The call did not name it, and only mended its imports. Replies do not list it.
+    IMPORTER = "importer"
 
     @property
     def opposite(self) -> Role:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import NamedTuple, Self
 
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Role
 from tephra.engine.notes import Note
 from tephra.engine.operations.edits import Source, Target, spliced, take
+from tephra.engine.operations.imports import ImportReport, Imports
+from tephra.engine.operations.slot_imports import PastedText, bring_imports
 from tephra.engine.refusals import OverLimit
 from tephra.engine.slots import MAX_SLOT_BYTES, Slot
 from tephra.engine.transaction.locate import locate
@@ -26,8 +28,12 @@ MAX_REMOVED_SHOWN = 4_000
 
 
 class Taken(NamedTuple):
-    file: str
-    slots: Sequence[Slot]
+    # Each range, and the name of its file.
+    ranges: Sequence[tuple[str, Slot]]
+
+    @classmethod
+    def of(cls, files: Sequence[View], slots: Sequence[Slot]) -> Self:
+        return cls([(view.name, slot) for view, slot in zip(files, slots, strict=True)])
 
 
 class Removed(NamedTuple):
@@ -40,29 +46,32 @@ class Removed(NamedTuple):
 
 class Pasted(NamedTuple):
     removed: Sequence[Removed]
+    imports: ImportReport | None = None
 
 
 async def copy(call: Call, source: Source) -> Outcome[Taken]:
     def planner(views: Views) -> Plan[Taken]:
-        view = views[source.ref]
-        taken = take(view, locate(source.requests(views)), call.tool)
-        return Plan(Kind.COPY, Taken(view.name, taken), slots=source.named(taken))
+        slots = source.take(views, locate(source.requests(views)), call.tool)
+        return Plan(Kind.COPY, Taken.of(source.views(views), slots), slots=source.named(slots))
 
-    return await Transaction(call, planner, [source.ref], fills=source.slot_names).run_read_only()
+    return await Transaction(call, planner, source.refs, fills=source.slot_names).run_read_only()
 
 
 async def cut(call: Call, source: Source) -> Outcome[Taken]:
     def planner(views: Views) -> Plan[Taken]:
-        view, places = views[source.ref], locate(source.requests(views))
-        taken = take(view, places, call.tool)
-        change = spliced(view, [Splice(place) for place in places], Role.SOURCE, [])
-        return Plan(Kind.CUT, Taken(view.name, taken), [change], slots=source.named(taken))
+        files, places = source.views(views), locate(source.requests(views))
+        slots = source.take(views, places, call.tool)
+        splices: dict[View, list[Splice]] = {}
+        for view, place in zip(files, places, strict=True):
+            splices.setdefault(view, []).append(Splice(place))
+        changes = [spliced(view, in_file, Role.SOURCE, []) for view, in_file in splices.items()]
+        return Plan(Kind.CUT, Taken.of(files, slots), changes, slots=source.named(slots))
 
-    return await Transaction(call, planner, [source.ref], fills=source.slot_names).run()
+    return await Transaction(call, planner, source.refs, fills=source.slot_names).run()
 
 
 async def paste(
-    call: Call, targets: Sequence[Target], *, keep_endings: bool = False
+    call: Call, targets: Sequence[Target], *, keep_endings: bool = False, imports: bool = False
 ) -> Outcome[Pasted]:
     names = {target.content for target in targets if isinstance(target.content, str)}
     await call.session.in_flight.slots_filled(names)
@@ -72,11 +81,13 @@ async def paste(
     clips = [held[t.content].clip if isinstance(t.content, str) else t.content for t in targets]
     if (volume := sum(len(clip.text) for clip in clips)) > MAX_SLOT_BYTES:
         raise OverLimit("paste", volume, MAX_SLOT_BYTES)
+    mending = Imports(call)
 
     def planner(views: Views) -> Plan[Pasted]:
         places = locate([target.request(views) for target in targets])
         knowing_strings = cache(with_strings)
         splices: dict[View, list[Splice]] = {}
+        pasted: list[PastedText] = []
         removed: list[Removed] = []
         slots: dict[str, Slot] = {}
         for target, place, clip in zip(targets, places, clips, strict=True):
@@ -84,7 +95,9 @@ async def paste(
             if target.indent is not None:
                 origin = held[target.content].source.name if isinstance(target.content, str) else ""
                 clip = knowing_strings(clip, origin, view.name)
-            splices.setdefault(view, []).append(target.splice(view, place, [clip]))
+            splices.setdefault(view, []).append(splice := target.splice(view, place, [clip]))
+            slot = held[target.content] if isinstance(target.content, str) else None
+            pasted.append(PastedText(view, splice, slot))
             if place.span.start < place.span.end:
                 removed.append(_removed(call, view, place, slots))
         notes: list[Note] = []
@@ -95,9 +108,15 @@ async def paste(
         ]
         # Files that only gain text go first, in case the call carries text from one to another.
         changes.sort(key=lambda one: any(edit.old for edit in one.change.edits))
-        return Plan(Kind.PASTE, Pasted(removed), changes, slots=slots, notes=notes, fed_by=fed_by)
+        facts = Pasted(removed)
+        if imports:
+            mended = mending.mend(views, changes, partial(bring_imports, pasted, changes))
+            facts = Pasted(removed, mending.report(mended, changes))
+            changes = mending.changes(views, changes, mended)
+        return Plan(Kind.PASTE, facts, changes, slots=slots, notes=notes, fed_by=fed_by)
 
-    return await Transaction(call, planner, [target.ref for target in targets]).run()
+    with mending:
+        return await Transaction(call, planner, [target.ref for target in targets]).run()
 
 
 def _removed(call: Call, view: View, place: Place, slots: dict[str, Slot]) -> Removed:
@@ -105,7 +124,7 @@ def _removed(call: Call, view: View, place: Place, slots: dict[str, Slot]) -> Re
     truncated, name = end - start > MAX_REMOVED_SHOWN, None
     if truncated and not call.dry_run:
         name = call.session.slots.unused_name("removed")
-        slots[name] = replace(take(view, [place], call.tool)[0], automatic=True)
+        slots[name] = replace(take(view, place, call.tool), automatic=True)
     return Removed(
         view.name, view.text[start : min(end, start + MAX_REMOVED_SHOWN)], truncated, name
     )

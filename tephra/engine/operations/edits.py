@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from tephra.engine.history.operation import Role
 from tephra.engine.notes import BeforeIndentation, EndingAdded, EndingsConverted, Note
@@ -14,6 +15,7 @@ from tephra.engine.transaction.locate import Request
 from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
+from tephra.imports.mender import Taken
 from tephra.syntax.fitting import fitted, with_strings_from
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.whole_lines import on_its_line
@@ -27,15 +29,23 @@ from tephra.workspace.disk import refuse_oversize
 from tephra.workspace.snapshot import FileRef
 
 _MAX_INDENTATION_NOTES = 3
+# A slot does not hold on to a longer source than this.
+_MAX_ORIGIN_LENGTH = 1_000_000
+
+
+class SourceRange(NamedTuple):
+    ref: FileRef
+    address: Address
+    # The slot that it goes into, if any.
+    slot: str | None
+    rev: str | None = None
 
 
 @dataclass(frozen=True)
 class Source:
-    """Ranges of one file, each with the slot that it goes into, if any."""
+    """The ranges that a call takes, from one file or several."""
 
-    ref: FileRef
-    ranges: Sequence[tuple[Address, str | None]]
-    rev: str | None = None
+    ranges: Sequence[SourceRange]
 
     def __post_init__(self) -> None:
         for name, uses in Counter(self.slot_names).items():
@@ -43,15 +53,31 @@ class Source:
                 raise SlotUsedTwice(name, uses)
 
     @property
+    def refs(self) -> list[FileRef]:
+        return list(dict.fromkeys(one.ref for one in self.ranges))
+
+    @property
     def slot_names(self) -> list[str]:
-        return [name for _, name in self.ranges if name is not None]
+        return [one.slot for one in self.ranges if one.slot is not None]
+
+    def views(self, views: Views) -> list[View]:
+        """The file of each range."""
+        return [views[one.ref] for one in self.ranges]
 
     def requests(self, views: Views) -> list[Request]:
-        view = views[self.ref].require_file()
-        return [Request(view, address, self.rev) for address, _ in self.ranges]
+        return [Request(views[one.ref].require_file(), one.address, one.rev) for one in self.ranges]
+
+    def take(
+        self, views: Views, places: Sequence[Place], tool: str, *, to_indent: bool = False
+    ) -> list[Slot]:
+        refuse_overflow(sum(end - start for start, end in (place.span for place in places)))
+        return [
+            take(view, place, tool, to_indent=to_indent)
+            for view, place in zip(self.views(views), places, strict=True)
+        ]
 
     def named(self, taken: Sequence[Slot]) -> dict[str, Slot]:
-        return {name: slot for (_, name), slot in zip(self.ranges, taken, strict=True) if name}
+        return {one.slot: slot for one, slot in zip(self.ranges, taken, strict=True) if one.slot}
 
 
 @dataclass(frozen=True)
@@ -77,15 +103,12 @@ class Target:
         return fitted(view.name, view.text, place, clips, self.indent)
 
 
-def take(view: View, places: Sequence[Place], tool: str, *, to_indent: bool = False) -> list[Slot]:
-    def slot(place: Place) -> Slot:
-        clip = Clip.taken(view.text, place)
-        if to_indent or place.layout:
-            clip = with_strings_from(view.name, view.text, place, clip)
-        return Slot(clip, view.path, *view.text.lines.covering(*place.span), tool)
-
-    refuse_overflow(sum(end - start for start, end in (place.span for place in places)))
-    return [slot(place) for place in places]
+def take(view: View, place: Place, tool: str, *, to_indent: bool = False) -> Slot:
+    text, clip = view.text, Clip.taken(view.text, place)
+    if to_indent or place.layout:
+        clip = with_strings_from(view.name, text, place, clip)
+    origin = Taken(view.path, text, place.span) if len(text) <= _MAX_ORIGIN_LENGTH else None
+    return Slot(clip, view.path, *text.lines.covering(*place.span), tool, origin=origin)
 
 
 def spliced(

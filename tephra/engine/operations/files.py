@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind
+from tephra.engine.operations.imports import ImportReport
 from tephra.engine.refusals import IsRoot, WrongEntry
 from tephra.engine.transaction import checks
 from tephra.engine.transaction.outcome import Outcome
@@ -31,6 +32,7 @@ class Copied(NamedTuple):
 class Renamed(NamedTuple):
     old: str
     new: str
+    imports: ImportReport | None = None
 
 
 class Deleted(NamedTuple):

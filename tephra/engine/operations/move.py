@@ -1,45 +1,151 @@
-"""Move: a cut and a paste in one operation."""
+"""Move: a cut and a paste in one operation, or a rename. Imports may follow either."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Role
-from tephra.engine.notes import Note
-from tephra.engine.operations.edits import Source, Target, spliced, take
+from tephra.engine.notes import Note, Reordered, Unresolved
+from tephra.engine.operations.edits import Source, Target, spliced
+from tephra.engine.operations.files import Renamed, renaming
+from tephra.engine.operations.imports import ImportReport, Imports, worth_checking
+from tephra.engine.refusals import BreaksImports
 from tephra.engine.slots import Slot
+from tephra.engine.transaction import checks
 from tephra.engine.transaction.locate import locate
 from tephra.engine.transaction.outcome import Outcome
-from tephra.engine.transaction.plan import Plan
+from tephra.engine.transaction.plan import Plan, TextChange
 from tephra.engine.transaction.transaction import Transaction
+from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
+from tephra.imports.mender import Arrival, Taken
+from tephra.imports.refusals import OutOfOrder
 from tephra.syntax.fitting import with_strings
+from tephra.text.addressing.address import Place
+from tephra.text.change import Span
+from tephra.text.placement.landing import placed_spans
 from tephra.text.placement.splice import Splice
+from tephra.workspace import entries
+from tephra.workspace.file_operations import Create
 
 
 class Moved(NamedTuple):
-    source: str
-    taken: Sequence[Slot]
+    # Each range, and the name of its file.
+    taken: Sequence[tuple[str, Slot]]
     destination: str
+    imports: ImportReport | None = None
+    # With imports, which are new text too: the first and last line of the text that moved.
+    arrived: tuple[int, int] | None = None
+
+
+class _Piece(NamedTuple):
+    view: View
+    place: Place
+    slot: Slot
 
 
 async def move(
-    call: Call, source: Source, to: Target, *, keep_endings: bool = False
+    call: Call, source: Source, to: Target, *, keep_endings: bool = False, imports: bool = False
 ) -> Outcome[Moved]:
-    def planner(views: Views) -> Plan[Moved]:
-        origin, destination = views[source.ref], views[to.ref]
-        *places, point = locate([*source.requests(views), to.request(views)])
-        taken = take(origin, places, call.tool, to_indent=to.indent is not None)
-        clips = [slot.clip for slot in taken]
-        if to.indent is not None:
-            clips = [with_strings(clip, origin.name, destination.name) for clip in clips]
-        cuts, insertion = [Splice(place) for place in places], to.splice(destination, point, clips)
-        files = [(destination, [insertion], Role.DESTINATION), (origin, cuts, Role.SOURCE)]
-        if destination is origin:
-            files = [(origin, [*cuts, insertion], Role.OTHER)]
-        notes: list[Note] = []
-        changes = [spliced(*file, notes, keep_endings=keep_endings) for file in files]
-        moved = Moved(origin.name, taken, destination.name)
-        return Plan(Kind.MOVE, moved, changes, slots=source.named(taken), notes=notes)
+    mending = Imports(call)
 
-    return await Transaction(call, planner, [source.ref, to.ref], fills=source.slot_names).run()
+    def planner(views: Views) -> Plan[Moved]:
+        *places, point = locate([*source.requests(views), to.request(views)])
+        slots = source.take(views, places, call.tool, to_indent=to.indent is not None)
+        pieces = list(map(_Piece, source.views(views), places, slots))
+        try:
+            plan = planned(views, pieces, point)
+        except BreaksImports as refusal:
+            if not isinstance(refusal.reason, OutOfOrder):
+                raise
+            plan = planned(views, _in_source_order(pieces), point)
+            plan = replace(plan, notes=[*plan.notes, Reordered(to.ref.name, refusal.reason.name)])
+        return replace(plan, slots=source.named(slots))
+
+    def planned(views: Views, pieces: Sequence[_Piece], point: Place) -> Plan[Moved]:
+        destination = views[to.ref]
+        clips = [slot.clip for _, _, slot in pieces]
+        if to.indent is not None:
+            clips = [with_strings(s.clip, view.name, destination.name) for view, _, s in pieces]
+        insertion = to.splice(destination, point, clips)
+        notes: list[Note] = []
+        changes = [
+            spliced(*file, notes, keep_endings=keep_endings)
+            for file in _by_file(pieces, destination, insertion)
+        ]
+        moved = Moved([(view.name, slot) for view, _, slot in pieces], destination.name)
+        if imports:
+            arrivals = _arrivals(pieces, changes[0], insertion)
+            mended = mending.mend(views, changes, lambda mender: mender.move(arrivals))
+            moved = moved._replace(imports=mending.report(mended, changes))
+            own, changes = changes[0], mending.changes(views, changes, mended)
+            if arrivals and (added := mended.changes.get(destination.path)):
+                span = added.covering(Span(arrivals[0].placed.start, arrivals[-1].placed.end))
+                text = destination.text.apply(own.change).apply(added)
+                moved = moved._replace(arrived=text.lines.covering(*span))
+        elif worth_checking(changes):
+            names = mending.unresolved(changes, _arrivals(pieces, changes[0], insertion))
+            notes += [Unresolved(destination.name, names)] if names else []
+        return Plan(Kind.MOVE, moved, changes, notes=notes)
+
+    with mending:
+        return await Transaction(
+            call, planner, [*source.refs, to.ref], fills=source.slot_names
+        ).run()
+
+
+async def move_entry(call: Call, old: Path, new: Path, *, imports: bool) -> Outcome[Renamed]:
+    """A whole file or folder."""
+    roots, mending = call.session.roots, Imports(call)
+    renamed = Renamed(roots.name(old), roots.name(new))
+
+    def planner(views: Views) -> Plan[Renamed]:
+        rename = checks.checked(renaming(call, old, new), roots)
+        if not imports:
+            return Plan(Kind.FILE, renamed, operations=[rename])
+        files = {
+            path: new / path.relative_to(old)
+            for path in (old, *entries.beneath(old))
+            if os.path.isfile(path) and not os.path.islink(path)
+        }
+        mended = mending.mend(views, [], lambda mender: mender.rename(old, new, files))
+        # Text is edited before the rename, and new files may belong in folders that it makes.
+        formerly = {now: path for path, now in files.items()}
+        edits = {formerly.get(path, path): change for path, change in mended.changes.items()}
+        changes = mending.changes(views, [], replace(mended, changes=edits, created={}))
+        made = [Create(path, text.encode(), None, 0o666) for path, text in mended.created.items()]
+        facts = renamed._replace(imports=mending.report(mended))
+        return Plan(Kind.FILE, facts, changes, [rename, *made])
+
+    with mending:
+        return await Transaction(call, planner, entries=[old, new]).run()
+
+
+def _by_file(
+    pieces: Sequence[_Piece], destination: View, insertion: Splice
+) -> list[tuple[View, list[Splice], Role]]:
+    """The destination comes first."""
+    cuts: dict[View, list[Splice]] = {}
+    for view, place, _ in pieces:
+        cuts.setdefault(view, []).append(Splice(place))
+    own = [*cuts.pop(destination, ()), insertion]
+    sources = [(view, splices, Role.SOURCE) for view, splices in cuts.items()]
+    return [(destination, own, Role.DESTINATION if sources else Role.OTHER), *sources]
+
+
+def _arrivals(pieces: Sequence[_Piece], arriving: TextChange, insertion: Splice) -> list[Arrival]:
+    spans = placed_spans(arriving.change, [clip.text for clip in insertion.clips])
+    return [
+        Arrival(Taken(view.path, view.text, place.span), arriving.view.path, span)
+        for (view, place, _), span in zip(pieces, spans, strict=True)
+        if span
+    ]
+
+
+def _in_source_order(pieces: Sequence[_Piece]) -> list[_Piece]:
+    """Files keep the order in which they were first named."""
+    ranks = {view: rank for rank, view in enumerate(dict.fromkeys(one.view for one in pieces))}
+    return sorted(pieces, key=lambda one: (ranks[one.view], one.place.span))

@@ -85,6 +85,8 @@ class Outcome(Generic[Facts]):
             if not file.saved:
                 received = plan.kind is Kind.MOVE and file.role is Role.DESTINATION
                 notes.append(Unsaved(name, only_copy=received and len(written) > 1))
+            if file.role is Role.IMPORTER:
+                continue
             if line := new_error_line(name, file.change, file.text):
                 notes.append(BrokeSyntax(name, line))
         diffs = (unified_diff(one.view.name, one.view.text, one.change, one.text) for one in files)

@@ -12,7 +12,7 @@ from typing import Generic
 
 from tephra.engine.call import Call
 from tephra.engine.guard import LastSeen
-from tephra.engine.history.operation import Operation, Part
+from tephra.engine.history.operation import Operation, Part, Role
 from tephra.engine.notes import StillOpen
 from tephra.engine.refusals import HubStopping
 from tephra.engine.transaction import checks, supervision
@@ -196,10 +196,14 @@ class Transaction(Generic[Facts]):
         return replace(outcome, op=operation.id, notes=[*outcome.notes, *left_open])
 
     async def _outcome(self, status: Status, written: Sequence[Written] = ()) -> Outcome[Facts]:
+        # The reply does not say how an importer's lines moved, so the session has not seen that.
+        importers = {one.view for one in self._plan.changes if one.role is Role.IMPORTER}
+        shown = [one for one in written if self._views[one.write.snapshot.ref] not in importers]
+
         def work_out() -> tuple[Outcome[Facts], list[LastSeen]]:
             outcome = Outcome.of(self._plan, status, self._views.named, written)
-            views = [self._views[one.write.snapshot.ref] for one in written]
-            seen = [LastSeen.after(v.unseen, one) for v, one in zip(views, written, strict=True)]
+            views = [self._views[one.write.snapshot.ref] for one in shown]
+            seen = [LastSeen.after(v.unseen, one) for v, one in zip(views, shown, strict=True)]
             return replace(outcome, summary=self._call.summarize(outcome)), seen
 
         outcome, seen = await blocking(work_out)
@@ -207,5 +211,5 @@ class Transaction(Generic[Facts]):
             last_seen = self._session.last_seen
             for view in self._views.named:
                 last_seen.setdefault(view.first.document, LastSeen(view.first.rev))
-            last_seen.update(zip([one.document for one in written], seen, strict=True))
+            last_seen.update(zip([one.document for one in shown], seen, strict=True))
         return outcome

@@ -24,6 +24,9 @@ class Views:
     def __iter__(self) -> Iterator[View]:
         return iter(dict.fromkeys(self._by_path.values()))
 
+    def __contains__(self, ref: FileRef) -> bool:
+        return ref.path in self._by_path
+
     def __getitem__(self, ref: FileRef) -> View:
         """For the planner's thread, which waits while a new file is read."""
         if ref.path not in self._by_path:

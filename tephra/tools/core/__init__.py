@@ -10,9 +10,11 @@ pass through your output: moving or reordering code, splitting a file, repeating
 It also sees and edits the unsaved text in the user's editor, which other tools miss.
 
 Name code by symbol where you can: it needs no read first, and brings its comments, decorators \
-and blank lines along. Move a method to the end of lexer.py:
-move {"file":"a.py","ranges":[{"symbol":"Parser.tokenize"}],\
-"to":{"file":"lexer.py","at":"end","indent":"auto"}}
+and blank lines along. Move a function to the end of lexer.py:
+move {"file":"a.py","ranges":[{"symbol":"tokenize"}],\
+"to":{"file":"lexer.py","at":"end"},"imports":true}
+Always send imports:true when code changes file. In Python, JS and TS it mends all imports in the \
+project; fix what the reply lists in left. With no ranges, move renames a file or folder.
 Symbols work in Python, JS, TS, Rust, Go, Java, C, C++ and Markdown (headings). \
 read with outline:true lists them.
 
@@ -27,8 +29,8 @@ long range. All coordinates in a call refer to the text before it, so batch free
 from read to keep using that read's line numbers over later calls and other people's edits. \
 A refused call changes nothing and says what to send instead.
 
-Only text moves: mend imports yourself, all in one paste. In a reply, shifts says where old lines \
-went: add the delta of the last entry with from_line <= the line. saved:false means that the disk \
-lacks the edit, so ask the user to save before you run tests."""
+In a reply, shifts says where old lines went: add the delta of the last entry with from_line <= \
+the line. saved:false means that the disk lacks the edit, so ask the user to save before you run \
+tests."""
 
 TOOLS = ToolSet(_INSTRUCTIONS, reading.TOOLS.tools | clipboard.TOOLS.tools | history.TOOLS.tools)

@@ -6,6 +6,7 @@ from tephra.engine import notes
 from tephra.text.preview import shortened
 from tephra.workspace.snapshot import Snapshot
 
+_MAX_NAMES = 5
 _ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
 
@@ -43,6 +44,13 @@ def _sentence(note: notes.Note, has_paste: bool) -> str:
             return (
                 f"{file}:{line} is now `{shortened(result, 120)}`: char 1 is before the "
                 f"indentation. To land after it, undo and send char {char}"
+            )
+        case notes.Unresolved(_, names):
+            shown = ", ".join(names[:_MAX_NAMES]) + ", …" * (len(names) > _MAX_NAMES)
+            return f"Left unresolved: {shown}. To mend imports, undo and send imports: true"
+        case notes.Reordered(file, name):
+            return (
+                f"The ranges went to {file} in their old order, so that {name} comes before its use"
             )
         case notes.ReplacedNothing(file):
             return (

@@ -5,6 +5,7 @@ from tephra.engine.history.undo import Irreversible, UndoConflict
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted, Missed
 from tephra.errors import Code, Refusal, TephraError
 from tephra.tools.wording import conflicts
+from tephra.tools.wording.imports import broken_imports
 from tephra.tools.wording.misses import explain_misses
 from tephra.workspace import commit
 from tephra.workspace.document import StaleRev
@@ -112,6 +113,8 @@ def explain(refusal: Refusal) -> TephraError:
             return conflicts.changed_since_rev(refusal)
         case UndoConflict():
             return conflicts.undo_conflict(refusal)
+        case refusals.BreaksImports():
+            return broken_imports(refusal)
         case refusals.OverLimit(what):
             return TephraError("too_large", _LIMITS[what].format_map(vars(refusal)))
         case refusals.WrongEntry(name, problem):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tephra.engine.history.operation import Kind
+from tephra.engine.history.operation import Kind, Role
 from tephra.engine.history.undo import Undone
 from tephra.engine.operations.clipboard import Pasted, Taken
 from tephra.engine.operations.encoding import Converted
@@ -30,15 +30,16 @@ def listed(items: Sequence[str], noun: str) -> str:
 
 def _sentence(outcome: Outcome[Any]) -> str:
     match outcome.facts:
-        case Taken(file, slots):
-            return _taken("Cut" if outcome.plan.kind is Kind.CUT else "Copied", file, slots)
+        case Taken(ranges):
+            return _taken("Cut" if outcome.plan.kind is Kind.CUT else "Copied", ranges)
         case Pasted():
-            return _pasted(outcome.files)
-        case Moved(source, slots, destination):
+            return _pasted([one for one in outcome.files if one.role is not Role.IMPORTER])
+        case Moved(ranges, destination, _, arrived):
             arrival = next(one for one in outcome.files if one.view.name == destination)
             if not arrival.change:
-                return f"Nothing moved: the text is already there in {source}"
-            return f"{_taken('Moved', source, slots)} to {_places(destination, arrival.inserted)}"
+                return f"Nothing moved: the text is already there in {destination}"
+            where = _places(destination, [arrived] if arrived else arrival.inserted)
+            return f"{_taken('Moved', ranges)} to {where}"
         case Replaced(verdicts, files):
             places = sum(len(one) for one in verdicts if isinstance(one, list))
             return f"Replaced text at {counted(places, 'place')} in {listed(files, 'file')}"
@@ -62,9 +63,12 @@ def _sentence(outcome: Outcome[Any]) -> str:
     raise TypeError(outcome.facts)
 
 
-def _taken(verb: str, file: str, slots: Sequence[Slot]) -> str:
-    lines = counted(sum(slot.clip.line_count for slot in slots), "line")
-    return f"{verb} {lines} from {_places(file, [(s.start_line, s.end_line) for s in slots])}"
+def _taken(verb: str, ranges: Sequence[tuple[str, Slot]]) -> str:
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for file, slot in ranges:
+        spans.setdefault(file, []).append((slot.start_line, slot.end_line))
+    lines = counted(sum(slot.clip.line_count for _, slot in ranges), "line")
+    return f"{verb} {lines} from {listed([_places(*file) for file in spans.items()], 'file')}"
 
 
 def _pasted(files: Sequence[FileOutcome]) -> str:

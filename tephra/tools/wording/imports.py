@@ -1,0 +1,67 @@
+"""What a reply says of imports: those mended, those left, and why a move would break them."""
+
+from tephra.engine.operations.imports import ImportReport
+from tephra.engine.refusals import BreaksImports
+from tephra.errors import TephraError
+from tephra.imports import refusals
+from tephra.tools.wording.records import Json
+
+_MAX_MENDED, _MAX_LEFT = 5, 20
+
+
+def import_fields(report: ImportReport) -> Json:
+    return {
+        "mended": {"count": len(report.mended), "files": list(report.mended[:_MAX_MENDED])},
+        "left": [one._asdict() for one in report.left[:_MAX_LEFT]],
+    }
+
+
+def import_notes(report: ImportReport) -> list[str]:
+    if not (rest := report.left[_MAX_LEFT:]):
+        return []
+    return [f"left has {len(rest)} more entries, from {rest[0].file} on: search for the old name"]
+
+
+def broken_imports(refusal: BreaksImports) -> TephraError:
+    name_of = refusal.roots.name
+    match refusal.reason:
+        case refusals.ImportCycle(name, chain, also_move):
+            files = [name_of(path) for path in chain]
+            way_out = "Choose another destination, or move more of what the code uses."
+            if also_move:
+                way_out = "Add the symbols in also_move to ranges."
+            return TephraError(
+                "import_cycle",
+                f"After this move, {name} would be read before it is defined, through the cycle "
+                f"{' -> '.join(files)}. {way_out}",
+                chain=files,
+                **({"also_move": list(also_move)} if also_move else {}),
+            )
+        case refusals.NameConflict(name, path, arriving, present):
+            return TephraError(
+                "conflict",
+                f"{name} would have two meanings in {name_of(path)}: {arriving} for the code that "
+                f"moves, and {present} there. Rename one, or choose another destination.",
+                file=name_of(path),
+            )
+        case refusals.Inseparable(name, also_move, declared_twice):
+            partner = "its other declaration" if declared_twice else "code that assigns to it"
+            way_out = (
+                "Add the symbols in also_move to ranges" if also_move else "Move them together"
+            )
+            return TephraError(
+                "conflict",
+                f"{name} cannot be parted from {partner}. {way_out}.",
+                **({"also_move": list(also_move)} if also_move else {}),
+            )
+        case refusals.OutOfOrder(name):
+            message = f"{name} would be read before it is defined. List its range earlier."
+            return TephraError("invalid_argument", message)
+        case refusals.Unmendable(path, why):
+            return TephraError(
+                "invalid_argument",
+                f"Imports cannot be mended: {name_of(path)} {why}. Without imports, the text "
+                "moves as it is.",
+                file=name_of(path),
+            )
+    raise TypeError(refusal.reason)
