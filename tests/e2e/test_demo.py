@@ -14,8 +14,9 @@ def test_the_demo_passes_its_own_checks(terminal, private_hub, project):
     assert (demo.returncode, demo.stderr) == (0, ""), demo.stdout
     assert "-def parse_duration" in demo.stdout
     assert "+def parse_duration" in demo.stdout
+    assert "+import re" in demo.stdout
     assert "expect_mismatch" in demo.stdout
-    assert len(re.findall(r"^ +(✓|ok) ", demo.stdout, re.MULTILINE)) == 4
+    assert len(re.findall(r"^ +(✓|ok) ", demo.stdout, re.MULTILINE)) == 5
     retyped, sent = (int(n.replace(",", "")) for n in re.findall(r"[█#] ([\d,]+)", demo.stdout))
     assert sent < retyped / 3
     assert list(project.root.iterdir()) == []

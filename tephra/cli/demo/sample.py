@@ -1,6 +1,14 @@
 """The code that the demo moves, in the pieces that its result is checked against."""
 
 APP_TOP = """\
+import re
+
+from units import clamp
+
+
+"""
+
+APP_TOP_MENDED = """\
 from units import clamp, format_duration, parse_duration
 
 
@@ -37,20 +45,27 @@ def format_duration(seconds: float) -> str:
 '''
 
 APP_BOTTOM = """\
-def main(limit: str) -> None:
-    print(format_duration(clamp(parse_duration(limit), 1, 86400)))
+print(format_duration(clamp(parse_duration("90m 5s"), 1, 86400)))
 """
+APP_OUTPUT = "1h30m5s\n"
 
 UNITS_TOP = '''\
 """Small conversions."""
 
+import math
 '''
+
+# What the first function needs, and its move brings.
+BROUGHT_IMPORT = "import re\n"
 
 UNITS_BOTTOM = """\
 
+
 def clamp(value: float, low: float, high: float) -> float:
-    return max(low, min(value, high))
+    return low if math.isnan(value) else max(low, min(value, high))
 """
 
-FIRST_TYPING = "import re\n"
+# Both are typed just below the docstring.
+TYPING_LINE = 2
+FIRST_TYPING = "# All times are in seconds.\n"
 SECOND_TYPING = "# TODO: days and weeks\n"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import takewhile
+from difflib import SequenceMatcher
 from typing import Any
 
 from rich.console import Console, Group, RenderableType
@@ -77,7 +77,7 @@ class Screen:
 
     def _row(self, label: Text, content: Text) -> None:
         row = Table.grid(padding=(0, 1))
-        row.add_column(width=7)
+        row.add_column(width=8)
         row.add_column(overflow="fold")
         row.add_row(label, content)
         self._print(row, indent=4)
@@ -94,25 +94,21 @@ class Screen:
 
 
 def _diff(before: list[str], after: list[str]) -> list[str]:
-    """One hunk, as low as it can go. difflib would start it at the blank lines above a function."""
-    top = _shared(before, after)
-    bottom = _shared(before[top:][::-1], after[top:][::-1])
-    return [
-        *(f" {line}" for line in before[:top][-_CONTEXT_ABOVE:]),
-        *_shortened("-", before[top : len(before) - bottom]),
-        *_shortened("+", after[top : len(after) - bottom]),
-        *(f" {line}" for line in before[len(before) - bottom :][:1]),
-    ]
-
-
-def _shared(these: list[str], those: list[str]) -> int:
-    pairs = zip(these, those, strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    """Each change, after the lines just above it."""
+    rows = []
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        if tag != "equal":
+            rows += _shortened("-", before[start:end]) + _shortened("+", after[new_start:new_end])
+        elif end < len(before):
+            rows += [f" {line}" for line in before[start:end][-_CONTEXT_ABOVE:]]
+    return rows
 
 
 def _shortened(sign: str, lines: list[str]) -> list[str]:
-    hidden = len(lines) - 2 * _SHOWN_AT_EACH_END
+    """Only a function's body is cut short, so that the imports above it show."""
+    first = next((number for number, line in enumerate(lines) if line.startswith("def ")), 0)
+    hidden = len(lines) - first - 2 * _SHOWN_AT_EACH_END
     if hidden > 1:
         gap = f"    ... {hidden} more lines"
-        lines = [*lines[:_SHOWN_AT_EACH_END], gap, *lines[-_SHOWN_AT_EACH_END:]]
+        lines = [*lines[: first + _SHOWN_AT_EACH_END], gap, *lines[-_SHOWN_AT_EACH_END:]]
     return [sign + line for line in lines]

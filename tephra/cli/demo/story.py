@@ -1,6 +1,8 @@
 """What happens in the demo, and the checks that it really did."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ from tephra.cli.demo.screen import Screen
 _SOURCE, _DESTINATION = "app.py", "units.py"
 _ANCHOR = "def clamp"
 _FUNCTIONS = (sample.PARSE_DURATION, sample.FORMAT_DURATION)
-_SAVED_DESTINATION = sample.UNITS_TOP + "\n" + sample.UNITS_BOTTOM
+_SAVED_DESTINATION = sample.UNITS_TOP + sample.UNITS_BOTTOM
 
 
 async def play() -> bool:
@@ -38,7 +40,7 @@ class _Story:
         self._editor = editor
 
     async def move_beside_typing(self) -> None:
-        self._screen.step("Move a function into a file with unsaved typing")
+        self._screen.step("Move a function, with its imports, into a file with unsaved typing")
         await self._type(sample.FIRST_TYPING)
         source, destination = self._on_disk(_SOURCE), self._editor.text
         await self._move(sample.PARSE_DURATION, _line_of(_ANCHOR, destination))
@@ -79,29 +81,35 @@ class _Story:
 
     def check(self, recovered: bool) -> bool:
         self._screen.step("Checks")
-        typed = sample.UNITS_TOP + sample.SECOND_TYPING + sample.FIRST_TYPING
-        expected = _SAVED_DESTINATION.replace(sample.UNITS_TOP, typed).replace(
-            _ANCHOR, "".join(_FUNCTIONS) + _ANCHOR
-        )
+        top = sample.UNITS_TOP.splitlines(keepends=True)
+        top.insert(sample.TYPING_LINE - 1, sample.SECOND_TYPING + sample.FIRST_TYPING)
+        bottom = sample.UNITS_BOTTOM.replace(_ANCHOR, "".join(_FUNCTIONS) + _ANCHOR)
+        expected = "".join([*top, sample.BROUGHT_IMPORT, bottom])
         checks = {
             "The buffer holds your typing and both functions, byte for byte": (
                 self._editor.text == expected
             ),
-            f"{_SOURCE} lost those functions and nothing else": (
-                self._on_disk(_SOURCE) == sample.APP_TOP + sample.APP_BOTTOM
+            f"{_SOURCE} lost those functions, and imports them instead": (
+                self._on_disk(_SOURCE) == sample.APP_TOP_MENDED + sample.APP_BOTTOM
             ),
             "Nothing was written beneath your unsaved changes": (
                 self._on_disk(_DESTINATION) == _SAVED_DESTINATION
             ),
             "The stale call changed nothing": recovered,
+            f"Once you save, {_SOURCE} still runs": self._save_and_run() == sample.APP_OUTPUT,
         }
         for claim, holds in checks.items():
             self._screen.verdict(claim, holds)
         self._screen.gap()
         return all(checks.values())
 
+    def _save_and_run(self) -> str:
+        (self._folder / _DESTINATION).write_bytes(self._editor.text.encode())
+        command = [sys.executable, "-E", "-B", _SOURCE]
+        return subprocess.run(command, cwd=self._folder, capture_output=True, text=True).stdout
+
     async def _type(self, text: str) -> None:
-        line = sample.UNITS_TOP.count("\n") + 1
+        line = sample.TYPING_LINE
         self._screen.says("you", f"type {text.strip()!r} at {_DESTINATION}:{line}", "yellow")
         await self._editor.type(line, text)
 
@@ -115,6 +123,7 @@ class _Story:
                 {"start_line": start, "end_line": end, "whole_lines": True, "expect": signature}
             ],
             "to": {"file": _DESTINATION, "line": to_line, "expect": _ANCHOR},
+            "imports": True,
         }
         self._screen.call("move", arguments)
         reply = await self._agent.call("move", arguments)
