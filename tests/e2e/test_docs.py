@@ -2,9 +2,9 @@
 
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
-
-import pytest
 
 from tephra.tools.core import TOOLS
 from tests.support.agent import Refusal
@@ -71,7 +71,7 @@ async def test_the_workflows(agent, project):
 
 async def test_the_server_s_instructions(agent, project):
     by_symbol, by_lines = (arguments for _, arguments, _ in calls(TOOLS.instructions))
-    project.write("a.py", PARSER + METHOD)
+    project.write("a.py", f"{PARSER}\n\n{TOKENIZE}")
     project.write("lexer.py", "import re\n")
     await agent.call("move", **by_symbol)
     assert project.text("a.py") == PARSER
@@ -84,12 +84,40 @@ async def test_the_server_s_instructions(agent, project):
     assert project.text("b.py") == "#\n" * 3 + parse + "def main(): ...\n"
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/symbols.md"])
-async def test_the_move_by_symbol(agent, project, name):
+async def test_the_readme_s_move_leaves_code_that_runs(agent, project):
+    tokenize = 'def tokenize(text):\n    return re.findall(r"\\w+", text)\n'
+    parse = "def parse(text):\n    return len(tokenize(text))\n"
+    project.write("parser.py", f"import re\n\n\n{tokenize}\n\n{parse}")
+    project.write("lexer.py", "")
+    project.write(
+        "main.py", 'from parser import parse, tokenize\n\nprint(parse("a b"), tokenize("c"))\n'
+    )
+    await agent.call("move", **arguments_in("README.md"))
+    assert project.text("lexer.py") == f"import re\n\n\n{tokenize}"
+    assert subprocess.check_output([sys.executable, project / "main.py"]) == b"2 ['c']\n"
+
+
+async def test_the_move_by_symbol(agent, project):
     project.write("parser.py", PARSER + METHOD)
     project.write("lexer.py", "")
-    await agent.call("move", **arguments_in(name))
+    await agent.call("move", **arguments_in("docs/symbols.md"))
     assert (project.text("parser.py"), project.text("lexer.py")) == (PARSER, TOKENIZE)
+
+
+async def test_the_imports_page(agent, project):
+    text = page("docs/imports.md")
+    for block in blocks(text, "python"):
+        name, _, code = block.removeprefix("# ").partition("\n")
+        project.write(name, code)
+    (_, first, shown), (_, second, _) = calls(text)
+    [diff] = blocks(text, "diff")
+    changed = re.compile(r"^[-+].*", re.MULTILINE)
+    assert changed.findall(
+        (await agent.call("move", **first, dry_run=True))["diff"]
+    ) == changed.findall(diff)
+    assert cut_down(await agent.call("move", **first), shown) == shown
+    await agent.call("move", **second)
+    assert subprocess.check_output([sys.executable, project / "main.py"]) == b"119.00\n"
 
 
 async def test_the_tools_page(agent, project):
