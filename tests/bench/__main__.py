@@ -6,7 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import tephra
-from tests.bench import against_peers, endurance, in_neovim, phases, report, scaling, sharing
+from tests.bench import (
+    against_peers,
+    endurance,
+    in_django,
+    in_neovim,
+    phases,
+    report,
+    scaling,
+    sharing,
+)
 
 MEASURES = {
     measure.__name__: measure
@@ -17,6 +26,7 @@ MEASURES = {
         against_peers.move,
         sharing.keystroke,
         in_neovim.neovim,
+        in_django.django,
         scaling.scaling,
         sharing.neighbours,
         endurance.history,

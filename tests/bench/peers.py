@@ -7,7 +7,7 @@ import subprocess
 from tests.bench.client import Mcp
 
 
-def _python_package(folder, *requirements, python=None):
+def python_package(folder, *requirements, python=None):
     if not folder.exists():
         subprocess.run(
             ["uv", "venv", "-q", *(["--python", python] if python else []), folder], check=True
@@ -40,7 +40,7 @@ class CodeEditor(Filesystem):
     name = "code-editor-mcp"
 
     def __init__(self, scratch):
-        _python_package(scratch / self.name, "code-editor-mcp==0.2.5", "mcp<2")
+        python_package(scratch / self.name, "code-editor-mcp==0.2.5", "mcp<2")
         self.program = scratch / self.name / "bin/code-editor"
 
     def start(self, root):
@@ -58,7 +58,7 @@ class TextEditor:
     name = "mcp-text-editor"
 
     def __init__(self, scratch):
-        _python_package(scratch / self.name, "mcp-text-editor==1.2.2", python="3.13")
+        python_package(scratch / self.name, "mcp-text-editor==1.2.2", python="3.13")
         self.program = scratch / self.name / "bin/mcp-text-editor"
 
     def start(self, root):

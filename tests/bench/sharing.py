@@ -61,7 +61,7 @@ def neighbours(scratch):
 
         usual = median(small_edits())
         large = Counter(stage.root / "large.py", 30 * MB)
-        with _meanwhile(partial(replace_line, other, large)):
+        with meanwhile(partial(replace_line, other, large)):
             busy = quantiles(small_edits(), n=100)[-1]
         large.check()
         yield Row("A small edit beside edits of 30 MB, p99", busy, "ms", usual, "usual median", 10)
@@ -76,13 +76,13 @@ def neighbours(scratch):
                         "paste", file=path.name, targets=[{"line": 1, "expect": "top", "text": "x"}]
                     )
 
-            with _meanwhile(stuck):
+            with meanwhile(stuck):
                 busy = quantiles(small_edits(), n=100)[-1]
         yield Row("A small edit beside a hung editor, p99", busy, "ms", usual, "usual median", 10)
 
 
 @contextmanager
-def _meanwhile(action):
+def meanwhile(action):
     done = threading.Event()
 
     def repeat():
