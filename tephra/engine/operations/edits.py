@@ -20,7 +20,7 @@ from tephra.text.addressing.whole_lines import on_its_line
 from tephra.text.change import Change
 from tephra.text.clip import Clip
 from tephra.text.placement.indent import Indent
-from tephra.text.placement.layout import line_of
+from tephra.text.placement.layout import is_blank, line_of
 from tephra.text.placement.spacing import spaced
 from tephra.text.placement.splice import Splice, Splicer
 from tephra.workspace.disk import refuse_oversize
@@ -119,7 +119,8 @@ def _before_indentation(view: View, splices: Sequence[Splice], change: Change) -
     def is_suspect(splice: Splice) -> bool:
         if not (splice.place.skipped_indent and splice.clips and (text := splice.clips[-1].text)):
             return False
-        return not text[0 if splice.place.span.start < splice.place.span.end else -1].isspace()
+        replaces = splice.place.span.start < splice.place.span.end
+        return not is_blank(text[0] if replaces else text.rpartition("\n")[2])
 
     if places := [splice.place for splice in splices if is_suspect(splice)]:
         text = view.text.apply(change)
