@@ -2,11 +2,8 @@
 
 import sys
 
-from tephra.cli.flags import parse
+from tephra.cli.flags import RELAYS, parse
 from tephra.relay.wire import HubError
-
-# These start with every agent and editor, and loading click would take longer than all they do.
-RELAYS = ("mcp", "lsp")
 
 
 def main() -> None:

@@ -8,8 +8,7 @@ from typing import Any
 import click
 
 from tephra import __version__
-from tephra.cli import RELAYS
-from tephra.cli.flags import Flag
+from tephra.cli.flags import RELAYS, Flag
 
 # Each is a module of this package that exposes `command`, or for a relay `FLAGS` and `run`.
 COMMANDS = ("demo", "setup", "doctor", *RELAYS, "status", "log", "stop", "hub")

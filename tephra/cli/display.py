@@ -1,10 +1,10 @@
-"""Output for people. Names and paths come from agents, so they are shown and never obeyed."""
+"""Output for people. Names and paths come from agents, so no markup in them is obeyed."""
 
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -22,11 +22,11 @@ def short_path(path: Path) -> str:
 
 
 def print_line(text: str, style: str = "") -> None:
-    _print(literal(text, style))
+    show(literal(text, style))
 
 
 def print_row(*cells: Text) -> None:
-    _print(Text("  ").join(cells))
+    show(Text("  ").join(cells))
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[Text]]) -> None:
@@ -35,12 +35,13 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[Text]]) -> None
         table.add_column(heading, overflow="fold")
     for row in rows:
         table.add_row(*row)
-    _print(table)
+    show(table)
 
 
-def _print(content: Text | Table) -> None:
+def show(content: RenderableType, console: Console | None = None) -> None:
+    """Print with no trailing spaces, in whatever encoding the terminal has."""
     # In a pipe a row stays on one line, for grep.
-    console = Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
+    console = console or Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
     with console.capture() as capture:
         console.print(content, soft_wrap=isinstance(content, Text))
     for line in capture.get().splitlines():

@@ -3,14 +3,14 @@
 import asyncio
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import click
 
 from tephra import __version__
-from tephra.cli.program import INSTALL_ADVICE, on_lasting_path, version_of
+from tephra.cli.display import literal, print_row
+from tephra.cli.program import INSTALL_ADVICE, find_outside_venv, version_of
 from tephra.cli.setup import TARGETS
 from tephra.cli.setup.target import Refusal
 from tephra.relay import client
@@ -21,8 +21,7 @@ _ROUND_TRIP_SECONDS = 60
 _STYLES = {"ok": "green", "note": "yellow", "FAIL": "bold red"}
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     verdict: Literal["ok", "note", "FAIL"]
     subject: str
     detail: str
@@ -32,8 +31,6 @@ class Finding:
 @click.command("doctor")
 def command() -> None:
     """Find what is wrong, and say how to fix it."""
-    from tephra.cli.display import literal, print_row
-
     failed = False
     for check in (_command, _runtime_and_hub, _configuration, _round_trip):
         for finding in check():
@@ -46,7 +43,7 @@ def command() -> None:
 
 
 def _command() -> Iterator[Finding]:
-    if (path := on_lasting_path()) is None:
+    if (path := find_outside_venv()) is None:
         detail = "`tephra` is not on PATH, other than through a virtual environment."
         yield Finding("FAIL", "Command", detail, INSTALL_ADVICE)
     elif (version := version_of(path)) == __version__:
@@ -135,13 +132,13 @@ def _round_trip() -> Iterator[Finding]:
 
 
 async def _move_into_a_buffer() -> None:
-    from tephra.cli.demo.clients import connect_agent, open_in_editor, scratch_stage
+    from tephra.cli.demo.clients import connect_agent, open_in_editor, scratch_project
 
     function, typed = "def f():\n    return 1\n", "# unsaved\n"
-    with scratch_stage() as stage:
-        (stage.folder / "a.py").write_bytes(function.encode())
-        (stage.folder / "b.py").touch()
-        async with open_in_editor(stage, "b.py") as editor, connect_agent(stage) as agent:
+    with scratch_project() as scratch:
+        (scratch.folder / "a.py").write_bytes(function.encode())
+        (scratch.folder / "b.py").touch()
+        async with open_in_editor(scratch, "b.py") as editor, connect_agent(scratch) as agent:
             await editor.type(1, typed)
             to = {"file": "b.py", "at": "end"}
             reply = await agent.call(

@@ -6,6 +6,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+# These start with every agent and editor, and loading click would take longer than all they do.
+RELAYS = ("mcp", "lsp")
+
 
 class Flag:
     """A switch, or with `metavar` an option whose `convert` raises ValueError at a bad value."""

@@ -27,17 +27,17 @@ class Program:
 @cache
 def locate() -> Program:
     """The command on PATH if it is this version of Tephra, or else the one that is running."""
-    found = on_lasting_path()
+    found = find_outside_venv()
     if found and version_of(found) == __version__:
         return Program(found, on_path=True)
     script = shutil.which("tephra", path=sysconfig.get_path("scripts"))
     return Program(Path(script or sys.argv[0]).absolute(), on_path=False)
 
 
-def on_lasting_path(name: str = "tephra") -> Path | None:
+def find_outside_venv(name: str = "tephra") -> Path | None:
     """`uv run` and `activate` put a virtual environment on PATH, but no client will have it."""
-    passing = Path(sysconfig.get_path("scripts")) if sys.prefix != sys.base_prefix else None
-    folders = [one for one in os.get_exec_path() if os.path.isabs(one) and Path(one) != passing]
+    venv = Path(sysconfig.get_path("scripts")) if sys.prefix != sys.base_prefix else None
+    folders = [one for one in os.get_exec_path() if os.path.isabs(one) and Path(one) != venv]
     found = shutil.which(name, path=os.pathsep.join(folders))
     return Path(found) if found else None
 

@@ -1,14 +1,13 @@
-"""The demo's cast: a scratch hub, an agent on the MCP SDK and a one-file editor on pygls."""
+"""A scratch hub, an agent on the MCP SDK and a one-file editor on pygls."""
 
 import json
 import os
 import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsprotocol import types
 from mcp import Client, StdioServerParameters
@@ -19,23 +18,22 @@ from tephra.relay import client as hub_client
 from tephra.relay.runtime import Runtime
 
 # `tephra` may not be on the PATH, but it is certainly in this interpreter.
-_TEPHRA = ["-P", "-c", "from tephra.cli import main; main()"]
+_TEPHRA = ["-P", "-m", "tephra"]
 
 
-@dataclass(frozen=True)
-class Stage:
+class Scratch(NamedTuple):
     folder: Path
     env: dict[str, str]
 
 
 @contextmanager
-def scratch_stage() -> Iterator[Stage]:
+def scratch_project() -> Iterator[Scratch]:
     """An empty project, and an environment that keeps clients away from the user's own hub."""
     with TemporaryDirectory(prefix="tephra-demo-") as scratch:
         folder, runtime = Path(scratch, "project").resolve(), Runtime(os.path.join(scratch, "run"))
         folder.mkdir()
         try:
-            yield Stage(folder, {**os.environ, "TEPHRA_RUNTIME_DIR": runtime.folder})
+            yield Scratch(folder, {**os.environ, "TEPHRA_RUNTIME_DIR": runtime.folder})
         finally:
             hub_client.stop(runtime)
 
@@ -52,9 +50,9 @@ class Agent:
 
 
 @asynccontextmanager
-async def connect_agent(stage: Stage) -> AsyncIterator[Agent]:
+async def connect_agent(project: Scratch) -> AsyncIterator[Agent]:
     server = StdioServerParameters(
-        command=sys.executable, args=[*_TEPHRA, "mcp"], cwd=stage.folder, env=stage.env
+        command=sys.executable, args=[*_TEPHRA, "mcp"], cwd=project.folder, env=project.env
     )
     async with Client(server) as client:
         yield Agent(client)
@@ -107,9 +105,9 @@ class Editor:
 
 
 @asynccontextmanager
-async def open_in_editor(stage: Stage, name: str) -> AsyncIterator[Editor]:
+async def open_in_editor(project: Scratch, name: str) -> AsyncIterator[Editor]:
     client = LanguageClient("tephra-demo", __version__)
-    editor = Editor(client, stage.folder / name)
+    editor = Editor(client, project.folder / name)
     capabilities = types.ClientCapabilities(
         general=types.GeneralClientCapabilities(
             position_encodings=[types.PositionEncodingKind.Utf32]
@@ -119,9 +117,9 @@ async def open_in_editor(stage: Stage, name: str) -> AsyncIterator[Editor]:
             workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=True),
         ),
     )
-    await client.start_io(sys.executable, *_TEPHRA, "lsp", cwd=stage.folder, env=stage.env)
+    await client.start_io(sys.executable, *_TEPHRA, "lsp", cwd=project.folder, env=project.env)
     await client.initialize_async(
-        types.InitializeParams(capabilities, root_uri=stage.folder.as_uri())
+        types.InitializeParams(capabilities, root_uri=project.folder.as_uri())
     )
     try:
         client.initialized(types.InitializedParams())

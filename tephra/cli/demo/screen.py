@@ -11,6 +11,8 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from tephra.cli.display import show
+
 _MAX_WIDTH = 96
 _BAR_WIDTH = 44
 _SHOWN_AT_EACH_END = 3
@@ -86,11 +88,7 @@ class Screen:
         return plain if self._console.options.ascii_only else wanted
 
     def _print(self, content: RenderableType, indent: int = 1) -> None:
-        with self._console.capture() as capture:
-            self._console.print(Padding.indent(content, indent))
-        encoding = self._console.encoding
-        for line in capture.get().splitlines():
-            print(line.rstrip().encode(encoding, "replace").decode(encoding))
+        show(Padding.indent(content, indent), self._console)
 
 
 def _diff(before: list[str], after: list[str]) -> list[str]:
@@ -106,8 +104,7 @@ def _diff(before: list[str], after: list[str]) -> list[str]:
 
 
 def _shared(these: list[str], those: list[str]) -> int:
-    pairs = zip(these, those, strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    return len(list(takewhile(bool, map(str.__eq__, these, those))))
 
 
 def _shortened(sign: str, lines: list[str]) -> list[str]:

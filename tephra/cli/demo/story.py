@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tephra.cli.demo import sample
-from tephra.cli.demo.clients import Agent, Editor, connect_agent, open_in_editor, scratch_stage
+from tephra.cli.demo.clients import Agent, Editor, connect_agent, open_in_editor, scratch_project
 from tephra.cli.demo.screen import Screen
 
 _SOURCE, _DESTINATION = "app.py", "units.py"
@@ -18,12 +18,12 @@ async def play() -> bool:
     """Run the demo. True if every check held."""
     screen = Screen()
     screen.title("Tephra", "a real agent, editor and hub, in a scratch folder")
-    with scratch_stage() as stage:
+    with scratch_project() as project:
         source = sample.APP_TOP + "".join(_FUNCTIONS) + sample.APP_BOTTOM
-        (stage.folder / _SOURCE).write_bytes(source.encode())
-        (stage.folder / _DESTINATION).write_bytes(_SAVED_DESTINATION.encode())
-        async with open_in_editor(stage, _DESTINATION) as editor, connect_agent(stage) as agent:
-            story = _Story(screen, stage.folder, agent, editor)
+        (project.folder / _SOURCE).write_bytes(source.encode())
+        (project.folder / _DESTINATION).write_bytes(_SAVED_DESTINATION.encode())
+        async with open_in_editor(project, _DESTINATION) as editor, connect_agent(project) as agent:
+            story = _Story(screen, project.folder, agent, editor)
             await story.move_beside_typing()
             recovered = await story.recover_from_stale_line()
             story.count_characters()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from tephra.cli.display import literal, print_line, print_table, short_path
 from tephra.cli.setup.clients import CLIENTS
 from tephra.cli.setup.helix import Helix
 from tephra.cli.setup.nvim import Neovim
@@ -43,7 +44,7 @@ def command(
     if languages and name != "helix":
         raise click.UsageError("--language is only for helix.")
     if name is None:
-        _survey()
+        _list_targets()
         return
     target, request = TARGETS[name], Request(roots, languages)
     if only_print:
@@ -54,8 +55,6 @@ def command(
 
 
 def _install(target: Target, request: Request) -> None:
-    from tephra.cli.display import print_line, short_path
-
     place = short_path(target.path())
     try:
         outcome = target.install(request)
@@ -72,9 +71,7 @@ def _install(target: Target, request: Request) -> None:
         print_line(f"Restart {target.title}; `tephra status` then shows it.")
 
 
-def _survey() -> None:
-    from tephra.cli.display import literal, print_line, print_table, short_path
-
+def _list_targets() -> None:
     rows = []
     for name, target in TARGETS.items():
         try:

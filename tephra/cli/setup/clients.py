@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -22,7 +22,7 @@ class Client:
     title: str
     # Its command, and a folder that it makes: either shows that it is installed.
     program: str | None
-    own_folder: Callable[[], Path]
+    own_folder: Path
     # In the project, unless `per_user` puts it in the client's own folder.
     file: str
     entry: Entry
@@ -32,10 +32,10 @@ class Client:
     starts_in_project: bool = True
 
     def path(self) -> Path:
-        return (self.own_folder() if self.per_user else Path.cwd()) / self.file
+        return (self.own_folder if self.per_user else Path.cwd()) / self.file
 
     def is_on_machine(self) -> bool:
-        return bool(self.program and shutil.which(self.program)) or os.path.isdir(self.own_folder())
+        return bool(self.program and shutil.which(self.program)) or os.path.isdir(self.own_folder)
 
     def is_set_up(self) -> bool:
         config = Config(self.path())
@@ -102,24 +102,16 @@ class _Opencode(Client):
         return self._entry()
 
 
-def _in_home(name: str) -> Callable[[], Path]:
-    return lambda: Path.home() / name
-
-
-def _claude_desktop_folder() -> Path:
-    if sys.platform == "darwin":
-        return Path.home() / "Library" / "Application Support" / "Claude"
-    return config_home() / "Claude"
-
-
+_HOME = Path.home()
+_APP_DATA = _HOME / "Library/Application Support" if sys.platform == "darwin" else config_home()
 _USUAL = Entry(("mcpServers", "tephra"), "mcp")
 
 CLIENTS = {
-    "claude-code": Client("Claude Code", "claude", _in_home(".claude"), ".mcp.json", _USUAL),
+    "claude-code": Client("Claude Code", "claude", _HOME / ".claude", ".mcp.json", _USUAL),
     "codex": Client(
         "Codex",
         "codex",
-        lambda: folder_from("CODEX_HOME", ".codex"),
+        folder_from("CODEX_HOME", ".codex"),
         "config.toml",
         Entry(("mcp_servers", "tephra"), "mcp"),
         per_user=True,
@@ -127,7 +119,7 @@ CLIENTS = {
     "cursor": Client(
         "Cursor",
         "cursor",
-        _in_home(".cursor"),
+        _HOME / ".cursor",
         ".cursor/mcp.json",
         _USUAL,
         has_variables=True,
@@ -136,24 +128,24 @@ CLIENTS = {
     "vscode": Client(
         "VS Code",
         "code",
-        _in_home(".vscode"),
+        _HOME / ".vscode",
         ".vscode/mcp.json",
         Entry(("servers", "tephra"), "mcp", kind="stdio"),
         has_variables=True,
         starts_in_project=False,
     ),
-    "gemini": Client("Gemini CLI", "gemini", _in_home(".gemini"), ".gemini/settings.json", _USUAL),
+    "gemini": Client("Gemini CLI", "gemini", _HOME / ".gemini", ".gemini/settings.json", _USUAL),
     "opencode": _Opencode(
         "opencode",
         "opencode",
-        _in_home(".config/opencode"),
+        _HOME / ".config/opencode",
         "opencode.json",
         Entry(("mcp", "tephra"), "mcp", kind="local", one_list=True),
     ),
     "claude-desktop": Client(
         "Claude Desktop",
         None,
-        _claude_desktop_folder,
+        _APP_DATA / "Claude",
         "claude_desktop_config.json",
         replace(_USUAL, searches_path=False),
         per_user=True,

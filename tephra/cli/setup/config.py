@@ -1,9 +1,11 @@
-"""Another program's configuration file. Each change is read back before it is believed."""
+"""Another program's configuration file. Each change is checked by parsing the result."""
 
 import os
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
+
+from tomlkit.exceptions import TOMLKitError
 
 from tephra.cli.setup import jsonc, toml
 from tephra.cli.setup.target import Refusal
@@ -69,7 +71,7 @@ class Config:
         try:
             self.text = self._format.put(self.text, keys, value)
             is_exact = self._format.loads(self.text) == self._data
-        except ValueError as error:
+        except (ValueError, TOMLKitError) as error:
             raise Refusal(f"it cannot be merged safely: {error}.") from None
         if not is_exact:
             raise Refusal("merging would change more than Tephra's entry.")

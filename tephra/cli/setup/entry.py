@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tephra.cli.program import on_lasting_path
+from tephra.cli.program import find_outside_venv
 from tephra.cli.setup.config import Config, Keys
 from tephra.cli.setup.target import Refusal
 
@@ -44,17 +44,17 @@ class Entry:
 
     def is_in(self, config: Config) -> bool:
         words = self.words(config)
-        if words and self._is_lost(words):
+        if words and self._command_is_missing(words):
             raise Refusal(f"its command, {words[0]}, will not be found.")
         return words is not None
 
     def merge(self, config: Config, program: str, flags: Sequence[str] = ()) -> None:
-        """Add the entry. In one that is there, mend a lost command and append `flags`."""
+        """Add the entry. In one that is there, mend a missing command and append `flags`."""
         words = self.words(config)
         if words is None:
             config.put(self.keys, self.fresh(program, flags))
             return
-        if self._is_lost(words):
+        if self._command_is_missing(words):
             config.put((*self._list_keys, 0) if self.one_list else (*self.keys, "command"), program)
         if self.kind and config.get((*self.keys, "type"), str) is None:
             config.put((*self.keys, "type"), self.kind)
@@ -71,13 +71,13 @@ class Entry:
     def _list_keys(self) -> Keys:
         return (*self.keys, "command" if self.one_list else "args")
 
-    def _is_lost(self, words: Sequence[str]) -> bool:
-        """A wrapper such as `uv run`, or a variable that we do not know, is the user's affair."""
+    def _command_is_missing(self, words: Sequence[str]) -> bool:
+        """A wrapper such as `uv run`, or a variable that we do not know, is taken on trust."""
         program = words[0]
         for variable, folder in self.variables.items():
             program = program.replace(variable, str(folder))
         if Path(program).stem != "tephra" or "$" in program or "{" in program:
             return False
         if Path(program).name == program:
-            return not (self.searches_path and on_lasting_path(program))
+            return not (self.searches_path and find_outside_venv(program))
         return shutil.which(program) is None

@@ -1,8 +1,11 @@
-"""TOML, edited in place. It is read with `tomllib`, which so checks what `tomlkit` writes."""
+"""TOML, edited in place. It is read with `tomllib`, as a check on what `tomlkit` writes."""
 
 import tomllib
 from collections.abc import Sequence
 from typing import Any
+
+import tomlkit
+from tomlkit.items import AoT, InlineTable
 
 
 def loads(text: str) -> Any:
@@ -11,25 +14,11 @@ def loads(text: str) -> Any:
 
 
 def dumps(value: dict[str, Any]) -> str:
-    import tomlkit
-
     return tomlkit.dumps(value).strip()
 
 
 def put(text: str, path: Sequence[str | int], value: object) -> str:
     """Set a member of an existing table or array. One that is not there is added at the end."""
-    from tomlkit.exceptions import TOMLKitError
-
-    try:
-        return _put(text, path, value)
-    except TOMLKitError as error:
-        raise ValueError(str(error)) from None
-
-
-def _put(text: str, path: Sequence[str | int], value: object) -> str:
-    import tomlkit
-    from tomlkit.items import AoT, InlineTable
-
     parent: Any
     parent = document = tomlkit.parse(text)
     for key in path[:-1]:
