@@ -1,8 +1,3 @@
-"""The shared process and the relays that lead to it. It never knows what a tool does.
-
-A relay starts with every agent and editor, so the modules that it loads (`wire`, `system`,
-`runtime`, `client`, `framing`, `replay` and the relays themselves) keep to the light part of the
-standard library. That leaves out even `typing` and `pathlib`.
-"""
+"""The shared process, which serves every agent and editor. It never knows what a tool does."""
 
 IDLE_SECONDS = 60

@@ -3,12 +3,11 @@
 The relay reads this process's output to its end, which means "listening" if nothing was said.
 """
 
-import gc
 import os
 import sys
 
 from tephra import system
-from tephra.hub import IDLE_SECONDS
+from tephra.hub import IDLE_SECONDS, process
 from tephra.relay.runtime import Runtime
 from tephra.relay.wire import HubError
 
@@ -21,18 +20,10 @@ def _close_output() -> None:
     os.close(nowhere)
 
 
-def main() -> None:
+if __name__ == "__main__":
     system.leave_parent()
-    gc.disable()  # An agent is waiting, and imports leave no garbage.
-    from tephra.hub import process
-
-    gc.enable()
     try:
         process.run(Runtime(sys.argv[1]), IDLE_SECONDS, _close_output)
     except HubError as error:
         print(error)
         sys.exit(1)
-
-
-if __name__ == "__main__":
-    main()

@@ -3,12 +3,10 @@
 import asyncio
 import dataclasses
 import gc
-import importlib
-import importlib.util
 import os
-import sys
 from collections.abc import Awaitable, Callable
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -63,33 +61,10 @@ class Endpoints:
         if name not in self._modules:
             async with self._importing:
                 # Each takes up to a second, and other clients are served meanwhile.
-                self._modules[name] = await asyncio.to_thread(_import, f"tephra.{name}")
+                self._modules[name] = await asyncio.to_thread(import_module, f"tephra.{name}")
+                # What an import allocates is there for good, so collections need not look at it.
+                gc.freeze()
         return self._modules[name]
-
-
-def _import(name: str) -> ModuleType:
-    # These packages' own imports bring in the SDK's HTTP client and OpenSSL: 12 MB, never used.
-    for package in ("mcp", "mcp.server"):
-        _defer(package)
-    module = importlib.import_module(name)
-    # What an import allocates is there for good, so later collections need not look at it.
-    gc.freeze()
-    return module
-
-
-def _defer(package: str) -> None:
-    """Let a package's modules be imported, and run its `__init__` only if a name in it is used."""
-    spec = None if package in sys.modules else importlib.util.find_spec(package)
-    if spec is None or (loader := spec.loader) is None:
-        return
-    module = sys.modules[package] = importlib.util.module_from_spec(spec)
-
-    def finish(name: str) -> object:
-        del module.__dict__["__getattr__"]
-        loader.exec_module(module)
-        return getattr(module, name)
-
-    module.__dict__["__getattr__"] = finish
 
 
 def _session_options(options: Any) -> SessionOptions:

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from typing import Self
 
 from tephra.relay.runtime import Runtime
 
@@ -18,21 +17,14 @@ class OpIds:
         self._descriptor = os.open(runtime.path("last-op"), os.O_RDWR | os.O_CREAT, 0o600)
         stored = os.read(self._descriptor, 20)
         self._last = int(stored) if stored.isdigit() else 0
-        self._store()
-
-    def __iter__(self) -> Self:
-        return self
+        self.skip_past(self._last)
 
     def __next__(self) -> int:
-        self._last += 1
-        self._store()
+        self.skip_past(self._last + 1)
         return self._last
 
     def skip_past(self, number: int) -> None:
         self._last = max(self._last, number)
-        self._store()
-
-    def _store(self) -> None:
         with suppress(OSError):  # The edit being numbered may already have been made.
             os.lseek(self._descriptor, 0, os.SEEK_SET)
             os.write(self._descriptor, b"%020d" % self._last)

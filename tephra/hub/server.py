@@ -4,8 +4,8 @@ import asyncio
 import logging
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from asyncio import StreamReader, StreamWriter
+from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
@@ -21,11 +21,12 @@ from tephra.relay.runtime import Lock, Runtime
 from tephra.relay.wire import HubError
 from tephra.tools.wording.records import operation_json
 
+Json = dict[str, Any]
 log = logging.getLogger(__name__)
 
 _GREETING_SECONDS = 10
 _FAREWELL_SECONDS = 3  # For a client to take its last replies.
-# Less than a hub takes to start, so editors hear of a lost folder before a rival hub can write.
+# Less than a hub takes to start, so editors hear of a lost folder before a second hub can write.
 _WATCH_SECONDS = 0.25
 
 
@@ -37,8 +38,8 @@ class Hub:
         self._engine = Engine(OpIds(runtime), self._absent_editors.wait)
         self._endpoints = Endpoints(self._engine)
         self._listener = Listener(runtime)
-        self._connections: set[asyncio.StreamWriter] = set()
-        self._agents: dict[asyncio.StreamWriter, asyncio.Event] = {}
+        self._connections: set[StreamWriter] = set()
+        self._agents: dict[StreamWriter, asyncio.Task[Any]] = {}
         self._sessions = 0
         self._idle_since = time.monotonic()
         self._stopping = asyncio.Event()
@@ -83,12 +84,10 @@ class Hub:
         await self._wait_for_agents()
 
     async def _wait_for_agents(self) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_FAREWELL_SECONDS):
-                for gone in list(self._agents.values()):
-                    await gone.wait()
+        if self._agents:
+            await asyncio.wait(self._agents.values(), timeout=_FAREWELL_SECONDS)
 
-    async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _accept(self, reader: StreamReader, writer: StreamWriter) -> None:
         self._connections.add(writer)
         try:
             greeting = await _read_greeting(reader)
@@ -104,9 +103,7 @@ class Hub:
             await _close(writer)
             self._connections.discard(writer)
 
-    async def _serve(
-        self, greeting: dict[str, Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> None:
+    async def _serve(self, greeting: Json, reader: StreamReader, writer: StreamWriter) -> None:
         match greeting:
             case {"kind": "stop"}:
                 self._answer(writer)
@@ -133,64 +130,46 @@ class Hub:
                     f"cannot serve this version of Tephra. {RESTART_ADVICE}"
                 )
             case {"kind": "mcp", "options": options}:
-                with self._session("agent"):
-                    await self._serve_agent(options, reader, writer)
+                await self._serve_session(None, options, reader, writer)
             case {"kind": "lsp", "editor": name} if is_editor_name(name):
-                with self._session("editor"):
-                    await self._serve_editor(name, reader, writer)
+                await self._serve_session(name, None, reader, writer)
             case _:
                 raise HubError("This is Tephra's hub. Reach it with `tephra mcp` or `tephra lsp`.")
 
-    def _should_make_way(self, greeting: dict[str, Any]) -> bool:
+    def _should_make_way(self, greeting: Json) -> bool:
         is_other_version = greeting.get("version") != __version__
         return greeting.get("replace") is True and is_other_version and not self._sessions
 
-    @contextmanager
-    def _session(self, who: str) -> Iterator[None]:
+    async def _serve_session(
+        self, editor: str | None, options: object, reader: StreamReader, writer: StreamWriter
+    ) -> None:
+        """Serve the editor of that name, or else an agent with those options."""
+        who, endpoints = "editor" if editor else "agent", self._endpoints
         log.debug("an %s connected", who)
         self._sessions += 1
         try:
-            yield
+            serve = await (endpoints.for_editor() if editor else endpoints.for_agent(options))
+            # A stop may have come while the endpoint was being imported.
+            self._answer(writer, retry=self._stopping.is_set())
+            if not self._stopping.is_set():
+                if not editor and (task := asyncio.current_task()):
+                    self._agents[writer] = task
+                await serve(reader, writer)
         finally:
+            self._agents.pop(writer, None)
+            if editor:
+                self._absent_editors.left(editor)
             self._sessions -= 1
             self._idle_since = time.monotonic()
             log.debug("an %s left", who)
 
-    async def _serve_agent(
-        self, options: object, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> None:
-        serve = await self._endpoints.for_agent(options)
-        if not self._welcome(writer):
-            return
-        self._agents[writer] = asyncio.Event()
-        try:
-            await serve(reader, writer)
-        finally:
-            self._agents.pop(writer).set()
-
-    async def _serve_editor(
-        self, name: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> None:
-        serve = await self._endpoints.for_editor()
-        if not self._welcome(writer):
-            return
-        try:
-            await serve(reader, writer)
-        finally:
-            self._absent_editors.left(name)
-
-    def _welcome(self, writer: asyncio.StreamWriter) -> bool:
-        """Begin a session, unless a stop came while its endpoint was being imported."""
-        self._answer(writer, retry=self._stopping.is_set())
-        return not self._stopping.is_set()
-
-    def _answer(self, writer: asyncio.StreamWriter, **fields: object) -> None:
+    def _answer(self, writer: StreamWriter, **fields: object) -> None:
         identity = {"pid": os.getpid(), "version": __version__, "proof": self._listener.proof}
         writer.write(wire.encode({**identity, **fields}))
 
 
-async def _read_greeting(reader: asyncio.StreamReader) -> dict[str, Any]:
-    """Not `readline`: a stranger does not get the room that a session's messages have."""
+async def _read_greeting(reader: StreamReader) -> Json:
+    """Not `readline`: a caller who is not yet admitted gets a much smaller limit."""
     line = bytearray()
     async with asyncio.timeout(_GREETING_SECONDS):
         while chunk := await reader.read(wire.MAX_GREETING - len(line)):
@@ -200,7 +179,7 @@ async def _read_greeting(reader: asyncio.StreamReader) -> dict[str, Any]:
     return {}
 
 
-async def _close(writer: asyncio.StreamWriter) -> None:
+async def _close(writer: StreamWriter) -> None:
     writer.close()
     try:
         async with asyncio.timeout(_FAREWELL_SECONDS):
