@@ -1,30 +1,15 @@
-"""An edit's life in an editor.
+"""Decides what became of an edit that was sent to an editor.
 
-The editor's answer to `workspace/applyEdit` is only a hint: Neovim says yes to an edit that it
-skipped. What counts is the stream of changes that follows. Each is shown to `observe`:
+The answer to `workspace/applyEdit` is only a hint: Neovim says yes to an edit that it skipped. What
+counts is the stream of changes that follows, and each is shown to `observe`. The edit has landed
+once a change gives the expected text, with any earlier typing allowed for.
 
-    it gives the expected text                          -> landed
-    it looks like the edit, but gives another text      -> suspect; keep watching
-    anything else is typing                             -> expect the edit after it, too
-
-If the edit has not landed shortly after the answer, or by the deadline, `verdict` decides:
-
-    changes seen    answered no     answered yes    silent
-    none            REFUSED         UNKNOWN         UNKNOWN, or EXPIRED under a plugin's deadline
-    typing          OUTRUN          OUTRUN          EXPIRED, as its version is now stale
-    suspect         UNKNOWN         UNKNOWN         UNKNOWN
-
-Neovim can report the edit and the typing after it as one change. A change that may be such a
-blend is suspect too, unless the editor answered no.
-
-Only after UNKNOWN can the edit still land, and only then does the delivery go on watching.
+Every other change is evidence, which only ever gets worse. If the edit has not landed shortly after
+the answer, or by the deadline, `VERDICTS` weighs the evidence against the answer.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from contextlib import suppress
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,112 +18,127 @@ from tephra.text.diff import narrow_diff, trimmed
 from tephra.text.text import Text
 
 # Neovim holds a change back for up to 150 ms, and VS Code for about 1 ms.
-_LONG_GRACE, _SHORT_GRACE = 0.4, 0.05
+LONG_GRACE, _SHORT_GRACE = 0.4, 0.05
 # Each keystroke before the edit is one more state that it might land on.
 _MAX_CANDIDATES = 64
 # Typing comes a few characters at a time. Longer texts are compared with the edit's, up to a size.
 _TYPED_LENGTH, _COMPARED_LENGTH, _COMPARED_EDITS = 3, 2_000, 20
 
 
+class Evidence(IntEnum):
+    NONE = 0
+    TYPING = auto()
+    # Typing inside the edit's range.
+    OVERLAP = auto()
+    # A change that may be the edit and typing in one, as Neovim can report them.
+    BLEND = auto()
+    # A change that looks like the edit, but gives another text.
+    LOOKALIKE = auto()
+    # The buffer was closed, or its text is no longer known.
+    LOST = auto()
+
+
 class Verdict(Enum):
-    OUTRUN = auto()
-    REFUSED = auto()
-    EXPIRED = auto()
-    UNKNOWN = auto()
+    """Typing OUTRUNs an edit, which is then tried again. Only an UNKNOWN one can still land."""
+
+    OUTRUN, REFUSED, EXPIRED, UNKNOWN = range(4)
 
 
-class Arrival(NamedTuple):
-    """How the edit landed: `typing` led to the text `before`, and `change` was then made."""
+OUTRUN, REFUSED, EXPIRED, UNKNOWN = Verdict
 
-    typing: Change
-    before: Text
-    change: Change
+# A plugin tells the truth and keeps its deadline. Any other editor may apply an edit late, until
+# typing makes its version stale; Neovim never checks version 0, and its yes may mean "skipped".
+# fmt: off
+VERDICTS = {
+    #                     NONE     TYPING   OVERLAP  BLEND    LOOKALIKE LOST
+    "plugin: no":        (REFUSED, OUTRUN,  OUTRUN,  OUTRUN,  OUTRUN,   OUTRUN),
+    "plugin: yes":       (UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,  UNKNOWN),
+    "plugin: silent":    (EXPIRED, EXPIRED, EXPIRED, EXPIRED, UNKNOWN,  UNKNOWN),
+    "no":                (REFUSED, OUTRUN,  OUTRUN,  OUTRUN,  UNKNOWN,  OUTRUN),
+    "yes":               (UNKNOWN, OUTRUN,  UNKNOWN, UNKNOWN, UNKNOWN,  UNKNOWN),
+    "yes or skipped":    (UNKNOWN, OUTRUN,  OUTRUN,  UNKNOWN, UNKNOWN,  UNKNOWN),
+    "silent":            (UNKNOWN, EXPIRED, EXPIRED, UNKNOWN, UNKNOWN,  UNKNOWN),
+    "silent, version 0": (UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,  UNKNOWN),
+}
+# fmt: on
 
 
-class _Candidate(NamedTuple):
-    seen: int
+class Candidate(NamedTuple):
+    """One way for the edit to land: `typing` leads to the text `before`, then `change` is made."""
+
+    typing: tuple[Change, ...]
     before: Text
     change: Change
 
 
 class Delivery:
     def __init__(
-        self, text: Text, change: Change, version: int, *, exact: bool, honest: bool
+        self, text: Text, change: Change, version: int, *, plugin: bool, honest: bool
     ) -> None:
-        """A plugin is `exact`: it keeps deadlines, and its answer is the truth.
-
-        An `honest` editor says yes only when it has applied something.
-        """
+        """An `honest` editor says yes only when it has applied something."""
         self.answer: bool | None = None
-        self._exact = exact
-        self._honest = honest
-        # Neovim never checks version 0.
+        self.evidence = Evidence.NONE
+        self._plugin = plugin
         self._version_checked = version > 0
+        self._rows = {
+            False: "no",
+            True: "yes" if plugin or honest else "yes or skipped",
+            None: "silent" if plugin or self._version_checked else "silent, version 0",
+        }
         self._change = change
         self._seen: list[Change] = []
-        self._candidates = [_Candidate(0, text, change)]
-        self._suspect = False
-        # A change fell inside the edit's range, or could be the edit and typing in one.
-        self._touched = self._blended = False
+        self._candidates = [Candidate((), text, change)]
 
-    @property
-    def saw_changes(self) -> bool:
-        return bool(self._seen)
+    def verdict(self) -> Verdict:
+        row = ("plugin: " if self._plugin else "") + self._rows[self.answer]
+        return VERDICTS[row][self.evidence]
 
     @property
     def grace_seconds(self) -> float:
         """How long after its answer the editor may still show the edit."""
-        if self._exact or (self._seen and not self.answer):
+        if self._plugin or (self._seen and not self.answer):
             return 0
-        outrun = self._seen and self._version_checked and not (self._suspect or self._touched)
-        return _SHORT_GRACE if outrun else _LONG_GRACE
+        outrun = self.evidence is Evidence.TYPING and self._version_checked
+        return _SHORT_GRACE if outrun else LONG_GRACE
 
     @property
     def hopeless(self) -> bool:
         """So much has happened since that a late landing would not be recognised."""
         return len(self._seen) > _MAX_CANDIDATES + len(self._change.edits)
 
-    def observe(self, change: Change, text: Text) -> Arrival | None:
+    def observe(self, change: Change, text: Text) -> Candidate | None:
+        """Take the change that led to `text`. Returns how the edit landed, if it now has."""
         self._seen.append(change)
         for candidate in self._candidates:
             fits = len(candidate.before) + candidate.change.growth == len(text)
             if fits and candidate.before.apply(candidate.change) == text:
-                return self._arrival(candidate, candidate.change)
-        if any(map(self._resembles, change.edits)):
-            self._suspect = True
-        elif len(self._seen) == len(self._candidates) < _MAX_CANDIDATES:
-            self._blended |= not self._exact and self._nearer_to_landed(text)
-            self._touched = True
-            with suppress(Collision):
-                carried = self._candidates[-1].change.map(change)
-                self._candidates.append(_Candidate(len(self._seen), text, carried))
-                self._touched = False
+                return candidate
+        self.evidence = max(self.evidence, self._weigh(change, text))
         return None
 
-    def landed_with_other_endings(self, text: Text) -> Arrival | None:
+    def landed_with_other_endings(self, text: Text) -> Candidate | None:
         """Editors give inserted text their own line endings, and Neovim ends the last line."""
         for candidate in self._candidates:
-            if candidate.seen < len(self._seen):
+            if rest := self._seen[len(candidate.typing) :]:
                 expected = candidate.before.apply(candidate.change)
                 ended = expected.apply(Change((Edit(len(expected), "", "\n"),)))
                 if text.same_lines(expected) or (self.answer and text.same_lines(ended)):
-                    return self._arrival(
-                        candidate, Change.compose_all(self._seen[candidate.seen :])
-                    )
+                    return candidate._replace(change=Change.compose_all(rest))
         return None
 
-    def verdict(self) -> Verdict:
-        if self._exact and self.answer is False:
-            return Verdict.OUTRUN if self._seen else Verdict.REFUSED
-        claimed = self.answer and (self._exact or (self._honest and self._touched))
-        if self._suspect or claimed or (self._blended and self.answer is not False):
-            return Verdict.UNKNOWN
-        if self.answer is None:
-            dead = self._exact or (self._seen and self._version_checked)
-            return Verdict.EXPIRED if dead else Verdict.UNKNOWN
-        if self._seen:
-            return Verdict.OUTRUN
-        return Verdict.UNKNOWN if self.answer else Verdict.REFUSED
+    def _weigh(self, change: Change, text: Text) -> Evidence:
+        """What a change shows. After typing, the edit is also expected on top of that."""
+        if any(map(self._resembles, change.edits)):
+            return Evidence.LOOKALIKE
+        if not len(self._seen) == len(self._candidates) < _MAX_CANDIDATES:
+            return Evidence.TYPING
+        blend = not self._plugin and self._nearer_to_landed(text)
+        try:
+            carried = self._candidates[-1].change.map(change)
+        except Collision:
+            return Evidence.BLEND if blend else Evidence.OVERLAP
+        self._candidates.append(Candidate(tuple(self._seen), text, carried))
+        return Evidence.BLEND if blend else Evidence.TYPING
 
     def _nearer_to_landed(self, text: Text) -> bool:
         """Whether less typing explains `text` if the edit has landed than if it has not."""
@@ -148,9 +148,6 @@ class Delivery:
             return sum(len(edit.old) + len(edit.new) for edit in narrow_diff(start, text).edits)
 
         return typing_from(before.apply(change)) <= typing_from(before)
-
-    def _arrival(self, candidate: _Candidate, change: Change) -> Arrival:
-        return Arrival(Change.compose_all(self._seen[: candidate.seen]), candidate.before, change)
 
     @cached_property
     def _sent(self) -> list[Edit]:

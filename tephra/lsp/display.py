@@ -13,9 +13,9 @@ from tephra.engine.engine import Engine
 from tephra.engine.history.operation import Operation, Part
 from tephra.engine.history.traces import Trace
 from tephra.engine.history.transfers import may_transfer
-from tephra.lsp.editor import LspEditor, Observer, inert
+from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.marks import MAX_MARKED_OPERATIONS, MAX_MARKS_EACH, Marking, label
-from tephra.lsp.mirror import Mirror
+from tephra.lsp.mirror import Mirror, Observer
 from tephra.lsp.protocol import Json
 from tephra.lsp.restore_offers import RestoreOffers
 from tephra.text.change import Change, Span
@@ -38,7 +38,7 @@ class Display(Observer):
         # Operations up to this one are not marked when their file is opened.
         self._cleared_through = 0
         self._status: Json | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
         self._update: asyncio.TimerHandle | None = None
 
     def start(self) -> None:
@@ -206,6 +206,6 @@ class Display(Observer):
             self._soon(mirror)
         await self._offers.check(marking.operation)
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def _spawn(self, work: Coroutine[Any, Any, Any]) -> None:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)

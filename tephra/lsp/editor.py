@@ -1,6 +1,4 @@
-"""One connected editor: what it can do, what it has open, and how to speak to it."""
-
-from __future__ import annotations
+"""One connected editor: its folders, settings and buffers, and the questions put to its human."""
 
 import asyncio
 import os
@@ -14,199 +12,153 @@ from urllib.parse import quote
 from uuid import uuid4
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
+from pygls.uris import from_fs_path, to_fs_path
 
-from tephra.lsp import notifications
-from tephra.lsp.editor_text import EditorText
-from tephra.lsp.mirror import Mirror
+from tephra.errors import TephraError
+from tephra.lsp import buffer_state
+from tephra.lsp.delivery import LONG_GRACE
+from tephra.lsp.mirror import Mirror, Observer
 from tephra.lsp.positions import Dialect
-from tephra.lsp.protocol import Json, Protocol
-from tephra.text.change import Change
+from tephra.lsp.protocol import Connection, Json, converter
 from tephra.text.preview import shortened
 from tephra.text.report import unified_diff
-from tephra.text.text import Text
-from tephra.workspace.editor import Editor, Proposal
+from tephra.workspace.editor import Proposal
 from tephra.workspace.roots import Roots, real_path
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
-from tephra.workspace.writer import PATIENCE_SECONDS
 
 _MAX_DIFF_IN_MESSAGE = 2_000
+_SETTINGS: dict[str, tuple[Any, ...]] = {
+    "save": ("clean", "always", "never"),
+    "follow": (True, False),
+    "review": (True, False),
+}
 
 
-class Observer:
-    """Hears what happens to an editor's buffers."""
-
-    def buffer_opened(self, mirror: Mirror) -> None: ...
-
-    def buffer_changed(self, mirror: Mirror, change: Change, *, by_tephra: bool) -> None: ...
-
-    def buffer_closed(self, mirror: Mirror) -> None: ...
-
-
-def path_of(uri: Any) -> Path | None:
-    """None for a buffer that is no file, such as `untitled:` or `git:`."""
-    with suppress(ValueError):
-        if isinstance(uri, str) and (path := to_fs_path(uri)):
-            return real_path(path)
-    return None
-
-
-class LspEditor(Editor):
-    def __init__(self, workspace: Workspace, protocol: Protocol) -> None:
+class LspEditor(Connection):
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.protocol = protocol
-        self.dialect = Dialect()
-        self.capabilities = types.ClientCapabilities()
         self.mirrors: dict[str, Mirror] = {}
         self.observer = Observer()
+        self._root_uri = ""
+        self._workspace_uris: list[str] = []
         self._folder_uris: dict[Path, str] = {}
-        self._unanswered: set[asyncio.Future[Any]] = set()
+        # The renames that we asked for and the editor has not reported back, as old to new.
+        self._asked_renames: dict[Path, Path] = {}
 
-    def introduce(self, params: types.InitializeParams) -> None:
-        self.name = params.client_info.name if params.client_info else self.name
-        self.dialect = Dialect.negotiated(self.protocol.initialize_params)
-        self.capabilities = params.capabilities
-        options = params.initialization_options
+    def introduce(self, params: Json) -> None:
+        self.capabilities = converter.structure(params["capabilities"], types.ClientCapabilities)
+        self.name = str((params.get("clientInfo") or {}).get("name", self.name))
+        self.dialect = Dialect.negotiated(params)
+        options = params.get("initializationOptions")
         self.has_plugin = isinstance(options, dict) and bool(options.get("plugin"))
         self.configure(options)
-        self.find_folders()
+        root_path = params.get("rootPath")
+        self._root_uri = params.get("rootUri") or (root_path and from_fs_path(root_path)) or ""
+        self.change_folders(params.get("workspaceFolders") or ())
         if self not in self.workspace.editors:
             self.workspace.editors.append(self)
 
-    def find_folders(self) -> None:
-        known = self.protocol.workspace
-        uris = known.folders or [known.root_uri]
-        self._folder_uris = {path: uri for uri in uris if uri and (path := path_of(uri))}
+    def change_folders(self, added: Sequence[Json] = (), removed: Sequence[Json] = ()) -> None:
+        gone = [folder["uri"] for folder in removed]
+        kept = [uri for uri in self._workspace_uris if uri not in gone]
+        self._workspace_uris = kept + [folder["uri"] for folder in added]
+        uris = self._workspace_uris or [self._root_uri]
+        self._folder_uris = {real_path(path): uri for uri in uris if (path := _path_in(uri))}
         self.folders = list(self._folder_uris)
 
     def configure(self, given: Any) -> None:
         """Settings that are left out stay as they are."""
-        settings = notifications.given_settings(given)
-        for name, choices in _SETTINGS.items():
-            value: Any = settings.get(name)
-            if value in choices:
+        for name, value in buffer_state.given_settings(given).items():
+            if value in _SETTINGS.get(name, ()):
                 self.settings = replace(self.settings, **{name: value})
-            elif value is not None:
-                valid = ", ".join(str(choice).lower() for choice in choices)
+            elif name in _SETTINGS:
+                valid = ", ".join(str(choice).lower() for choice in _SETTINGS[name])
                 self.warn(f"The setting {name} must be one of: {valid}.")
 
-    @property
-    def honest(self) -> bool:
-        """Whether it claims to check versions. Neovim does not, and says yes to what it skips."""
-        edits = self._edit_capabilities
-        return bool(edits and edits.document_changes)
+    def notified(self, method: str, params: Any) -> None:
+        buffer_state.dispatch(self.mirrors, self._open, method, params)
 
-    @property
-    def needs_annotations(self) -> bool:
-        """Without one, VS Code can drop an edit's version. With one, Neovim stops at a prompt."""
-        edits = self._edit_capabilities
-        supported = edits and edits.change_annotation_support is not None
-        return bool(self.honest and supported and not self.is_neovim)
-
-    @property
-    def is_neovim(self) -> bool:
-        return self.name.lower() == "neovim"
-
-    @property
-    def _edit_capabilities(self) -> types.WorkspaceEditClientCapabilities | None:
-        return self.capabilities.workspace.workspace_edit if self.capabilities.workspace else None
-
-    def did_open(self, params: Json) -> None:
-        self.did_close(params)
-        document = params["textDocument"]
-        if (path := path_of(document["uri"])) is None:
-            return
-        text, version = document.get("text"), document.get("version")
-        valid = notifications.opens_whole(document)
-        empty = text == "\n" and not (self.has_plugin or self.honest) and _is_empty(path)
-        shown = EditorText.of(Text.of(text if valid else ""), file_is_empty=empty)
-        mirror = Mirror(self, path, document["uri"], version if valid else 0, shown)
-        mirror.in_step = valid
-        self.mirrors[mirror.uri] = mirror
-        self.workspace.opened(mirror)
-        self.observer.buffer_opened(mirror)
-
-    def did_change(self, params: Json) -> None:
-        if (uri := notifications.changed_uri(params)) is None:
-            self.lose_track()
-        elif mirror := self.mirrors.get(uri):
-            mirror.changed(params["textDocument"].get("version"), params.get("contentChanges"))
-
-    def did_save(self, params: Json) -> None:
-        if mirror := self.mirrors.get(params["textDocument"]["uri"]):
-            if not mirror.in_step and isinstance(params.get("text"), str):
-                mirror.changed(mirror.version, [{"text": params["text"]}])
-            self.workspace.saved(mirror)
-
-    def did_close(self, params: Json) -> None:
-        if mirror := self.mirrors.pop(params["textDocument"]["uri"], None):
-            mirror.closed()
-            self.observer.buffer_closed(mirror)
-
-    def buffer_state(self, params: Json) -> None:
-        mirror = self.mirrors.get(params["uri"])
-        if mirror and mirror.version == params["version"]:
-            mirror.reported_unsaved = bool(params["unsaved"])
-
-    def lose_track(self) -> None:
-        """A message was unreadable, and it may have been a change to any buffer."""
-        for mirror in self.mirrors.values():
-            mirror.lose_track()
+    def _open(self, item: Json) -> None:
+        if path := _path_in(item["uri"]):
+            mirror = Mirror(self, self.workspace, self.observer, path, item)
+            self.mirrors[mirror.uri] = mirror
+            mirror.attach()
 
     def leave(self) -> None:
         if self in self.workspace.editors:
             self.workspace.editors.remove(self)
         while self.mirrors:
             self.mirrors.popitem()[1].closed()
-        for answer in list(self._unanswered):
-            if not answer.done():
-                answer.set_result(None)
+        super().leave()
 
-    def request(self, method: str, params: Any) -> asyncio.Future[Any]:
-        """The editor's answer; None if it fails the request, shuts down or goes away.
+    def follow_links(self) -> None:
+        # A clean buffer that had no link in its path has nothing to lose if it gains one.
+        moved = [one.follow_link() for one in self.mirrors.values() if one.via_link or one.unsaved]
+        if any(moved):
+            self.change_folders()
 
-        pygls would cancel the caller on a shutdown, and leave it waiting on a disconnect.
-        """
-        answer = asyncio.get_running_loop().create_future()
-        sent = self.protocol.send_request(method, params)
+    def did_rename(self, files: Sequence[Json]) -> None:
+        """History follows the human's renames. The commit records those that Tephra asked for."""
+        for file in files:
+            paths = _path_in(file["oldUri"]), _path_in(file["newUri"])
+            # A renamed symlink stands for itself, not for its target.
+            old, new = (real_path(path.parent) / path.name if path else None for path in paths)
+            if old and new and old != new and self._asked_renames.pop(old, None) != new:
+                self._asked_renames.pop(new, None)
+                self.workspace.renamed(old, new)
 
-        def settle(_: object) -> None:
-            if not answer.done():
-                answer.set_result(None if sent.cancelled() or sent.exception() else sent.result())
+    def can_rename(self, *, unsaved: bool) -> bool:
+        """LSP does not promise that unsaved changes follow a rename, so that takes a plugin."""
+        declared = "rename" in (self.edit_capability("resource_operations") or ())
+        return declared and (self.has_plugin or not unsaved)
 
-        def forget(_: object) -> None:
-            self._unanswered.discard(answer)
-            sent.cancel()
-
-        self._unanswered.add(answer)
-        sent.add_done_callback(settle)
-        answer.add_done_callback(forget)
-        return answer
-
-    async def hint(self, method: str, params: Any) -> None:
-        """A request whose answer does not matter, and may never come."""
+    async def rename(self, old: Path, new: Path) -> bool:
+        old_uri, new_uri = self._entry_uri(old), self._entry_uri(new)
+        mirrors = self._mirrors_within(old)
+        if not all(self._survives_rename(mirror, old_uri) for mirror in mirrors):
+            return False
+        self._asked_renames.pop(new, None)
+        self._asked_renames[old] = new
+        operation = {"kind": "rename", "oldUri": old_uri, "newUri": new_uri}
+        params = {"label": "Tephra", "edit": {"documentChanges": [operation]}}
+        answer = await self.hint(types.WORKSPACE_APPLY_EDIT, params | self.plugin_deadline())
+        # Editors say yes to renames that they skip, so the disk decides.
+        if os.path.lexists(old) or not os.path.lexists(new):
+            self._asked_renames.pop(old, None)
+            if self.has_plugin and answer and answer.get("applied"):
+                doubt = f"{self.name} has not yet renamed {old.name}, and may still do so."
+                raise TephraError("outcome_unknown", doubt)
+            return False
+        # The buffers may reopen after the answer, and the agent's next call must find them.
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.request(method, params), PATIENCE_SECONDS)
+            async with asyncio.timeout(LONG_GRACE):
+                while len(self._mirrors_within(new)) < len(mirrors):
+                    await asyncio.sleep(0.005)
+        return True
+
+    def _survives_rename(self, mirror: Mirror, old_uri: str) -> bool:
+        if mirror.unsaved:
+            # A buffer that was opened under another name, through a link, would stay behind.
+            return self.has_plugin and mirror.opened_as.is_relative_to(_path_in(old_uri) or "")
+        # Neovim's own client renames by `:saveas!`: it writes the buffer, with a final newline.
+        if self.is_neovim and not self.has_plugin:
+            data = str(mirror.text).encode(errors="replace")
+            with suppress(OSError):
+                return data.endswith(b"\n") and mirror.path.read_bytes() == data
+            return False
+        return True
 
     def concerns(self, paths: Sequence[Path]) -> bool:
         """An editor with no folder open is told of everything."""
         return not self.folders or self in self.workspace.editors_over(paths)
 
-    def tell_plugin(self, method: str, params: Json) -> None:
-        if self.has_plugin:
-            self.protocol.notify(method, params)
-
     def warn(self, message: str) -> None:
-        shown = types.ShowMessageParams(types.MessageType.Warning, f"Tephra: {inert(message)}")
-        self.protocol.notify(types.WINDOW_SHOW_MESSAGE, shown)
+        self.protocol.notify(types.WINDOW_SHOW_MESSAGE, _warning(message))
 
     async def ask(self, question: str, yes: str, no: str) -> bool:
-        actions = [types.MessageActionItem(yes), types.MessageActionItem(no)]
-        params = types.ShowMessageRequestParams(
-            types.MessageType.Warning, f"Tephra: {inert(question)}", actions
-        )
+        params = _warning(question) | {"actions": [{"title": yes}, {"title": no}]}
         answer = await self.request(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
         return isinstance(answer, dict) and answer.get("title") == yes
 
@@ -214,9 +166,8 @@ class LspEditor(Editor):
         shown = await self.comparison(proposals)
         if not self.has_plugin:
             diff = shortened(shown["diff"], _MAX_DIFF_IN_MESSAGE)
-            return await self.ask(
-                f"accept this from {agent}? {summary}\n{diff}", "Accept", "Reject"
-            )
+            question = f"accept this from {agent}? {summary}\n{diff}"
+            return await self.ask(question, "Accept", "Reject")
         review = {"id": uuid4().hex}
         try:
             params = review | {"agent": inert(agent), "summary": inert(summary)} | shown
@@ -243,15 +194,19 @@ class LspEditor(Editor):
     def mirrors_of(self, path: Path) -> list[Mirror]:
         return [mirror for mirror in self.mirrors.values() if mirror.path == path]
 
+    def _mirrors_within(self, path: Path) -> list[Mirror]:
+        return [mirror for mirror in self.mirrors.values() if mirror.path.is_relative_to(path)]
+
     def uri_of(self, path: Path) -> str:
-        """As the editor knows the file, which may be through a link to one of its folders."""
-        if mirrors := self.mirrors_of(path):
-            return mirrors[0].uri
+        """The name under which the editor has the file open, or would open it."""
+        return next((mirror.uri for mirror in self.mirrors_of(path)), None) or self._entry_uri(path)
+
+    def _entry_uri(self, path: Path) -> str:
+        """The editor may know the folder by a link to it."""
         for folder, uri in self._folder_uris.items():
             if path.is_relative_to(folder):
-                return (
-                    f"{uri.rstrip('/')}/{quote(os.fsencode(path.relative_to(folder).as_posix()))}"
-                )
+                relative = quote(os.fsencode(path.relative_to(folder).as_posix()))
+                return f"{uri.rstrip('/')}/{relative}"
         return path.as_uri()
 
 
@@ -260,15 +215,13 @@ def inert(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text).replace("](", "] (")
 
 
-_SETTINGS: dict[str, tuple[Any, ...]] = {
-    "save": ("clean", "always", "never"),
-    "follow": (True, False),
-    "review": (True, False),
-}
+def _warning(message: str) -> Json:
+    return {"type": types.MessageType.Warning, "message": f"Tephra: {inert(message)}"}
 
 
-def _is_empty(path: Path) -> bool:
-    try:
-        return path.stat().st_size == 0
-    except OSError:
-        return True
+def _path_in(uri: str) -> Path | None:
+    """With its links unresolved. None for what is no file, such as `untitled:` or `git:`."""
+    with suppress(ValueError):
+        if (path := to_fs_path(uri)) and "\0" not in path:
+            return Path(path)
+    return None

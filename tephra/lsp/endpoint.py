@@ -1,6 +1,4 @@
-"""Serves one editor's connection."""
-
-from __future__ import annotations
+"""Serves one editor's connection: the handshake, and a handler for each message."""
 
 import asyncio
 import threading
@@ -10,78 +8,85 @@ from functools import partial
 from typing import Any, cast
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
 from pygls.io_ import run_async
-from pygls.lsp.server import LanguageServer
 
 from tephra import __version__
 from tephra.engine.engine import Engine
-from tephra.lsp import actions, notifications
+from tephra.lsp import actions
+from tephra.lsp.buffer_state import BUFFER_STATE, DID_CHANGE, DID_CLOSE, DID_OPEN, DID_SAVE
 from tephra.lsp.commands import Commands
 from tephra.lsp.editor import LspEditor
-from tephra.lsp.protocol import Protocol
+from tephra.lsp.protocol import Json
 
-
-class _Server(LanguageServer):
-    def report_server_error(self, error: Exception, source: object) -> None:
-        """pygls would show the human an error that may quote their text."""
+_ALL_FILES = {"filters": [{"scheme": "file", "pattern": {"glob": "**"}}]}
 
 
 async def serve(engine: Engine, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    server = _Server("tephra", __version__, protocol_cls=Protocol)
-    editor = LspEditor(engine.workspace, cast(Protocol, server.protocol))
-    stop = threading.Event()
+    editor = LspEditor(engine.workspace)
     commands = Commands(engine, editor)
-    _register(server, editor, commands, stop)
-    server.protocol.set_writer(cast(Any, writer))
+    display, by_name = commands.display, commands.handlers()
+    stop = threading.Event()
 
-    def unreadable(error: Exception, _: object) -> None:
-        if isinstance(error, ValueError | RecursionError):
-            editor.lose_track()
-
-    try:
-        with suppress(asyncio.IncompleteReadError, ConnectionError):
-            await run_async(stop, reader, server.protocol, error_handler=unreadable)
-    finally:
-        commands.display.stop()
-        editor.leave()
-
-
-def _register(
-    server: _Server, editor: LspEditor, commands: Commands, stop: threading.Event
-) -> None:
-    display = commands.display
-
-    def on(method: str, handler: Callable[[Any], Any], options: Any = None) -> None:
-        # pygls marks each handler with attributes, which a bound method cannot take.
-        server.feature(method, options)(lambda params: handler(params))
-
-    def initialize(params: types.InitializeParams) -> None:
+    def initialize(params: Json) -> Json:
         editor.introduce(params)
-        if editor.is_neovim and not editor.has_plugin:
-            # Its incremental changes go wrong at the end of a file with no final newline.
-            editor.protocol.sync_kind = types.TextDocumentSyncKind.Full
+        server = {"name": "tephra", "version": __version__}
+        return {"capabilities": _capabilities(editor, list(by_name)), "serverInfo": server}
 
-    def folders_changed(_: object) -> None:
-        editor.find_folders()
+    async def execute(params: Json) -> Any:
+        if params["command"] not in by_name:
+            raise JsonRpcInvalidParams(f"There is no command {params['command']!r}.")
+        return await by_name[params["command"]](*params.get("arguments") or ())
+
+    def change_folders(params: Json) -> None:
+        editor.change_folders(params["event"]["added"], params["event"]["removed"])
         display.sessions_changed()
 
-    def shut_down(_: object) -> None:
+    def leave() -> None:
         display.stop()
         editor.leave()
 
-    on(types.INITIALIZE, initialize)
-    on(types.INITIALIZED, lambda _: display.start())
-    on(types.SHUTDOWN, shut_down)
-    on(types.EXIT, lambda _: stop.set())
-    on(types.TEXT_DOCUMENT_DID_OPEN, editor.did_open)
-    on(types.TEXT_DOCUMENT_DID_CHANGE, editor.did_change)
-    on(types.TEXT_DOCUMENT_DID_SAVE, editor.did_save, types.SaveOptions(include_text=True))
-    on(types.TEXT_DOCUMENT_DID_CLOSE, editor.did_close)
-    on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, lambda params: editor.configure(params.settings))
-    on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, folders_changed)
-    on(types.TEXT_DOCUMENT_CODE_LENS, partial(actions.lenses, editor, display))
-    on(types.TEXT_DOCUMENT_CODE_ACTION, partial(actions.actions, editor, display))
-    on(notifications.BUFFER_STATE, editor.buffer_state)
-    on("tephra/sync", lambda _: None)
-    for name, command in commands.handlers().items():
-        server.command(name)(command)
+    def unreadable(error: Exception, _: object) -> None:
+        if isinstance(error, ValueError | RecursionError):
+            editor.notified(DID_CHANGE, None)
+
+    handlers: dict[str, Callable[[Any], Any]] = {
+        types.INITIALIZE: initialize,
+        types.INITIALIZED: lambda _: display.start(),
+        types.SHUTDOWN: lambda _: leave(),
+        types.EXIT: lambda _: stop.set(),
+        types.WORKSPACE_EXECUTE_COMMAND: execute,
+        types.WORKSPACE_DID_CHANGE_CONFIGURATION: lambda one: editor.configure(one["settings"]),
+        types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: change_folders,
+        types.WORKSPACE_DID_RENAME_FILES: lambda params: editor.did_rename(params["files"]),
+        types.TEXT_DOCUMENT_CODE_LENS: partial(actions.lenses, editor, display),
+        types.TEXT_DOCUMENT_CODE_ACTION: partial(actions.actions, editor, display),
+        "tephra/sync": lambda _: None,
+    }
+    for method in (DID_OPEN, DID_CHANGE, DID_SAVE, DID_CLOSE, BUFFER_STATE):
+        handlers[method] = partial(editor.notified, method)
+    for method, handler in handlers.items():
+        editor.protocol.fm.feature(method)(handler)
+    editor.protocol.set_writer(cast(Any, writer))
+    try:
+        with suppress(asyncio.IncompleteReadError, ConnectionError):
+            await run_async(stop, reader, editor.protocol, error_handler=unreadable)
+    finally:
+        leave()
+
+
+def _capabilities(editor: LspEditor, commands: list[str]) -> Json:
+    # Neovim's own incremental changes go wrong at the end of a file with no final newline.
+    kinds = types.TextDocumentSyncKind
+    change = kinds.Full if editor.is_neovim and not editor.has_plugin else kinds.Incremental
+    return {
+        "positionEncoding": editor.dialect.encoding,
+        "textDocumentSync": {"openClose": True, "change": change, "save": {"includeText": True}},
+        "codeActionProvider": True,
+        "codeLensProvider": {"resolveProvider": False},
+        "executeCommandProvider": {"commands": commands},
+        "workspace": {
+            "workspaceFolders": {"supported": True, "changeNotifications": True},
+            "fileOperations": {"didRename": _ALL_FILES},
+        },
+    }

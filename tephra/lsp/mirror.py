@@ -1,176 +1,212 @@
-"""The hub's copy of one open buffer, kept in step by the editor's notifications."""
+"""The hub's copy of one open buffer, and the edits that are sent to it."""
 
 from __future__ import annotations
 
 import asyncio
-import time
+import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 
 from tephra.errors import TephraError
-from tephra.lsp import notifications
-from tephra.lsp.delivery import Arrival, Delivery, Verdict, wire_edits
+from tephra.lsp.buffer_state import BUFFER_STATE, BufferState, Event, text_of
+from tephra.lsp.delivery import Candidate, Delivery, Evidence, Verdict, wire_edits
 from tephra.lsp.editor_text import EditorText
-from tephra.lsp.positions import OutOfStep
-from tephra.lsp.protocol import Json
+from tephra.lsp.protocol import Connection, Json
 from tephra.text.change import Change
 from tephra.text.text import Text
+from tephra.workspace import buffer_choice
 from tephra.workspace.editor import Buffer, Landing
-from tephra.workspace.writer import PATIENCE_SECONDS
-
-if TYPE_CHECKING:
-    from tephra.lsp.editor import LspEditor
-
-# A plugin's deadline comes this much before ours, so that its last word has time to arrive.
-_MARGIN_SECONDS = 1.0
-_ANNOTATION = "tephra"
+from tephra.workspace.roots import real_path
+from tephra.workspace.workspace import Workspace
 
 
-@dataclass
-class _Flight:
-    """An edit on its way, and what is needed to record it."""
+class Observer:
+    """Hears what happens to an editor's buffers."""
+
+    def buffer_opened(self, mirror: Mirror) -> None: ...
+
+    def buffer_changed(self, mirror: Mirror, change: Change, *, by_tephra: bool) -> None: ...
+
+    def buffer_closed(self, mirror: Mirror) -> None: ...
+
+
+@dataclass(eq=False)
+class _SentEdit:
+    """An edit that may yet land, and what is needed to record it."""
 
     delivery: Delivery
     rev: int
     text: Text
     reverts: int | None
-    landed: Callable[[Landing], None]
-    woken: asyncio.Event = field(default_factory=asyncio.Event)
+    landing: Landing | None = None
+    # Set once the agent has been told that the outcome is unknown.
+    late: Callable[[Landing], None] | None = None
 
 
-class Mirror(Buffer):
-    editor: LspEditor
+class Mirror(Buffer, BufferState):
+    editor: Connection
 
     def __init__(
-        self, editor: LspEditor, path: Path, uri: str, version: int, shown: EditorText
+        self,
+        editor: Connection,
+        workspace: Workspace,
+        observer: Observer,
+        opened_as: Path,
+        item: Json,
     ) -> None:
-        super().__init__(editor, path, shown.text)
-        self.uri = uri
-        self.version = version
-        self.shown = shown
-        self._open = True
-        self._workspace = editor.workspace
-        self._flights: list[_Flight] = []
+        # Neovim's own client reports an empty file as one line ending.
+        padded = text_of(item) == "\n" and not (editor.has_plugin or editor.checks_versions)
+        empty = padded and not (os.path.exists(opened_as) and os.path.getsize(opened_as))
+        self.shown = EditorText.of(Text.of(text_of(item)), file_is_empty=empty)
+        Buffer.__init__(self, editor, real_path(opened_as), self.shown.text)
+        BufferState.__init__(self, item)
+        self.opened_as = opened_as
+        self.via_link = self.path != opened_as
+        self._workspace = workspace
+        self._observer = observer
+        self._sent: list[_SentEdit] = []
+        self._news = asyncio.Event()
+        # The changes of the present notification that are not yet logged, and the text before them.
+        self._typing: list[Change] = []
+        self._logged = self.text
 
-    def changed(self, version: Any, content_changes: Any) -> None:
-        self.reported_unsaved = None
-        try:
-            if not notifications.can_be_followed(version, content_changes):
-                raise OutOfStep
-            if version < self.version:
-                self.lose_track()
-            self.version = version
-            self._follow(content_changes)
-        except OutOfStep:
-            self.lose_track()
-        for flight in self._flights:
-            flight.woken.set()
-
-    def lose_track(self) -> None:
-        if self.in_step:
-            self.editor.tell_plugin("tephra/resend", {"uri": self.uri})
-        self.in_step, self.reported_unsaved = False, None
+    def attach(self) -> None:
+        self._workspace.opened(self)
+        self._observer.buffer_opened(self)
 
     def closed(self) -> None:
-        self._open = False
         self._workspace.closed(self)
-        for flight in self._flights:
-            flight.woken.set()
+        self._observer.buffer_closed(self)
+        while self._sent:
+            self._sent.pop().delivery.evidence = Evidence.LOST
+        self._news.set()
 
-    def _follow(self, content_changes: list[Any]) -> None:
-        before, typing = self.text, []
-        try:
-            for content_change in content_changes:
-                if not isinstance(content_change, dict):
-                    raise OutOfStep
-                whole = content_change.get("range") is None
-                if not (self.in_step or whole):
-                    continue
-                self.shown, change = self.shown.after(self.editor.dialect, content_change)
-                self.text, self.in_step = self.shown.text, True
-                typing.append(change)
-                landed = bool(change) and self._lands(change)
-                self.editor.observer.buffer_changed(self, change, by_tephra=landed)
-                if landed:
-                    before, typing = self.text, []
-        finally:
-            self._workspace.typed(self, before, Change.compose_all(typing))
+    @property
+    def _is_open(self) -> bool:
+        return self in self._workspace.buffers(self.path)
+
+    def follow_link(self) -> bool:
+        """Become a buffer of the file that a save would now write. True if that is another one.
+
+        The new target counts as a change on disk: a clean buffer yields to it, and an unsaved one
+        keeps its text, warns, and is never saved by Tephra.
+        """
+        if (target := real_path(self.opened_as)) == self.path or not self._is_open:
+            return False
+        self.closed()
+        self.path, self.via_link, mark = target, target != self.opened_as, self.disk_mark
+        self.clean_text = None if self.unsaved else self.clean_text
+        self.attach()
+        self.disk_mark = mark
+        return True
+
+    def on(self, event: Event) -> None:
+        if event is Event.MISSED and self.in_step:
+            self.editor.tell_plugin("tephra/resend", {"uri": self.uri})
+        super().on(event)
+
+    def changed(self, version: object, content_changes: object) -> None:
+        if self.via_link:  # This may be a reload from the link's new target.
+            self.follow_link()
+        super().changed(version, content_changes)
+        self._workspace.typed(self, self._logged, Change.compose_all(self._typing))
+        self._logged, self._typing = self.text, []
+        if self.in_step and not self.editor.has_plugin:
+            document = self._workspace.documents.get(self.path)
+            buffer_choice.notice_if_clean(self, document.content if document else None)
+        self._news.set()
+
+    def apply(self, content_change: Json) -> None:
+        self.shown, change = self.shown.after(self.editor.dialect, content_change)
+        self.text = self.shown.text
+        self._typing.append(change)
+        landed = bool(change) and self._lands(change)
+        self._observer.buffer_changed(self, change, by_tephra=landed)
+
+    def saved(self, text: object) -> None:
+        self.follow_link()
+        super().saved(text)
+        self._workspace.saved(self)
+
+    def found_clean(self) -> None:
+        if not self.editor.has_plugin:
+            # The relay keeps this for the next hub, which may find that the disk has moved on.
+            report = {"uri": self.uri, "version": self.version, "unsaved": False}
+            self.reported(report, by_hub=True)
+            self.editor.protocol.notify(BUFFER_STATE, report)
 
     def _lands(self, change: Change) -> bool:
-        for flight in reversed(self._flights):
-            if arrival := flight.delivery.observe(change, self.text):
-                self._record(flight, arrival)
+        for sent in reversed(self._sent):
+            if match := sent.delivery.observe(change, self.text):
+                self._record(sent, match)
                 return True
-        self._flights = [flight for flight in self._flights if not flight.delivery.hopeless]
+        self._sent = [sent for sent in self._sent if not (sent.late and sent.delivery.hopeless)]
         return False
 
-    def _record(self, flight: _Flight, arrival: Arrival) -> None:
+    def _record(self, sent: _SentEdit, match: Candidate) -> None:
         """Parts of the edit may have been logged as typing: log them again as what they were."""
-        self._flights.clear()
+        self._sent, self._logged, self._typing = [], self.text, []
         with self._workspace.documents.using(self.path) as document:
-            if document.rev != flight.rev and document.text == arrival.before:
-                document.advance(Change(), arrival.before)
+            if document.rev != sent.rev and document.text == match.before:
+                document.advance(Change(), match.before)
             else:
-                document.rewind(flight.rev, flight.text)
-                document.advance(arrival.typing, arrival.before)
-            step = document.record(arrival.change, self.text, flight.reverts)
-        flight.landed(Landing(step, self.text))
-        flight.woken.set()
+                document.rewind(sent.rev, sent.text)
+                document.advance(Change.compose_all(match.typing), match.before)
+            step = document.record(match.change, self.text, sent.reverts)
+        sent.landing = Landing(step, self.text)
+        if sent.late:
+            sent.late(sent.landing)
 
     async def attempt(
         self, change: Change, reverts: int | None, deadline: float, late: Callable[[Landing], None]
     ) -> Landing | None:
-        editor, version = self.editor, self.version
+        if self.follow_link():
+            return None
+        editor = self.editor
         delivery = Delivery(
-            self.text, change, version, exact=editor.has_plugin, honest=editor.honest
+            self.text, change, self.version, plugin=editor.has_plugin, honest=editor.checks_versions
         )
-        landings: list[Landing] = []
         with self._workspace.documents.using(self.path) as document:
-            flight = _Flight(delivery, document.rev, self.text, reverts, landings.append)
-        self._flights.append(flight)
-        answer = editor.request(types.WORKSPACE_APPLY_EDIT, self._params(change, deadline))
-        answer.add_done_callback(lambda _: flight.woken.set())
-        await self._watch(flight, answer, landings, deadline)
-        reason = (answer.result() or {}).get("failureReason") if delivery.answer is False else None
-        answer.cancel()
-
-        if not landings and (arrival := delivery.landed_with_other_endings(self.text)):
-            self._record(flight, arrival)
-        if landings:
-            return landings[0]
-        verdict = delivery.verdict()
-        if not (self._open and self.in_step):
-            verdict = Verdict.OUTRUN if delivery.answer is False else Verdict.UNKNOWN
-        if verdict is Verdict.UNKNOWN:
-            flight.landed = late
-        elif flight in self._flights:
-            self._flights.remove(flight)
+            self._sent.append(sent := _SentEdit(delivery, document.rev, self.text, reverts))
+        reason = await self._send(sent, self._params(change, deadline), deadline)
+        if sent in self._sent and (match := delivery.landed_with_other_endings(self.text)):
+            self._record(sent, match)
+        if sent.landing:
+            return sent.landing
+        if not self.in_step:
+            delivery.evidence = Evidence.LOST
+        if (verdict := delivery.verdict()) is Verdict.UNKNOWN:
+            sent.late = late
+        elif sent in self._sent:
+            self._sent.remove(sent)
         if verdict is Verdict.OUTRUN or (verdict is Verdict.REFUSED and reason == "stale"):
             return None
         raise self._failure(Verdict.EXPIRED if reason == "expired" else verdict, reason)
 
-    async def _watch(
-        self, flight: _Flight, answer: asyncio.Future[Any], landings: list[Landing], deadline: float
-    ) -> None:
-        delivery, loop = flight.delivery, asyncio.get_running_loop()
+    async def _send(self, sent: _SentEdit, params: Json, deadline: float) -> object:
+        """Wait until the edit lands, or no longer can. Returns the editor's reason for a no."""
+        delivery, clock = sent.delivery, asyncio.get_running_loop().time
+        answer = self.editor.request(types.WORKSPACE_APPLY_EDIT, params)
+        answer.add_done_callback(lambda _: self._news.set())
         answered_at = None
-        while not landings:
+        while not sent.landing:
             if answered_at is None and answer.done() and isinstance(answer.result(), dict):
-                answered_at, delivery.answer = loop.time(), bool(answer.result().get("applied"))
+                answered_at, delivery.answer = clock(), bool(answer.result().get("applied"))
             until = deadline
-            if answered_at is not None and (delivery.saw_changes or not delivery.answer):
+            if answered_at is not None and (delivery.evidence or not delivery.answer):
                 until = answered_at + delivery.grace_seconds
-            if loop.time() >= until or not self._open:
-                return
-            flight.woken.clear()
+            if clock() >= until or delivery.evidence is Evidence.LOST:
+                break
+            self._news.clear()
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(until):
-                    await flight.woken.wait()
+                    await self._news.wait()
+        answer.cancel()
+        return answer.result().get("failureReason") if delivery.answer is False else None
 
     def _params(self, change: Change, deadline: float) -> Json:
         editor = self.editor
@@ -181,17 +217,13 @@ class Mirror(Buffer):
         document = {"uri": self.uri, "version": self.version}
         edit: Json = {"documentChanges": [{"textDocument": document, "edits": edits}]}
         if editor.needs_annotations:
-            edit["changeAnnotations"] = {
-                _ANNOTATION: {"label": "Tephra", "needsConfirmation": False}
-            }
+            edit["changeAnnotations"] = {"tephra": {"label": "Tephra", "needsConfirmation": False}}
             for one in edits:
-                one["annotationId"] = _ANNOTATION
-        params: Json = {"label": "Tephra", "edit": edit}
-        if editor.has_plugin:
-            params["deadline"] = _plugin_deadline(deadline)
-        return params
+                one["annotationId"] = "tephra"
+        seconds_left = deadline - asyncio.get_running_loop().time()
+        return {"label": "Tephra", "edit": edit} | editor.plugin_deadline(seconds_left)
 
-    def _failure(self, verdict: Verdict, reason: object) -> TephraError:
+    def _failure(self, verdict: Verdict, reason: object = None) -> TephraError:
         editor, file = self.editor.name, self.path.name
         if verdict is Verdict.REFUSED:
             why = f" ({str(reason)[:200]})" if reason else ""
@@ -214,43 +246,25 @@ class Mirror(Buffer):
         if not self.editor.has_plugin:
             return True
         save = self.editor.settings.save != "never"
-        answer = await self._ask_plugin("tephra/prepare", {"stale": stale, "save": save})
-        if answer is None and self._open:
-            raise self._failure(Verdict.EXPIRED, None)
+        answer = await self._ask_plugin("tephra/prepare", stale=stale, save=save)
+        if answer is None and self._is_open:
+            raise self._failure(Verdict.EXPIRED)
         return answer is None or answer.get("route") != "disk"
 
     async def save(self, text: Text | None) -> bool:
-        if not (self.editor.has_plugin and self._open) or (
-            text is not None and text is not self.text
-        ):
+        outdated = text is not None and text is not self.text
+        if outdated or not (self.editor.has_plugin and self._is_open) or self.follow_link():
             return False
         version = None if text is None else self.version
-        answer = await self._ask_plugin("tephra/save", {"version": version})
+        answer = await self._ask_plugin("tephra/save", version=version)
         saved = bool(answer and answer.get("saved"))
-        if saved and self._open:
+        if saved and self._is_open:
             self._workspace.saved(self)
         return saved
 
     def disk_written(self) -> None:
         self.editor.tell_plugin("tephra/reload", {"uri": self.uri})
 
-    def found_clean(self) -> None:
-        if not self.editor.has_plugin:
-            # The relay keeps this for the next hub, which may find that the disk has moved on.
-            state = {"uri": self.uri, "version": self.version, "unsaved": False}
-            self.editor.protocol.notify(notifications.BUFFER_STATE, state)
-
-    async def _ask_plugin(self, method: str, params: Json) -> Json | None:
-        deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
-        params |= {"uri": self.uri, "deadline": _plugin_deadline(deadline)}
-        with suppress(TimeoutError):
-            async with asyncio.timeout_at(deadline):
-                answer = await self.editor.request(method, params)
-                return answer if isinstance(answer, dict) else {}
-        return None
-
-
-def _plugin_deadline(ours: float) -> int:
-    """In milliseconds since the epoch."""
-    left = ours - asyncio.get_running_loop().time() - _MARGIN_SECONDS
-    return round((time.time() + left) * 1000)
+    async def _ask_plugin(self, method: str, **params: object) -> Json | None:
+        deadline = self.editor.plugin_deadline()
+        return await self.editor.hint(method, {"uri": self.uri, **params, **deadline})

@@ -1,4 +1,8 @@
-"""Between an editor's positions and a text's offsets. Standard library only: relays use it too."""
+"""Converts between an editor's positions and a text's offsets.
+
+A running relay imports this late, perhaps after an upgrade. So it needs only the standard library,
+and `Dialect.negotiated`, `Dialect.apply` and `OutOfStep` must keep their names and place.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +33,7 @@ class Dialect:
 
     @classmethod
     def negotiated(cls, initialize: Mapping[str, Any]) -> Dialect:
-        """From the params of `initialize`: the first encoding offered, as pygls announces it."""
+        """From the params of `initialize`: the first encoding offered that we know."""
         general = (initialize.get("capabilities") or {}).get("general") or {}
         offered = [name for name in general.get("positionEncodings") or () if name in _UNITS]
         editor = (initialize.get("clientInfo") or {}).get("name") or ""

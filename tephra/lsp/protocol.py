@@ -1,67 +1,115 @@
-"""pygls, fitted to a hub that serves many editors and keeps its own mirror of their buffers."""
+"""The connection to one editor: what it can do, and how to speak to it.
 
-from __future__ import annotations
+pygls carries the JSON-RPC. Its language server is not used: that ends the whole process on `exit`,
+and keeps a mirror of its own, which splits lines at form feeds and U+2028.
+"""
 
-from collections.abc import Generator
+import asyncio
+import time
+from contextlib import suppress
 from typing import Any
 
-from lsprotocol import types
+from lsprotocol import converters, types
 from pygls.protocol import (
     JsonRPCNotification,
+    JsonRPCProtocol,
     JsonRPCRequestMessage,
     JsonRPCResponseMessage,
-    LanguageServerProtocol,
-    lsp_method,
 )
+from pygls.server import JsonRPCServer
+
+from tephra.lsp.positions import Dialect
+from tephra.workspace.editor import Editor
+from tephra.workspace.writer import PATIENCE_SECONDS
 
 Json = dict[str, Any]
 
-# pygls would end the whole process on `exit`. Its mirror splits lines at form feeds and U+2028.
-_REPLACED = (
-    types.EXIT,
-    types.TEXT_DOCUMENT_DID_OPEN,
-    types.TEXT_DOCUMENT_DID_CHANGE,
-    types.TEXT_DOCUMENT_DID_CLOSE,
+# All other messages stay plain JSON. pygls drops one that fails validation, and a dropped change
+# would silently leave the mirror wrong.
+_TYPED = (
+    types.CANCEL_REQUEST,
+    types.TEXT_DOCUMENT_CODE_ACTION,
+    types.TEXT_DOCUMENT_CODE_LENS,
+    types.WORKSPACE_CODE_LENS_REFRESH,
 )
-# These travel as plain JSON. pygls drops a message that fails validation, and a dropped change
-# would leave the mirror wrong with nobody the wiser.
-_PLAIN = {*_REPLACED, types.TEXT_DOCUMENT_DID_SAVE, types.WORKSPACE_APPLY_EDIT}
+converter = converters.get_converter()
 
 
-def _is_plain(method: object) -> bool:
-    return isinstance(method, str) and (method in _PLAIN or method.startswith("tephra/"))
-
-
-class Protocol(LanguageServerProtocol):
-    """Answers from the editor, and every `tephra/*` message, are plain JSON too."""
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self.initialize_params: Json = {}
-        self.sync_kind = types.TextDocumentSyncKind.Incremental
-        for method in _REPLACED:
-            del self.fm.builtin_features[method]
-
-    @lsp_method(types.INITIALIZE)
-    def lsp_initialize(self, params: types.InitializeParams) -> Generator[Any, Any, Any]:
-        """pygls settles the kind of sync before it knows the editor."""
-        result: Any = yield from super().lsp_initialize(params)
-        result.capabilities.text_document_sync.change = self.sync_kind
-        return result
-
+class _Protocol(JsonRPCProtocol):
     def get_message_type(self, method: str) -> type[Any] | None:
-        return None if _is_plain(method) else super().get_message_type(method)
+        return types.METHOD_TO_TYPES[method][0] if method in _TYPED else None
 
     def structure_message(self, data: Json) -> Any:
-        if "jsonrpc" not in data:
-            return data
-        method, params = data.get("method"), data.get("params")
-        if method == types.INITIALIZE and isinstance(params, dict):
-            self.initialize_params = params
-        if _is_plain(method) and "id" in data:
-            return JsonRPCRequestMessage(data["id"], data["method"], data["jsonrpc"], params)
-        if _is_plain(method):
-            return JsonRPCNotification(data["method"], data["jsonrpc"], params)
-        if method is None and "result" in data:
-            return JsonRPCResponseMessage(data["id"], data["jsonrpc"], data["result"])
+        match data:
+            case {"jsonrpc": version, "method": method} if method not in _TYPED:
+                if "id" in data:
+                    return JsonRPCRequestMessage(data["id"], method, version, data.get("params"))
+                return JsonRPCNotification(method, version, data.get("params"))
+            case {"jsonrpc": version, "id": request_id, "result": result}:
+                return JsonRPCResponseMessage(request_id, version, result)
         return super().structure_message(data)
+
+
+class Connection(Editor):
+    def __init__(self) -> None:
+        super().__init__()
+        self.protocol = JsonRPCServer(_Protocol, lambda: converter).protocol
+        self.dialect = Dialect()
+        self.capabilities = types.ClientCapabilities()
+        self._unanswered: set[asyncio.Future[Any]] = set()
+
+    @property
+    def is_neovim(self) -> bool:
+        return self.name.lower() == "neovim"
+
+    @property
+    def checks_versions(self) -> bool:
+        """Whether it says no to a stale edit. Neovim's own client says yes, and skips it."""
+        return bool(self.edit_capability("document_changes"))
+
+    @property
+    def needs_annotations(self) -> bool:
+        """Without one, VS Code can drop an edit's version. With one, Neovim stops at a prompt."""
+        supported = self.edit_capability("change_annotation_support") is not None
+        return supported and self.checks_versions and not self.is_neovim
+
+    def edit_capability(self, name: str) -> Any:
+        workspace = self.capabilities.workspace
+        return getattr(workspace and workspace.workspace_edit, name, None)
+
+    def request(self, method: str, params: Any) -> asyncio.Future[Any]:
+        """The editor's answer; None if it fails the request or goes away."""
+        answer = asyncio.get_running_loop().create_future()
+        sent = self.protocol.send_request(method, params)
+
+        def settle(_: object) -> None:
+            if not answer.done():
+                answer.set_result(None if sent.cancelled() or sent.exception() else sent.result())
+
+        self._unanswered.add(answer)
+        sent.add_done_callback(settle)
+        answer.add_done_callback(self._unanswered.discard)
+        answer.add_done_callback(lambda _: sent.cancel())
+        return answer
+
+    async def hint(self, method: str, params: Any) -> Json | None:
+        """A request that may never be answered. None if the editor stays silent for too long."""
+        with suppress(TimeoutError):
+            answer = await asyncio.wait_for(self.request(method, params), PATIENCE_SECONDS)
+            return answer if isinstance(answer, dict) else {}
+        return None
+
+    def tell_plugin(self, method: str, params: Json) -> None:
+        if self.has_plugin:
+            self.protocol.notify(method, params)
+
+    def plugin_deadline(self, seconds_left: float = PATIENCE_SECONDS) -> Json:
+        """A second before our own, so that the plugin's last word has time to arrive."""
+        return (
+            {"deadline": round((time.time() + seconds_left - 1) * 1000)} if self.has_plugin else {}
+        )
+
+    def leave(self) -> None:
+        for answer in self._unanswered:
+            if not answer.done():
+                answer.set_result(None)

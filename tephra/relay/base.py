@@ -10,23 +10,26 @@ import sys
 import threading
 import time
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
 
 from tephra.relay import client
-from tephra.relay.framing import Glimpse
+from tephra.relay.framing import Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
     from typing import BinaryIO
 
+    from tephra.relay.framing import Framing
     from tephra.relay.runtime import Runtime
     from tephra.relay.wire import Message
 
 
 class Relay(ABC):
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, framing: Framing) -> None:
+        self._read, self._frame = framing
         self.runtime = runtime
         self.hub: client.Connection | None = None
         self.exit_code: int | None = None
@@ -40,12 +43,6 @@ class Relay(ABC):
     # What each protocol supplies.
 
     @abstractmethod
-    def read(self, stream: BinaryIO) -> Iterator[bytes | Glimpse]: ...
-
-    @abstractmethod
-    def frame(self, data: bytes) -> bytes: ...
-
-    @abstractmethod
     def connect(self) -> None:
         """Call `open_session`, then tell the hub whatever an earlier one knew."""
 
@@ -53,7 +50,8 @@ class Relay(ABC):
     def from_client(self, data: bytes) -> None: ...
 
     @abstractmethod
-    def refuse(self, message: Glimpse) -> None: ...
+    def refuse(self, message: Unreadable) -> None:
+        """The client has sent a message that is too large to pass on."""
 
     @abstractmethod
     def client_left(self) -> None: ...
@@ -62,7 +60,7 @@ class Relay(ABC):
     def from_hub(self, data: bytes) -> None: ...
 
     @abstractmethod
-    def withhold(self, message: Glimpse) -> None:
+    def withhold(self, message: Unreadable) -> None:
         """The hub has sent a message that is too large to pass on."""
 
     @abstractmethod
@@ -73,7 +71,7 @@ class Relay(ABC):
     def run(self) -> int:
         """Relay until the client leaves. Raises `HubError` if no first hub can be had."""
         self.connect()
-        threading.Thread(target=self._read_client, daemon=True).start()
+        self._listen(self._input, self.from_client, self.refuse, self.client_left)
         while self.exit_code is None:
             self._next_event()()
         return self.exit_code
@@ -81,21 +79,21 @@ class Relay(ABC):
     def open_session(self, greeting: Message) -> None:
         self.hub = client.connect(self.runtime, greeting, replace=not self._has_connected)
         self._has_connected = True
-        threading.Thread(target=self._read_hub, args=(self.hub,), daemon=True).start()
+        self._listen(self.hub.stream, self.from_hub, self.withhold, partial(self._lose, self.hub))
 
     def to_hub(self, data: bytes) -> bool:
         """False if the hub cannot have had the message. `hub_left` follows in its turn."""
         if self.hub is None:
             return False
         try:
-            self.hub.socket.sendall(self.frame(data))
+            self.hub.socket.sendall(self._frame(data))
         except OSError:
             self.hub.hang_up()
             return False
         return True
 
     def to_client(self, data: bytes) -> None:
-        rest = memoryview(self.frame(data))
+        rest = memoryview(self._frame(data))
         try:
             while rest:
                 rest = rest[self._output.write(rest) :]
@@ -114,36 +112,31 @@ class Relay(ABC):
             return self._events.get()
         due, action = self._timer
         if (wait := due - time.monotonic()) > 0:
-            try:
+            with suppress(Empty):
                 return self._events.get(timeout=wait)
-            except Empty:
-                pass
         self._timer = None
         return action
 
-    def _read_client(self) -> None:
-        try:
-            for item in self.read(self._input):
-                if isinstance(item, Glimpse):
-                    self.soon(partial(self.refuse, item))
-                else:
-                    self.soon(partial(self.from_client, item))
-        except OSError:
-            pass  # A broken pipe ends the input as surely as a closed one.
-        finally:
-            self.soon(self.client_left)
+    def _listen(
+        self,
+        stream: BinaryIO,
+        on_message: Callable[[bytes], None],
+        on_oversize: Callable[[Unreadable], None],
+        on_end: Callable[[], None],
+    ) -> None:
+        def read() -> None:
+            try:
+                for item in self._read(stream):
+                    if isinstance(item, bytes):
+                        self.soon(partial(on_message, item))
+                    else:
+                        self.soon(partial(on_oversize, item))
+            except OSError:
+                pass  # A broken stream has ended as surely as a closed one.
+            finally:
+                self.soon(on_end)
 
-    def _read_hub(self, hub: client.Connection) -> None:
-        try:
-            for item in self.read(hub.stream):
-                if isinstance(item, Glimpse):
-                    self.soon(partial(self.withhold, item))
-                else:
-                    self.soon(partial(self.from_hub, item))
-        except OSError:
-            pass  # A broken connection is a hub that has left.
-        finally:
-            self.soon(partial(self._lose, hub))
+        threading.Thread(target=read, daemon=True).start()
 
     def _lose(self, hub: client.Connection) -> None:
         hub.close()

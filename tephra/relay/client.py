@@ -6,6 +6,7 @@ import os
 import socket
 import sys
 import time
+from contextlib import closing, suppress
 
 from tephra import __version__, system
 from tephra.relay import wire
@@ -28,12 +29,8 @@ class Connection:
 
     def hang_up(self) -> None:
         """End the connection, and wake a thread that is reading from it."""
-        try:
+        with self.socket, suppress(OSError):  # The hub may have hung up first.
             self.socket.shutdown(socket.SHUT_RDWR)
-        except OSError:
-            pass  # The hub hung up first.
-        finally:
-            self.socket.close()
 
     def close(self) -> None:
         self.hang_up()
@@ -54,12 +51,8 @@ def stop(runtime: Runtime) -> int | None:
     connection = greet(runtime, {"kind": "stop"})
     if connection is None:
         return None
-    try:
+    with closing(connection), suppress(ConnectionError):
         connection.stream.read()
-    except ConnectionError:
-        pass  # Gone is gone.
-    finally:
-        connection.close()
     return int(connection.answer["pid"])
 
 
@@ -137,7 +130,7 @@ def _dial(runtime: Runtime) -> tuple[socket.socket, Message] | None:
 
 
 def _start_hub(runtime: Runtime) -> str:
-    """See that a hub has been started, here or by a rival. Returns its complaint if it failed."""
+    """Start a hub, unless another relay just has. Returns its complaint if it failed."""
     import subprocess
 
     runtime.create()

@@ -9,8 +9,11 @@ from tephra.relay.wire import MAX_MESSAGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import BinaryIO
+
+    # How to read messages from a stream, and how to frame one for writing.
+    Framing = tuple[Callable[[BinaryIO], Iterator["bytes | Unreadable"]], Callable[[bytes], bytes]]
 
 TOO_LARGE = f"The message is over Tephra's limit of {MAX_MESSAGE >> 20} MiB and was not handled."
 
@@ -21,8 +24,8 @@ _MEMBER = rb'\s*"\w+"\s*:\s*' + _STRING + rb"\s*"
 _ID = rb'\s*"id"\s*:\s*(-?\d{1,20}|' + _STRING + rb")\s*"
 
 
-class Glimpse:
-    """The two ends of a message too large or broken to parse, where clients say what it is."""
+class Unreadable:
+    """A message too large or broken to parse. Its two ends often say what it is."""
 
     def __init__(self, head: bytes, tail: bytes) -> None:
         self._head = head[:_EDGE]
@@ -45,7 +48,7 @@ def _value(match: re.Match[bytes] | None) -> int | str | None:
         return None
 
 
-def lines(stream: BinaryIO) -> Iterator[bytes | Glimpse]:
+def _lines(stream: BinaryIO) -> Iterator[bytes | Unreadable]:
     """Each line with its ending. Only the last can be without one."""
     while chunk := stream.readline(_CHUNK):
         chunks, size = [chunk], len(chunk)
@@ -55,12 +58,12 @@ def lines(stream: BinaryIO) -> Iterator[bytes | Glimpse]:
             if size > MAX_MESSAGE:
                 del chunks[1:-2]
         if size > MAX_MESSAGE:
-            yield Glimpse(chunks[0], b"".join(chunks[1:]))
+            yield Unreadable(chunks[0], b"".join(chunks[1:]))
         else:
             yield b"".join(chunks)
 
 
-def bodies(stream: BinaryIO) -> Iterator[bytes | Glimpse]:
+def _bodies(stream: BinaryIO) -> Iterator[bytes | Unreadable]:
     """The body of each complete LSP message. Lines that are not headers are skipped."""
     length = None
     while line := stream.readline(_CHUNK):
@@ -76,14 +79,14 @@ def bodies(stream: BinaryIO) -> Iterator[bytes | Glimpse]:
             length = None
 
 
-def _skip(stream: BinaryIO, length: int) -> Glimpse:
+def _skip(stream: BinaryIO, length: int) -> Unreadable:
     head = tail = stream.read(_CHUNK)
     length -= len(head)
     while length and (chunk := stream.read(min(length, _CHUNK))):
         tail = tail[-_EDGE:] + chunk
         length -= len(chunk)
-    return Glimpse(head, tail)
+    return Unreadable(head, tail)
 
 
-def with_header(body: bytes) -> bytes:
-    return b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
+MCP: Framing = _lines, lambda data: data if data.endswith(b"\n") else data + b"\n"
+LSP: Framing = _bodies, lambda body: b"Content-Length: %d\r\n\r\n%b" % (len(body), body)

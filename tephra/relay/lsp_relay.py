@@ -8,66 +8,50 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 from functools import partial
 
-from tephra.lsp.notifications import BUFFER_STATE
+from tephra.lsp.buffer_state import BUFFER_STATE, DID_CHANGE, DID_OPEN
 from tephra.relay import client, framing, wire
 from tephra.relay.base import Relay
-from tephra.relay.replay import PAUSE, EditorState, missed_change
+from tephra.relay.replay import REPLAY_IDS, Replay, missed_change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import BinaryIO
-
     from tephra.relay.runtime import Lock, Runtime
     from tephra.relay.wire import Message
 
-_REPLAY_ID = "tephra/replay"
-_PAUSE_ID = "tephra/pause"
 _SYNC_ID = "tephra/sync"
-_INVALID_REQUEST = -32600
 _REQUEST_FAILED = -32803
 _ERROR_MESSAGE = 1
-_LONGEST_PAUSE = 5.0
+_LONGEST_DELAY = 5.0
 
 
 class LspRelay(Relay):
     def __init__(self, runtime: Runtime) -> None:
-        super().__init__(runtime)
+        super().__init__(runtime, framing.LSP)
         self._name = f"editor-{os.getpid()}-{os.urandom(4).hex()}"
-        self._presence: Lock | None = None
-        self._state = EditorState()
+        self._lock: Lock | None = None
+        self._replay = Replay()
         self._editor_asked: dict[int | str, Message] = {}
         self._hub_asked: set[int | str] = set()  # Random ids, so no two hubs share one.
         self._is_shut_down = False
         self._connected_at = 0.0
-        self._pause = 0.0
+        self._delay = 0.0
         self._complaint = ""
-
-    def read(self, stream: BinaryIO) -> Iterator[bytes | framing.Glimpse]:
-        return framing.bodies(stream)
-
-    def frame(self, data: bytes) -> bytes:
-        return framing.with_header(data)
 
     def run(self) -> int:
         try:
             return super().run()
         finally:
-            self._withdraw()
+            self._drop_lock()
 
     def connect(self) -> None:
-        self._announce()
+        self._take_lock()
         self.open_session({"kind": "lsp", "editor": self._name})
         self._connected_at = time.monotonic()
-        if self._state.initialize is not None:
-            self.to_hub(wire.request(_REPLAY_ID, "initialize", self._state.initialize))
-            for data in self._state.messages():
-                self.to_hub(data)
-            if self._state.paused:
-                pause = {"command": PAUSE, "arguments": []}
-                self.to_hub(wire.request(_PAUSE_ID, "workspace/executeCommand", pause))
+        for data in self._replay.messages():
+            self.to_hub(data)
         for message in self._editor_asked.values():  # At most an unanswered `initialize`.
             self.to_hub(wire.encode(message))
         # What the human typed while the hub started is in the queue, and must go first.
@@ -77,41 +61,43 @@ class LspRelay(Relay):
         message = wire.decode(data)
         method, request_id = message.get("method"), wire.message_id(message)
         if not message:  # Neovim, for one, passes on bytes that are not UTF-8.
-            self._miss(framing.Glimpse(data, data))
+            self._miss(framing.Unreadable(data, data))
         elif method == "exit":
             self.client_left()
         elif method is None:
             if request_id in self._hub_asked:
                 self._hub_asked.remove(request_id)
                 self.to_hub(data)
-        elif request_id is None:
-            self.to_hub(data)
-            self._state.record(method, message.get("params", {}))
         else:
-            if method == "shutdown":
-                self._is_shut_down = True
-                self._withdraw()
-            self._editor_asked[request_id] = message
-            self._state.record(method, message.get("params", {}))
             self.to_hub(data)
-            if self.hub is None:
-                self._answer_lost_requests()
+            with suppress(KeyError, TypeError):  # Malformed: the hub can do nothing with it either.
+                self._replay.record(method, message.get("params", {}))
+            if request_id is not None:
+                self._await_answer(request_id, message)
 
-    def refuse(self, message: framing.Glimpse) -> None:
+    def _await_answer(self, request_id: int | str, request: Message) -> None:
+        self._editor_asked[request_id] = request
+        if request["method"] == "shutdown":
+            self._is_shut_down = True
+            self._drop_lock()
+        if self.hub is None:
+            self._answer_lost_requests()
+
+    def refuse(self, message: framing.Unreadable) -> None:
         if (request_id := message.request_id()) is not None:
-            self.to_client(wire.error(request_id, _INVALID_REQUEST, framing.TOO_LARGE))
+            self.to_client(wire.error(request_id, wire.INVALID_REQUEST, framing.TOO_LARGE))
         else:
             self._complain(framing.TOO_LARGE)
             self._miss(message)
 
-    def _miss(self, message: framing.Glimpse) -> None:
+    def _miss(self, message: framing.Unreadable) -> None:
         """Tell the hub which documents are open with a text that it no longer has."""
         method, uri = message.string(b"method"), message.string(b"uri")
-        if method == "textDocument/didOpen" and isinstance(uri, str):
+        if method == DID_OPEN and isinstance(uri, str):
             item = {"uri": uri, "languageId": "", "version": 0, "text": ""}
             self.from_client(wire.notification(method, {"textDocument": item}))
-        if method in (None, "textDocument/didOpen", "textDocument/didChange"):
-            for document in [uri] if isinstance(uri, str) else self._state.open_uris():
+        if method in (None, DID_OPEN, DID_CHANGE):
+            for document in [uri] if isinstance(uri, str) else list(self._replay.buffers):
                 self.from_client(missed_change(document, 0))
 
     def client_left(self) -> None:
@@ -123,8 +109,9 @@ class LspRelay(Relay):
         if request_id == _SYNC_ID:
             self._report_ready()
         elif message.get("method") == BUFFER_STATE:
-            self._state.record_finding(message["params"])
-        elif request_id not in (_REPLAY_ID, _PAUSE_ID):
+            if buffer := self._replay.buffers.get(message["params"]["uri"]):
+                buffer.reported(message["params"], by_hub=True)
+        elif request_id not in REPLAY_IDS:
             self.to_client(data)
             if request_id is None:
                 return
@@ -133,23 +120,23 @@ class LspRelay(Relay):
                 return
             request = self._editor_asked.pop(request_id, {})
             if request.get("method") == "initialize" and "result" in message:
-                self._state.initialize = request.get("params")
+                self._replay.initialize = request.get("params")
 
-    def withhold(self, message: framing.Glimpse) -> None:
+    def withhold(self, message: framing.Unreadable) -> None:
         if self.hub:
             self.hub.hang_up()  # That gives whoever waits for the message an answer.
 
     def hub_left(self) -> None:
         self._hub_asked.clear()
         self._answer_lost_requests()
-        if time.monotonic() - self._connected_at > _LONGEST_PAUSE:
-            self._pause = 0.0
+        if time.monotonic() - self._connected_at > _LONGEST_DELAY:
+            self._delay = 0.0
         self._reconnect_later()
 
     def _reconnect_later(self) -> None:
         """At once the first time, then ever more slowly if hubs keep failing."""
-        self.set_timer(self._pause, self._reconnect)
-        self._pause = min(self._pause * 2 + 0.02, _LONGEST_PAUSE)
+        self.set_timer(self._delay, self._reconnect)
+        self._delay = min(self._delay * 2 + 0.02, _LONGEST_DELAY)
 
     def _reconnect(self) -> None:
         if self._is_shut_down:
@@ -174,7 +161,7 @@ class LspRelay(Relay):
     def _sync(self, hub: client.Connection | None) -> None:
         if hub is not self.hub:
             return
-        if self._state.initialize is None:
+        if self._replay.initialize is None:
             self._report_ready()  # No buffers yet.
         else:
             self.to_hub(wire.request(_SYNC_ID, "tephra/sync", {}))
@@ -192,18 +179,18 @@ class LspRelay(Relay):
             params = {"type": _ERROR_MESSAGE, "message": f"Tephra: {text}"}
             self.to_client(wire.notification("window/showMessage", params))
 
-    def _announce(self) -> None:
-        if self._presence and self._presence.is_in_place():
+    def _take_lock(self) -> None:
+        if self._lock and self._lock.is_in_place():
             return
-        self._withdraw()
+        self._drop_lock()
         self.runtime.create()
         try:
-            while not self._presence:  # A hub holds the lock for a moment when it checks on us.
-                self._presence = self.runtime.try_lock(self._name)
+            while not self._lock:  # A hub holds the lock for a moment when it checks on us.
+                self._lock = self.runtime.try_lock(self._name)
         except OSError as error:
             raise wire.HubError(f"Cannot write in {self.runtime.folder}: {error}") from error
 
-    def _withdraw(self) -> None:
-        if self._presence:
-            self._presence.remove()
-            self._presence = None
+    def _drop_lock(self) -> None:
+        if self._lock:
+            self._lock.remove()
+            self._lock = None

@@ -13,16 +13,12 @@ from tephra.relay.base import Relay
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import BinaryIO
-
     from tephra.errors import Code
     from tephra.relay.runtime import Runtime
     from tephra.relay.wire import Message
 
 _REPLAY_ID = "tephra/replay"
 _LAST_ANSWERS_SECONDS = 10
-_INVALID_REQUEST = -32600
 _INTERNAL_ERROR = -32603
 _OUTCOME_UNKNOWN = (
     "Tephra's hub ended during this call, so any file that the call names may or may not have "
@@ -43,19 +39,13 @@ class _Request:
 
 class McpRelay(Relay):
     def __init__(self, runtime: Runtime, options: Message) -> None:
-        super().__init__(runtime)
+        super().__init__(runtime, framing.MCP)
         self._options = options
         self._initialize: Message | None = None
         self._in_flight: dict[int | str, _Request] = {}
         self._unsent: list[_Request] = []
         self._hub_is_leaving = False
         self._client_has_left = False
-
-    def read(self, stream: BinaryIO) -> Iterator[bytes | framing.Glimpse]:
-        return framing.lines(stream)
-
-    def frame(self, data: bytes) -> bytes:
-        return data if data.endswith(b"\n") else data + b"\n"
 
     def connect(self) -> None:
         self.open_session({"kind": "mcp", "options": self._options})
@@ -80,12 +70,12 @@ class McpRelay(Relay):
                 self._in_flight.pop(cancelled, None)
             self._leave_if_done()
 
-    def refuse(self, message: framing.Glimpse) -> None:
+    def refuse(self, message: framing.Unreadable) -> None:
         request_id = message.request_id()
         if request_id is not None and message.string(b"method") == "tools/call":
             self._fail_call(request_id, "too_large", f"{framing.TOO_LARGE} Send less at a time.")
         else:
-            self.to_client(wire.error(request_id, _INVALID_REQUEST, framing.TOO_LARGE))
+            self.to_client(wire.error(request_id, wire.INVALID_REQUEST, framing.TOO_LARGE))
 
     def client_left(self) -> None:
         # A script that pipes in its requests closes our input before it has the answers.
@@ -109,12 +99,12 @@ class McpRelay(Relay):
         self._leave_if_done()
 
     def _note_op(self, reply: Message) -> None:
-        """The hubs' own counter would be lost with the runtime folder."""
+        """Remember the highest `op`, as the hubs' own counter is lost with the runtime folder."""
         match reply:
             case {"result": {"structuredContent": {"op": int(op)} | {"error": {"op": int(op)}}}}:
                 self._options["last_op"] = max(op, self._options.get("last_op", 0))
 
-    def withhold(self, message: framing.Glimpse) -> None:
+    def withhold(self, message: framing.Unreadable) -> None:
         request_id = message.request_id()
         if request_id is not None and request_id in self._in_flight:
             del self._in_flight[request_id]
@@ -167,9 +157,7 @@ class McpRelay(Relay):
             self.to_client(wire.error(request.id, _INTERNAL_ERROR, reason))
 
     def _fail_call(self, request_id: int | str, code: Code, reason: str) -> None:
-        from tephra.errors import TephraError
-
-        body = TephraError(code, reason).to_json()
+        body = {"error": {"code": code, "message": reason}}
         content = [{"type": "text", "text": wire.encode(body).decode().strip()}]
         result = {"content": content, "structuredContent": body, "isError": True}
         if self._initialize is None:

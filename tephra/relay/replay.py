@@ -2,136 +2,103 @@
 
 from __future__ import annotations
 
-from tephra.lsp import notifications
+from tephra.lsp import buffer_state
+from tephra.lsp.buffer_state import BUFFER_STATE, DID_CHANGE, DID_OPEN, BufferState
 from tephra.relay import wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from tephra.lsp.positions import Dialect
     from tephra.relay.wire import Message
     from tephra.text.text import Text
 
-PAUSE, _RESUME = "tephra.pause", "tephra.resume"
-# A change that fits no text, which makes a hub distrust its copy of a document.
-MISSED_CHANGE = {"range": None, "text": None}
+# The ids of the relay's own requests, whose answers the editor must not see.
+REPLAY_IDS = ("tephra/replay", "tephra/pause")
+_PAUSE, _RESUME = "tephra.pause", "tephra.resume"
+_COMMAND = "workspace/executeCommand"
+_SETTINGS = "workspace/didChangeConfiguration"
+_FOLDERS = "workspace/didChangeWorkspaceFolders"
 
 
-class _Document:
-    def __init__(self, item: Message) -> None:
-        self.item = item  # As in didOpen. Its text is dropped once `_text` takes over.
-        self.in_step = notifications.opens_whole(item)
-        self.state: Message | None = None
-        self._text: Text | None = None
+class _Buffer(BufferState):
+    def __init__(self, item: Message, replay: Replay) -> None:
+        super().__init__(item)
+        self._language = item.get("languageId")
+        self._replay = replay
+        # A string until the first change to a part of it, which is what needs the imports below.
+        self._text: str | Text = buffer_state.text_of(item)
+        self._report: Message = {}
 
-    def change(self, dialect: Dialect, version: int, changes: list[Message]) -> None:
-        """Whatever makes the hub's mirror lose track must do the same here."""
-        from tephra.lsp.positions import OutOfStep
+    def apply(self, content_change: Message) -> None:
+        if content_change.get("range") is None and isinstance(content_change["text"], str):
+            self._text = content_change["text"]
+            return
+        from tephra.lsp.positions import Dialect
         from tephra.text.text import Text
 
-        if not notifications.can_be_followed(version, changes):
-            raise OutOfStep
-        self.in_step = self.in_step and version >= self.item["version"]
-        self.item["version"], self.state = version, None
-        for change in changes:
-            if change.get("range") is None and isinstance(change.get("text"), str):
-                self.item["text"], self._text, self.in_step = change["text"], None, True
-            elif self.in_step:
-                if self._text is None:
-                    self._text = Text.of(self.item["text"])
-                    self.item["text"] = ""
-                self._text = dialect.apply(self._text, change)
+        text = Text.of(self._text) if isinstance(self._text, str) else self._text
+        self._text = Dialect.negotiated(self._replay.initialize or {}).apply(text, content_change)
 
-    def lose_track(self) -> None:
-        self.in_step, self.state = False, None
+    def reported(self, report: Message, *, by_hub: bool = False) -> None:
+        super().reported(report, by_hub=by_hub)
+        if report.get("version", self.version) == self.version:
+            self._report = report
 
     def messages(self) -> Iterator[bytes]:
-        item = self.item if self._text is None else {**self.item, "text": str(self._text)}
-        yield wire.notification("textDocument/didOpen", {"textDocument": item})
+        item = {"uri": self.uri, "languageId": self._language, "version": self.version}
+        yield wire.notification(DID_OPEN, {"textDocument": item | {"text": str(self._text)}})
         if not self.in_step:
-            yield missed_change(item["uri"], item.get("version"))
-        if self.state:
-            yield wire.notification(notifications.BUFFER_STATE, self.state)
+            yield missed_change(self.uri, self.version)
+        if self.reported_unsaved is not None:
+            yield wire.notification(BUFFER_STATE, self._report)
 
 
-def missed_change(uri: str, version: object) -> bytes:
-    params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": [MISSED_CHANGE]}
-    return wire.notification("textDocument/didChange", params)
+def missed_change(uri: str, version: int) -> bytes:
+    """A change that fits no text, which makes a hub distrust its copy of the buffer."""
+    document, change = {"uri": uri, "version": version}, {"range": None, "text": None}
+    return wire.notification(DID_CHANGE, {"textDocument": document, "contentChanges": [change]})
 
 
-class EditorState:
+class Replay:
     def __init__(self) -> None:
         self.initialize: Message | None = None
-        self.paused = False
-        self._dialect: Dialect | None = None
-        self._initialized = False
+        self.buffers: dict[str, _Buffer] = {}
+        self._initialized = self._paused = False
         self._settings: Message = {}
-        self._folders: dict[str, tuple[str, Message]] = {}
-        self._documents: dict[str, _Document] = {}
+        self._folder_events: dict[str, Message] = {}
 
-    def record(self, method: object, params: Message) -> None:
-        try:
-            self._record(method, params)
-        except (KeyError, TypeError, AttributeError, ValueError):
-            return  # Malformed: the hub could do nothing with it either.
-
-    def record_finding(self, state: Message) -> None:
-        """The hub's word on a buffer, which the editor's next change may have overtaken."""
-        document = self._documents.get(state["uri"])
-        if document and document.in_step and document.item["version"] == state["version"]:
-            document.state = state
-
-    def open_uris(self) -> list[str]:
-        return list(self._documents)
+    def record(self, method: str, params: Message) -> None:
+        """Raises KeyError or TypeError for some malformed messages, as the hub does."""
+        match params:
+            case _ if method == "initialized":
+                self._initialized = True
+            case {"settings": settings} if method == _SETTINGS:
+                self._settings |= buffer_state.given_settings(settings)
+            case {"event": event} if method == _FOLDERS:
+                for kind in ("removed", "added"):
+                    for one in event[kind]:
+                        self._folder_events[one["uri"]] = {"added": [], "removed": [], kind: [one]}
+            case {"command": command} if method == _COMMAND and command in (_PAUSE, _RESUME):
+                self._paused = command == _PAUSE
+            case _:
+                buffer_state.dispatch(self.buffers, self._open, method, params)
 
     def messages(self) -> Iterator[bytes]:
-        """The notifications that bring a hub from `initialize` to the present."""
+        """All that brings a new hub to the present."""
+        if self.initialize is None:
+            return
+        yield wire.request(REPLAY_IDS[0], "initialize", self.initialize)
         if self._initialized:
             yield wire.notification("initialized", {})
         if self._settings:
-            yield wire.notification(
-                "workspace/didChangeConfiguration", {"settings": self._settings}
-            )
-        for fate, folder in self._folders.values():
-            event = {"added": [], "removed": [], fate: [folder]}
-            yield wire.notification("workspace/didChangeWorkspaceFolders", {"event": event})
-        for document in self._documents.values():
-            yield from document.messages()
+            yield wire.notification(_SETTINGS, {"settings": self._settings})
+        for event in self._folder_events.values():
+            yield wire.notification(_FOLDERS, {"event": event})
+        for buffer in self.buffers.values():
+            yield from buffer.messages()
+        if self._paused:
+            yield wire.request(REPLAY_IDS[1], _COMMAND, {"command": _PAUSE, "arguments": []})
 
-    def _record(self, method: object, params: Message) -> None:
-        match method:
-            case "textDocument/didOpen":
-                item = params["textDocument"]
-                self._documents[item["uri"]] = _Document(item)
-            case "textDocument/didChange":
-                self._change(params)
-            case "textDocument/didClose":
-                del self._documents[params["textDocument"]["uri"]]
-            case notifications.BUFFER_STATE:
-                self._documents[params["uri"]].state = params
-            case "workspace/didChangeWorkspaceFolders":
-                for fate in ("removed", "added"):
-                    for folder in params["event"][fate]:
-                        self._folders[folder["uri"]] = (fate, folder)
-            case "workspace/executeCommand" if params["command"] in (PAUSE, _RESUME):
-                self.paused = params["command"] == PAUSE
-            case "initialized":
-                self._initialized = True
-            case "workspace/didChangeConfiguration":
-                self._settings |= notifications.given_settings(params["settings"])
-
-    def _change(self, params: Message) -> None:
-        from tephra.lsp.positions import Dialect
-
-        if (uri := notifications.changed_uri(params)) is None:
-            for document in self._documents.values():
-                document.lose_track()
-            return
-        document = self._documents[uri]
-        try:
-            self._dialect = self._dialect or Dialect.negotiated(self.initialize or {})
-            version = params["textDocument"]["version"]
-            document.change(self._dialect, version, params["contentChanges"])
-        except Exception:
-            document.lose_track()  # Whatever went wrong, a change has been missed.
+    def _open(self, item: Message) -> None:
+        self.buffers[item["uri"]] = _Buffer(item, self)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from tephra import system
 from tephra.relay.wire import HubError
@@ -72,9 +73,6 @@ class Lock:
         os.close(self.descriptor)
 
     def remove(self) -> None:
-        try:
+        with suppress(OSError):  # It may be gone already, and Windows deletes no open file.
             os.unlink(self.path)
-        except OSError:
-            pass  # Already gone, or Windows, which deletes no open file. It is only litter.
-        finally:
-            self.release()
+        self.release()

@@ -25,6 +25,7 @@ PROTOCOL = 1
 MAX_GREETING = 1 << 20
 # JSON spends up to six bytes on one byte of text, so this holds any file of 32 MiB.
 MAX_MESSAGE = 200 << 20
+INVALID_REQUEST = -32600
 # Asks an MCP relay to hang up once its calls are answered, and keep new ones for the next hub.
 STOPPING = b'{"jsonrpc":"2.0","method":"tephra/stopping"}\n'
 

@@ -1,13 +1,18 @@
 """Decides which of a file's copies is the file: a buffer, or the disk."""
 
-from __future__ import annotations
-
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from tephra.errors import TephraError
 from tephra.text.text import Text
+from tephra.workspace import disk
 from tephra.workspace.content import UTF8, Content
 from tephra.workspace.editor import Buffer
+from tephra.workspace.snapshot import MAX_FILE_SIZE
+
+# A file that was written this recently can be written again with no change to its times.
+_CLOCK_TICK_SECONDS = 0.05
 
 
 def compare(buffer: Buffer, content: Content) -> bool:
@@ -19,6 +24,22 @@ def compare(buffer: Buffer, content: Content) -> bool:
     if same or buffer.disk_mark is None:
         buffer.disk_mark = hash(content.data)
     return same
+
+
+def notice_if_clean(buffer: Buffer, known: Content | None) -> None:
+    """See whether a change was an undo or a reload, before the disk moves on and hides that."""
+    with suppress(OSError, TephraError):
+        status = buffer.path.stat()
+        stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        last_stamp, content = buffer.last_read
+        if stamp != last_stamp:
+            trusted = stamp if time.time() - status.st_mtime > _CLOCK_TICK_SECONDS else None
+            buffer.last_read = trusted, None  # A file that is no text is not tried again.
+            file = disk.read_existing(buffer.path, "", MAX_FILE_SIZE)
+            content = Content.decoded("", file.data, None, known or content)
+            buffer.last_read = trusted, content
+        if content:
+            compare(buffer, content)
 
 
 def choose(file: str, buffers: Sequence[Buffer], content: Content) -> Buffer | None:

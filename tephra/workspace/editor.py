@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Step
+from tephra.workspace.content import Content
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Buffer(ABC):
         self.text = text
         # False once `text` may differ from what the editor holds. It is then never used.
         self.in_step = True
-        # What the plugin said of the present text, if it has.
+        # Whether the present text is unsaved, if a plugin or the disk has told us.
         self.reported_unsaved: bool | None = None
         # This buffer's text when it last equalled the disk.
         self.clean_text: Text | None = None
@@ -80,6 +81,8 @@ class Buffer(ABC):
         self.disk_mark: int | None = None
         # The `disk_mark` of the outside change that the human has already been warned of.
         self.warned_mark: int | None = None
+        # The file's size and times, and its content then. It spares each keystroke a read.
+        self.last_read: tuple[object, Content | None] = None, None
 
     @property
     def unsaved(self) -> bool:

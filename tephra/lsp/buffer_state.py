@@ -1,0 +1,132 @@
+"""What is known of an open buffer, given only the editor's notifications. It does no I/O.
+
+The hub's mirror and the relay's replay both run this machine, so a new hub comes to believe what
+the last one did. Relays import it as they start, so it imports almost nothing.
+
+A buffer's text is followed change by change. A change that cannot be read, or does not fit, loses
+track of the text, and only a message with the whole text finds it again.
+
+LSP does not say whether a buffer has unsaved changes. A plugin reports that, and for other editors
+the hub compares the text with the disk. Either holds until the next change. A plugin's report is
+true even of a text that we have lost; the hub's comparison is not.
+"""
+
+from __future__ import annotations
+
+from enum import Enum
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, MutableMapping
+    from typing import Any, TypeVar
+
+    Json = dict[str, Any]
+    Tracked = TypeVar("Tracked", bound="BufferState")
+
+DID_OPEN, DID_CHANGE = "textDocument/didOpen", "textDocument/didChange"
+DID_SAVE, DID_CLOSE = "textDocument/didSave", "textDocument/didClose"
+BUFFER_STATE = "tephra/bufferState"
+
+
+class State(Enum):
+    """Each value says whether we have the text, and whether that is known to be unsaved."""
+
+    UNKNOWN = True, None
+    CLEAN = True, False
+    UNSAVED = True, True
+    LOST = False, None
+    LOST_CLEAN = False, False
+
+
+Event = Enum("Event", "EDITED REPLACED MISSED REPORTED_CLEAN REPORTED_UNSAVED FOUND_CLEAN")
+
+# For each event: the next state while we have the text, and while we have lost it.
+TRANSITIONS = {
+    Event.EDITED: (State.UNKNOWN, State.LOST),
+    Event.REPLACED: (State.UNKNOWN, State.UNKNOWN),
+    Event.MISSED: (State.LOST, State.LOST),
+    Event.REPORTED_CLEAN: (State.CLEAN, State.LOST_CLEAN),
+    Event.REPORTED_UNSAVED: (State.UNSAVED, State.LOST),
+    Event.FOUND_CLEAN: (State.CLEAN, State.LOST),
+}
+
+
+class BufferState:
+    """A subclass holds the text, which starts as `text_of(item)`."""
+
+    def __init__(self, item: Json) -> None:
+        complete = isinstance(item.get("text"), str) and isinstance(item.get("version"), int)
+        self.uri: str = item["uri"]
+        self.version: int = item["version"] if complete else 0
+        self.in_step: bool = complete
+        self.reported_unsaved: bool | None = None
+
+    def apply(self, content_change: Json) -> None:
+        """Change the text by one entry of `contentChanges`, or raise an error."""
+        raise NotImplementedError
+
+    def on(self, event: Event) -> None:
+        if_in_step, if_lost = TRANSITIONS[event]
+        self.in_step, self.reported_unsaved = (if_in_step if self.in_step else if_lost).value
+
+    def changed(self, version: object, content_changes: object) -> None:
+        if not (isinstance(version, int) and isinstance(content_changes, list)):
+            return self.on(Event.MISSED)
+        self.on(Event.EDITED if version >= self.version else Event.MISSED)
+        self.version = version
+        try:
+            for content_change in content_changes:
+                if content_change.get("range") is None and isinstance(content_change["text"], str):
+                    self.on(Event.REPLACED)
+                if self.in_step:
+                    self.apply(content_change)
+        except Exception:  # Whatever went wrong, the text is no longer the editor's.
+            self.on(Event.MISSED)
+
+    def saved(self, text: object) -> None:
+        """This does not make it clean: Neovim also sends `didSave` for a copy saved elsewhere."""
+        if not self.in_step and isinstance(text, str):
+            self.changed(self.version, [{"text": text}])
+
+    def reported(self, report: Json, *, by_hub: bool = False) -> None:
+        """Take a `tephra/bufferState`, unless a change has overtaken it."""
+        if report.get("version", self.version) == self.version:
+            clean = Event.FOUND_CLEAN if by_hub else Event.REPORTED_CLEAN
+            self.on(Event.REPORTED_UNSAVED if report.get("unsaved", True) else clean)
+
+    def closed(self) -> None: ...
+
+
+def text_of(item: Json) -> str:
+    return text if isinstance(text := item.get("text"), str) else ""
+
+
+def dispatch(
+    buffers: MutableMapping[str, Tracked], opened: Callable[[Json], None], method: str, params: Any
+) -> None:
+    """Pass a notification to its buffer. `opened` adds the one that a `didOpen` describes."""
+    match params:
+        case {"textDocument": {"uri": str(uri)} as item}:
+            if method in (DID_OPEN, DID_CLOSE) and uri in buffers:
+                buffers.pop(uri).closed()
+            if method == DID_OPEN:
+                opened(item)
+            elif method == DID_CHANGE and uri in buffers:
+                buffers[uri].changed(item.get("version"), params.get("contentChanges"))
+            elif method == DID_SAVE and uri in buffers:
+                buffers[uri].saved(params.get("text"))
+        case {"uri": str(uri)} if method == BUFFER_STATE and uri in buffers:
+            buffers[uri].reported(params)
+        case _ if method == DID_CHANGE:  # It may have been for any buffer.
+            for buffer in buffers.values():
+                buffer.on(Event.MISSED)
+        case _ if method in (DID_OPEN, DID_SAVE, DID_CLOSE):
+            raise TypeError(f"{method} names no document")
+
+
+def given_settings(given: object) -> Json:
+    """Settings may come bare or under `tephra`. One that is null counts as left out."""
+    settings = given.get("tephra", given) if isinstance(given, dict) else None
+    if not isinstance(settings, dict):
+        return {}
+    return {name: value for name, value in settings.items() if value is not None}
