@@ -3,8 +3,10 @@
 import asyncio
 from collections import deque
 from contextlib import suppress
+from pathlib import Path
 
 from lsprotocol import types
+from pygls.uris import to_fs_path
 from pytest_lsp import client_capabilities, make_test_lsp_client
 
 from tests.support.buffer import Buffer
@@ -92,9 +94,7 @@ class Editor:
     async def open(self, name, *, encoding="utf-8", text=None):
         """Open a file, holding its text on disk unless `text` is given."""
         buffer = Buffer(self, self.folder / name, encoding, text)
-        self.buffers[buffer.uri] = buffer
-        document = types.TextDocumentItem(buffer.uri, "plaintext", buffer.version, buffer.text)
-        self.client.text_document_did_open(types.DidOpenTextDocumentParams(document))
+        self._announce(buffer)
         await self.sync()
         return buffer
 
@@ -128,6 +128,10 @@ class Editor:
         """Do with a `WorkspaceEdit` what this editor would, and return its answer."""
         assert not edit.changes, "an edit without a version can land in the wrong place"
         [change] = edit.document_changes
+        if isinstance(change, types.RenameFile):
+            return self._rename(
+                *(Path(to_fs_path(uri)) for uri in (change.old_uri, change.new_uri))
+            )
         buffer = self.buffers.get(change.text_document.uri)
         if buffer is None:
             return False
@@ -135,6 +139,26 @@ class Editor:
             return self.profile.answer_when_stale
         buffer.apply(change.edits)
         return True
+
+    async def report_rename(self, old, new):
+        files = [types.FileRename(old.as_uri(), new.as_uri())]
+        self.client.workspace_did_rename_files(types.RenameFilesParams(files))
+        await self.sync()
+
+    def _rename(self, old, new):
+        old.rename(new)
+        for buffer in [one for one in self.buffers.values() if one.path.is_relative_to(old)]:
+            document = types.TextDocumentIdentifier(self.buffers.pop(buffer.uri).uri)
+            self.client.text_document_did_close(types.DidCloseTextDocumentParams(document))
+            buffer.path = new / buffer.path.relative_to(old)
+            buffer.uri = buffer.path.as_uri()
+            self._announce(buffer)
+        return True
+
+    def _announce(self, buffer):
+        self.buffers[buffer.uri] = buffer
+        document = types.TextDocumentItem(buffer.uri, "plaintext", buffer.version, buffer.text)
+        self.client.text_document_did_open(types.DidOpenTextDocumentParams(document))
 
     async def _answer(self, edit):
         self.requests.append(edit)

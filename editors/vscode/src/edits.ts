@@ -14,11 +14,13 @@ import {
   ApplyWorkspaceEditRequest,
   type ApplyWorkspaceEditResult,
   TextEdit as LspTextEdit,
+  RenameFile,
   TextDocumentEdit,
 } from "vscode-languageclient/node";
 import { changesSent } from "./buffers";
 import type { Hub } from "./hub";
 import type { Deadline, EditParams } from "./protocol";
+import { rename } from "./renames";
 import { before, catchUp, editorOf, openDocument } from "./workbench";
 
 const DEFAULT_PATIENCE_MS = 4000;
@@ -33,12 +35,13 @@ export function applyEdits(hub: Hub): Disposable {
   async function attempt(params: EditParams): Promise<ApplyWorkspaceEditResult> {
     const deadline = params.deadline ?? Date.now() + DEFAULT_PATIENCE_MS;
     const [change, ...others] = params.edit.documentChanges ?? [];
-    if (!TextDocumentEdit.is(change) || others.length > 0) {
+    if (!(TextDocumentEdit.is(change) || RenameFile.is(change)) || others.length > 0) {
       return refusal("an edit must be for one document");
     }
     // An edit cannot be withdrawn once the window has it, so a frozen window is given none.
     if (Date.now() - lastAnswer > AWAKE_MS) await before(deadline, catchUp());
     if (Date.now() >= deadline) return refusal("expired");
+    if (RenameFile.is(change)) return rename(hub, change, deadline);
 
     const document = openDocument(change.textDocument.uri);
     if (document?.version !== change.textDocument.version) return refusal("stale");

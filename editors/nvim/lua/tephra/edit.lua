@@ -3,6 +3,7 @@
 -- Neovim's own handler says yes to an edit that it skipped, and adjusts the end of the file.
 
 local final_newline = require("tephra.final_newline")
+local rename = require("tephra.rename")
 local selection = require("tephra.selection")
 local sync = require("tephra.sync")
 local text = require("tephra.text")
@@ -130,10 +131,15 @@ end
 ---@param params { edit: lsp.WorkspaceEdit, deadline: number }
 ---@return lsp.ApplyWorkspaceEditResult
 function M.apply(params)
-  local change = params.edit.documentChanges[1] --[[@as lsp.TextDocumentEdit]]
-  local refusal = attempt(change, params.deadline)
-  -- The hub must see every change before the answer.
-  sync.find(change.textDocument.uri)
+  local change = params.edit.documentChanges[1]
+  local refusal
+  if change.kind == "rename" then
+    refusal = rename.attempt(change --[[@as lsp.RenameFile]], params.deadline)
+  else
+    refusal = attempt(change --[[@as lsp.TextDocumentEdit]], params.deadline)
+    -- The hub must see every change before the answer.
+    sync.find(change.textDocument.uri)
+  end
   return { applied = refusal == nil, failureReason = refusal }
 end
 

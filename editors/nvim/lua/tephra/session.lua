@@ -58,7 +58,8 @@ local function introduction()
       window = { showDocument = { support = true } },
       workspace = {
         applyEdit = true,
-        workspaceEdit = { documentChanges = true },
+        workspaceEdit = { documentChanges = true, resourceOperations = { "rename" } },
+        fileOperations = { didRename = true },
         workspaceFolders = true,
       },
     },

@@ -6,6 +6,7 @@
 local final_newline = require("tephra.final_newline")
 local hub = require("tephra.hub")
 local hunks = require("tephra.hunks")
+local identity = require("tephra.identity")
 local text = require("tephra.text")
 
 local api = vim.api
@@ -23,7 +24,8 @@ local MAX_HUNKS = 200
 ---@field shape tephra.Shape As the hub last heard it.
 ---@field hunks? tephra.Hunk[] Changes not yet sent; nil when the whole text is due.
 ---@field unsaved? boolean As the hub last heard it.
----@field renamed? boolean After `:file`, the text is unsaved although 'modified' is off.
+---@field renamed? boolean After `:file` with no rename on disk, it is unsaved whatever 'modified' says.
+---@field inodes table<string, string> By which its file is known after a rename.
 ---@field scheduled? boolean
 ---@field disk_stamp? string The file's state when the hub last compared it with this buffer.
 
@@ -31,6 +33,8 @@ local MAX_HUNKS = 200
 local documents = {}
 -- One count for all buffers, so that a file opened again never repeats a version.
 local last_version = 0
+---@type lsp.FileRename?
+local last_rename
 
 local function next_version()
   last_version = last_version + 1
@@ -84,7 +88,7 @@ end
 local function open(buf, path)
   local shape, uri, version = text.shape(buf), vim.uri_from_fname(path), next_version()
   local document = { buf = buf, path = path, uri = uri, version = version, shape = shape }
-  document.hunks = {}
+  document.hunks, document.inodes = {}, identity.of(path)
   documents[buf] = document
   listen(document)
   hub.notify("textDocument/didOpen", {
@@ -121,13 +125,30 @@ local function send_changes(document)
   return true
 end
 
+---@param document tephra.Document
+---@param path string The buffer's new name.
+---@return boolean renamed Whether its file has that name now.
+local function report_rename(document, path)
+  local rename = identity.rename(document.inodes, document.path, path)
+  -- Each buffer in a renamed folder finds the same rename.
+  if rename and not vim.deep_equal(rename, last_rename) then
+    hub.notify("workspace/didRenameFiles", { files = { rename } })
+    last_rename = rename
+    vim.schedule(function()
+      last_rename = nil
+    end)
+  end
+  return rename ~= nil
+end
+
 ---Tell the hub whatever it does not yet know about a buffer.
 ---@param buf integer
 ---@return tephra.Document? document Nil if the buffer is no file, or there is no hub.
 function M.update(buf)
   local document, path = documents[buf], hub.state() == "connected" and file_of(buf) or nil
-  local renamed = document ~= nil and document.path ~= path
-  if renamed then
+  local renamed = false
+  if document and document.path ~= path then
+    renamed = not (path and report_rename(document, path)) or document.renamed == true
     close(document)
   end
   if not path then
@@ -162,8 +183,18 @@ function M.matches_disk(buf)
   local document = M.update(buf)
   if document then
     document.renamed, document.disk_stamp = false, nil
+    document.inodes = identity.of(document.path)
     M.update(buf)
     hub.notify("textDocument/didSave", { textDocument = { uri = document.uri } })
+  end
+end
+
+---Look at the buffer's file afresh, as another program may have replaced it.
+---@param buf integer
+function M.note_identity(buf)
+  local document = M.update(buf)
+  if document then
+    document.inodes = identity.of(document.path)
   end
 end
 
