@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Coroutine, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -47,6 +48,7 @@ class Display(Observer):
                 (one.id for one in self._engine.history.recent(1)), default=0
             )
             self._engine.watchers.append(self)
+            self._engine.workspace.on_rename.append(self._renamed)
             self._editor.observer = self
             self._editor.tell_plugin("tephra/reset", {})
             self._spawn(self._offers.check_recent())
@@ -55,6 +57,7 @@ class Display(Observer):
     def stop(self) -> None:
         if self in self._engine.watchers:
             self._engine.watchers.remove(self)
+            self._engine.workspace.on_rename.remove(self._renamed)
         for pending in (*self._tasks, self._update):
             if pending:
                 pending.cancel()
@@ -120,6 +123,13 @@ class Display(Observer):
         self._behind.discard(mirror)
         if self._markings.pop(mirror, None):
             self._spawn(self._offers.check_recent())
+
+    def _renamed(self, old: Path, new: Path) -> None:
+        """The buffers may have reopened before their history arrived."""
+        for mirror in self._editor.mirrors_within(new):
+            self._mark_earlier_operations(mirror)
+        self._history_changed |= self._editor.concerns([old, new])
+        self._soon()
 
     def _mark_earlier_operations(self, mirror: Mirror) -> None:
         def unseen(operation: Operation) -> bool:

@@ -116,7 +116,7 @@ class LspEditor(Connection):
 
     async def rename(self, old: Path, new: Path) -> bool:
         old_uri, new_uri = self._entry_uri(old), self._entry_uri(new)
-        mirrors = self._mirrors_within(old)
+        mirrors = self.mirrors_within(old)
         if not all(self._survives_rename(mirror, old_uri) for mirror in mirrors):
             return False
         self._asked_renames.pop(new, None)
@@ -129,12 +129,12 @@ class LspEditor(Connection):
             self._asked_renames.pop(old, None)
             if self.has_plugin and answer and answer.get("applied"):
                 doubt = f"{self.name} has not yet renamed {old.name}, and may still do so."
-                raise TephraError("outcome_unknown", doubt)
+                raise TephraError("outcome_unknown", doubt, files=[str(old), str(new)])
             return False
         # The buffers may reopen after the answer, and the agent's next call must find them.
         with suppress(TimeoutError):
             async with asyncio.timeout(LONG_GRACE):
-                while len(self._mirrors_within(new)) < len(mirrors):
+                while len(self.mirrors_within(new)) < len(mirrors):
                     await asyncio.sleep(0.005)
         return True
 
@@ -194,7 +194,7 @@ class LspEditor(Connection):
     def mirrors_of(self, path: Path) -> list[Mirror]:
         return [mirror for mirror in self.mirrors.values() if mirror.path == path]
 
-    def _mirrors_within(self, path: Path) -> list[Mirror]:
+    def mirrors_within(self, path: Path) -> list[Mirror]:
         return [mirror for mirror in self.mirrors.values() if mirror.path.is_relative_to(path)]
 
     def uri_of(self, path: Path) -> str:

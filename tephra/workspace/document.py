@@ -153,10 +153,19 @@ class Document:
     def rewind(self, rev: int, text: Text) -> None:
         """Go back to an earlier state, so that what followed can be recorded as what it was."""
         while self.rev > rev and self._steps and not self._steps[-1].by_tephra:
-            step = self._steps.pop()
-            self._count(step, -1)
-            self.text = self.text.apply(step.change.invert())
+            self._drop_last_step()
         self.advance(self.change_to(text), text)
+
+    def reappear(self) -> None:
+        """The file was renamed. A look before we knew that logged all its text as deleted."""
+        vanished = self.content is None and not len(self.text)
+        if vanished and self._steps and not self._steps[-1].by_tephra:
+            self._drop_last_step()
+
+    def _drop_last_step(self) -> None:
+        step = self._steps.pop()
+        self._count(step, -1)
+        self.text = self.text.apply(step.change.invert())
 
     def forget_oldest(self) -> bool:
         if self.inverses and (not self._steps or min(self.inverses) < self._steps[0].rev):

@@ -68,6 +68,7 @@ class Documents:
     def rename(self, old: Path, new: Path, *, to_trash: bool = False) -> None:
         for path in self.within(old):
             document = self._by_path[path][-1]
+            document.reappear()
             self._unlist(document)
             document.path, document.in_trash = new / path.relative_to(old), to_trash
             self._by_path.setdefault(document.path, []).append(document)
