@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Coroutine, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -13,9 +14,9 @@ from tephra.engine.engine import Engine
 from tephra.engine.history.operation import Operation, Part
 from tephra.engine.history.traces import Trace
 from tephra.engine.history.transfers import may_transfer
-from tephra.lsp.editor import LspEditor, Observer, inert
+from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.marks import MAX_MARKED_OPERATIONS, MAX_MARKS_EACH, Marking, label
-from tephra.lsp.mirror import Mirror
+from tephra.lsp.mirror import Mirror, Observer
 from tephra.lsp.protocol import Json
 from tephra.lsp.restore_offers import RestoreOffers
 from tephra.text.change import Change, Span
@@ -38,7 +39,7 @@ class Display(Observer):
         # Operations up to this one are not marked when their file is opened.
         self._cleared_through = 0
         self._status: Json | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
         self._update: asyncio.TimerHandle | None = None
 
     def start(self) -> None:
@@ -47,6 +48,7 @@ class Display(Observer):
                 (one.id for one in self._engine.history.recent(1)), default=0
             )
             self._engine.watchers.append(self)
+            self._engine.workspace.on_rename.append(self._renamed)
             self._editor.observer = self
             self._editor.tell_plugin("tephra/reset", {})
             self._spawn(self._offers.check_recent())
@@ -55,6 +57,7 @@ class Display(Observer):
     def stop(self) -> None:
         if self in self._engine.watchers:
             self._engine.watchers.remove(self)
+            self._engine.workspace.on_rename.remove(self._renamed)
         for pending in (*self._tasks, self._update):
             if pending:
                 pending.cancel()
@@ -120,6 +123,13 @@ class Display(Observer):
         self._behind.discard(mirror)
         if self._markings.pop(mirror, None):
             self._spawn(self._offers.check_recent())
+
+    def _renamed(self, old: Path, new: Path) -> None:
+        """The buffers may have reopened before their history arrived."""
+        for mirror in self._editor.mirrors_within(new):
+            self._mark_earlier_operations(mirror)
+        self._history_changed |= self._editor.concerns([old, new])
+        self._soon()
 
     def _mark_earlier_operations(self, mirror: Mirror) -> None:
         def unseen(operation: Operation) -> bool:
@@ -206,6 +216,6 @@ class Display(Observer):
             self._soon(mirror)
         await self._offers.check(marking.operation)
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def _spawn(self, work: Coroutine[Any, Any, Any]) -> None:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
