@@ -4,6 +4,7 @@ Usage: python_judge.py FOLDER PACKAGE, where FOLDER holds the package. Prints on
 """
 
 import ast
+import gc
 import importlib
 import os
 import sys
@@ -25,6 +26,7 @@ def import_first(module):
 
 
 def main(folder, package):
+    gc.disable()
     sys.path.insert(0, folder)
     files = sorted(Path(folder, package).rglob("*.py"))
     for file in files:
@@ -41,12 +43,12 @@ def main(folder, package):
         for node in tree.body:
             for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
                 name = getattr(node, "module", alias.name) or ""
-                if not getattr(node, "level", 0) and name in sys.stdlib_module_names:
+                if not getattr(node, "level", 0) and name.split(".")[0] in sys.stdlib_module_names:
                     with suppress(ImportError):
                         importlib.import_module(name)
     for file in files:
         parts = file.relative_to(folder).with_suffix("").parts
-        if parts[-1] != "__main__":
+        if parts[-1] != "__main__" and "tests" not in parts:
             import_first(".".join(parts).removesuffix(".__init__"))
 
 

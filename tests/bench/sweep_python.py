@@ -15,9 +15,11 @@ from tests.bench import sweep
 
 HERE = Path(__file__).parent
 # The version of each, and the folder that holds its package.
-SUBJECTS = {"jinja2": ("3.1.6", "src"), "marshmallow": ("4.4.0", "src"), "tomlkit": ("0.15.3", "")}
+SUBJECTS = {"h11": ("0.16.0", ""), "pluggy": ("1.6.0", "src"), "marshmallow": ("4.4.0", "src")}
 TOOLS = ["rope==1.16.0", "pyflakes==4.1.0", "pytest>=9,<10"]
-TEST_DEPENDENCIES = ["markupsafe", "trio", "simplejson", "pyyaml", "tzdata"]
+TEST_DEPENDENCIES = ["simplejson", "tzdata"]
+# Rewriting assertions and keeping logs would take much of the time.
+PYTEST = "-m pytest -qx --tb=no --assert=plain -p no:cacheprovider -p no:logging"
 
 
 def environment(scratch):
@@ -47,9 +49,10 @@ class PythonPackage:
         self.name, self.python = name, environment(scratch)
         self.root = unpacked(scratch, self.python, name, version)
         self._base = self.root / folder
+        self._at_first = None
 
     def movable_files(self):
-        files = (self._base / self.name).rglob("*.py")
+        files = (self._base / self.name).glob("*.py")
         return [one.relative_to(self.root).as_posix() for one in files if one.stem[:2] != "__"]
 
     def definitions(self):
@@ -58,8 +61,12 @@ class PythonPackage:
 
     def faults(self):
         found = self.static_faults()
-        # The tests add nothing once an import fails, and they take most of the time.
-        return found if any(one.startswith("import") for one in found) else found | self._failures()
+        if self._at_first is None:
+            self._at_first = found
+            assert not self._failures(), f"the tests of {self.name} fail before any move"
+            return found
+        # The tests are slow, and add nothing once another judge has found a fault.
+        return found if found - self._at_first else found | self._failures()
 
     def static_faults(self):
         lines = self._run(HERE / "python_judge.py", self._base, self.name).splitlines()
@@ -73,7 +80,7 @@ class PythonPackage:
         return {line for node in nodes for line in range(node.lineno - 1, node.end_lineno)}
 
     def _failures(self):
-        output = self._run("-m", "pytest", "-q", "--tb=no", "--maxfail=5", "-p", "no:cacheprovider")
+        output = self._run(*PYTEST.split())
         failures = set(re.findall(r"^(?:FAILED|ERROR) \S+", output, re.MULTILINE))
         return failures if failures or " passed" in output else {"the tests did not run"}
 
