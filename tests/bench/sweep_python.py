@@ -5,25 +5,28 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tarfile
 from collections import Counter
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+
+from pyflakes.checker import Checker
 
 from tests.bench import sweep
 
 HERE = Path(__file__).parent
 # The version of each, and the folder that holds its package.
 SUBJECTS = {"h11": ("0.16.0", ""), "pluggy": ("1.6.0", "src"), "marshmallow": ("4.4.0", "src")}
-TOOLS = ["rope==1.16.0", "pyflakes==4.1.0", "pytest>=9,<10"]
+TOOLS = ["rope==1.16.0", "pytest>=9,<10"]
 TEST_DEPENDENCIES = ["simplejson", "tzdata"]
 # Rewriting assertions and keeping logs would take much of the time.
 PYTEST = "-m pytest -qx --tb=no --assert=plain -p no:cacheprovider -p no:logging"
 
 
 def environment(scratch):
-    """The Python that runs rope, the judges and the subjects."""
+    """The Python that runs rope and the subjects."""
     folder = scratch / "python-tools"
     if not folder.exists():
         subprocess.run(["uv", "venv", "-q", "--seed", folder], check=True)
@@ -69,7 +72,17 @@ class PythonPackage:
         return found if found - self._at_first else found | self._failures()
 
     def static_faults(self):
-        lines = self._run(HERE / "python_judge.py", self._base, self.name).splitlines()
+        files = sorted((self._base / self.name).rglob("*.py"))
+        texts = [file.read_text("utf-8") for file in files]
+        lines = [line for text in texts for line in _warnings_in(text)]
+        paths = (file.relative_to(self._base).with_suffix("").parts for file in files)
+        modules = [
+            ".".join(path).removesuffix(".__init__") for path in paths if "tests" not in path
+        ]
+        # Loading the standard library once makes each fork quick.
+        imported = set(re.findall(r"^(?:from|import) ([\w.]+)", "\n".join(texts), re.MULTILINE))
+        standard = [name for name in imported if name.split(".")[0] in sys.stdlib_module_names]
+        lines += self._run(HERE / "import_first.py", ",".join(standard), *modules).splitlines()
         return {f"{line} ({n + 1})" for line, count in Counter(lines).items() for n in range(count)}
 
     def import_lines(self, file, text):
@@ -90,6 +103,23 @@ class PythonPackage:
         return subprocess.run(
             command, cwd=self.root, env=env, capture_output=True, text=True
         ).stdout
+
+
+@cache
+def _warnings_in(text):
+    """What pyflakes says, without the names of modules, which a sound move changes."""
+    try:
+        messages = Checker(ast.parse(text)).messages
+    except SyntaxError as error:
+        return [f"syntax: {error.msg}"]
+    found = []
+    for message in messages:
+        kind = type(message).__name__
+        words = () if kind == "ImportStarUsed" else message.message_args[:1]
+        # pyflakes cannot see what is used through `globals()`.
+        if kind != "UnusedImport" or "globals()" not in text:
+            found.append(" ".join(["pyflakes:", kind, *(str(w).rpartition(".")[2] for w in words)]))
+    return found
 
 
 def _defined_once(tree):

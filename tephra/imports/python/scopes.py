@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _TYPE_CHECKING = re.compile(r"(\w+\.)?TYPE_CHECKING")
+_NAME_IN_STRING = re.compile(r"""(?<={)[^\W\d]\w*(?=[}!:])|(?<=globals\(\)\[["'])\w+(?=["'])""")
 _MAIN = re.compile(r"""__name__\s*==\s*["']__main__["']""")
 
 
@@ -43,9 +45,20 @@ def analyse(text: str, depth: Depth = Depth.WHOLE) -> Module:
         if module.error is None:
             module.statements += statements_of(root, text)
             _Walker(module, depth).statements(parts_of(root), Place(module.top))
+            module.uses += list(_uses_by_string(module))
     except (Unparsable, RecursionError):
         return Module(text, error=0)
     return module
+
+
+def _uses_by_string(module: Module) -> Iterator[Use]:
+    """The names in `"{host}".format(**globals())` and `globals()["host"]`."""
+    for use in module.uses:
+        if use.name == "globals":
+            span = module.statement_at(use.start).span
+            for match in _NAME_IN_STRING.finditer(module.text, *span):
+                found = use._replace(path=(match[0],), start=match.start(), ends=(match.end(),))
+                yield found._replace(scope=module.top, action="read")
 
 
 class _Walker(ExpressionWalker):
