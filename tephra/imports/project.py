@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import AnyStr, Protocol
 
 
 class Files(Protocol):
@@ -70,9 +70,8 @@ class Project:
         """
         if not words:
             return []
-        pattern = whole_words(words)
         candidates = self._with_changed(self._files.containing(words, endings), endings)
-        return [path for path in candidates if pattern.search(self.text(path) or "")]
+        return [path for path in candidates if self._has_any(path, words)]
 
     def with_texts(self, texts: Mapping[Path, str]) -> Project:
         return Project(self._files, {**self._changed, **texts})
@@ -83,11 +82,27 @@ class Project:
         gone = dict.fromkeys([old, *folders, *files])
         return Project(self._files, {**self._changed, **gone, **arrived})
 
+    def _has_any(self, path: Path, words: Collection[str]) -> bool:
+        text = self.text(path) or ""
+        return any(has_word(text, word) for word in words)
+
     def _with_changed(self, paths: Iterable[Path], endings: tuple[str, ...]) -> list[Path]:
         changed = self._changed
         added = [path for path in changed if changed[path] is not None]
         kept = [path for path in paths if path not in changed]
         return sorted(kept + [path for path in added if path.name.endswith(endings)], key=str)
+
+
+def has_word(text: AnyStr, word: AnyStr) -> bool:
+    """As `whole_words` would find it, but with no pattern to compile, and several times faster."""
+    start = text.find(word)
+    while start >= 0:
+        end = start + len(word)
+        neighbours = text[max(start - 1, 0) : start], text[end : end + 1]
+        if not any(one.isalnum() or one in ("_", b"_") for one in neighbours):
+            return True
+        start = text.find(word, start + 1)
+    return False
 
 
 def whole_words(words: Collection[str]) -> re.Pattern[str]:

@@ -24,7 +24,7 @@ _MAX_KNOWN_FOLDERS = 20_000
 Rules = tuple[tuple[str, str], ...]
 
 
-@dataclass
+@dataclass(slots=True)
 class Folder:
     # With a final slash. Strings, since making a `Path` costs more than reading a small file.
     path: str
@@ -32,13 +32,17 @@ class Folder:
     folders: tuple[str, ...]
     stamp: Stamp | None
     rules: Rules = ()
+    has_rules: bool = field(init=False)
+    is_environment: bool = field(init=False)
+    # The paths of the subfolders that are searched.
+    children: tuple[str, ...] = field(init=False)
     _ignored: dict[str, bool] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.has_rules = ".gitignore" in self.files
         self.is_environment = not _ENVIRONMENT_MARKS.isdisjoint(self.files + self.folders)
-        names = (name + os.sep for name in self.folders if name not in _SKIPPED)
-        self.children = tuple(self.path + name for name in names if self.keeps(name))
+        names = [name + os.sep for name in self.folders if name not in _SKIPPED]
+        self.children = tuple([self.path + name for name in names if self.keeps(name)])
 
     def ending_in(self, endings: tuple[str, ...]) -> list[str]:
         return [self.path + one for one in self.files if one.endswith(endings) and self.keeps(one)]

@@ -11,8 +11,9 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
-from tephra.imports.project import whole_words
+from tephra.imports.project import has_word
 from tephra.imports.stamps import Stamp, is_settled, stamp_of
 
 _BLOCK = 1 << 20
@@ -59,41 +60,52 @@ FILTERS = Filters()
 
 class Sieve:
     def __init__(self, words: Collection[str]) -> None:
-        # Only ASCII is spelled alike in every encoding that source files have, the wide ones aside.
-        self._needles = {max(re.split(r"[^\0-\x7f]", word), key=len).encode() for word in words}
-        self._overlap = max(map(len, self._needles))
-        exact = all(word.isascii() for word in words)
-        self._whole = re.compile(whole_words(words).pattern.encode() if exact else b"")
-        self._filters = [_filter_of(needle) if exact else 0 for needle in self._needles]
+        self._needles = [_Needle.of(word) for word in set(words)]
 
     def passes(self, path: str) -> bool:
         """A file that cannot be opened does not: there is no sign that it matters."""
         try:
             present = FILTERS.words_in(path)
-            for wanted in self._filters:
-                if present & wanted == wanted:
-                    return self._is_in(path)
+            likely = [one for one in self._needles if present & one.filter == one.filter]
+            return bool(likely) and _holds_any(path, likely)
         except OSError:
-            pass
-        return False
-
-    def _is_in(self, path: str) -> bool:
-        data = _first_block(path)
-        if data.startswith(_WIDE_BOMS):
-            return True
-        if data.find(0, 0, _SNIFFED) >= 0:
             return False
-        if len(data) < _BLOCK:
-            return self._holds(data)
-        with open(path, "rb") as file:
-            data = b""
-            while block := file.read(_BLOCK):
-                if self._holds(data := data[-self._overlap :] + block):
-                    return True
-        return False
 
-    def _holds(self, data: bytes) -> bool:
-        return any(needle in data for needle in self._needles) and bool(self._whole.search(data))
+
+class _Needle(NamedTuple):
+    spelling: bytes
+    whole: bool
+    filter: int
+
+    @classmethod
+    def of(cls, word: str) -> _Needle:
+        if word.isascii():
+            return cls(word.encode(), True, _filter_of(word.encode()))
+        # Only ASCII is spelled alike in every encoding that source files have, the wide ones aside.
+        return cls(max(re.split(r"[^\0-\x7f]", word), key=len).encode(), False, 0)
+
+
+def _holds_any(path: str, needles: Sequence[_Needle]) -> bool:
+    data = _first_block(path)
+    if data.startswith(_WIDE_BOMS):
+        return True
+    if data.find(0, 0, _SNIFFED) >= 0:
+        return False
+    if len(data) < _BLOCK:
+        return _any_in(data, needles)
+    with open(path, "rb") as file:
+        data, overlap = b"", max(len(needle.spelling) for needle in needles)
+        while block := file.read(_BLOCK):
+            if _any_in(data := data[-overlap:] + block, needles):
+                return True
+    return False
+
+
+def _any_in(data: bytes, needles: Sequence[_Needle]) -> bool:
+    for spelling, whole, _ in needles:
+        if has_word(data, spelling) if whole else spelling in data:
+            return True
+    return False
 
 
 def _first_block(path: str) -> bytes:
