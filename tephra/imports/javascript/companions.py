@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from tephra.imports.javascript.module import Module, Reference, When, within
@@ -24,25 +25,33 @@ def companions(
 
     With None for `names`, they are all that the text needs at run time.
     """
-    found = {one.statement for one in module.declarations if one.name in (names or ())}
-    bonds = [spans for _, spans, _ in _bonds(module, commonjs)]
-    needs = [one for one in module.references if one.when is not When.NEVER and names is None]
-    while True:
-        going, size = [*taken, *found], len(found)
-        for spans in bonds:
-            if any(within(span, going) for span in spans):
-                found.update(_statement(module, span) for span in spans if not within(span, going))
-        for name in {one.name for one in needs if within(one.span, going)}:
-            found.update(one.statement for one in module.declared.get(name, ()))
-        if len(found) == size:
-            return sorted(span for span in found if not within(span, taken))
+    ties: dict[Span, list[Span]] = defaultdict(list)
+    for _, spans, _ in _bonds(module, commonjs):
+        first, *others = (_statement(module, span) for span in spans)
+        ties[first] += others
+        for other in others:
+            ties[other].append(first)
+    for use in module.references if names is None else ():
+        if use.when is not When.NEVER:
+            declared = module.declared.get(use.name, ())
+            ties[_statement(module, use.span)] += [one.statement for one in declared]
+    going = {one for one in module.statements for a, b in taken if one.end > a and one.start < b}
+    found = [*going, *(one.statement for one in module.declarations if one.name in (names or ()))]
+    seen = set(found)
+    for statement in found:
+        fresh = set(ties[statement]) - seen
+        seen |= fresh
+        found += fresh
+    return sorted(seen - going)
 
 
 def symbols(module: Module, statements: Sequence[Span]) -> list[str]:
     """As a range can name them. Empty if one of the statements is not a single definition."""
-    names = []
+    names, by_statement = [], defaultdict(list)
+    for declaration in module.declarations:
+        by_statement[declaration.statement].append(declaration)
     for statement in statements:
-        declared = [one for one in module.declarations if one.statement == statement]
+        declared = by_statement[statement]
         if len(declared) != 1 or not declared[0].modifier:
             return []
         name = declared[0].name

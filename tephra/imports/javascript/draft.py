@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,19 +17,19 @@ from tephra.text.change import Span
 
 
 class Draft:
-    """`placed` is text that has just arrived, and `models` are files whose habits to borrow."""
+    """`placed` is text that has just arrived. `habits` are those of the file without it."""
 
     def __init__(
         self,
         program: Program,
         mending: Mending,
         path: Path,
-        models: Sequence[Path],
+        habits: Habits,
         placed: Sequence[Span] = (),
     ) -> None:
         self.program, self.path, self.placed = program, path, placed
         self.module = program.module(path)
-        self.habits = Habits(program, path, models)
+        self.habits = habits
         self.wanted: list[Wanted] = []
         self.dropped: set[Item] = set()
         # Statements to keep for their side effects, if they lose all of their names.
@@ -196,7 +197,8 @@ class Draft:
         if link.braces and (remaining or added):
             spans, dropped = [item.span for item in listed], [item.span for item in self.dropped]
             braced = lists.edited(text, link.braces, spans, dropped, added, self.habits.sorts_names)
-            if added and "\n" not in braced and self.habits.too_long(room + len(braced)):
+            plain = re.fullmatch(r"[\w$ ,:{}]+", braced)
+            if added and plain and self.habits.too_long(room + len(braced)):
                 braced = self.habits.braced(braced[1:-1].strip().split(", "), room)
             kept.append(braced)
         elif added:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.module import Declaration, Form, Link, Module
 from tephra.imports.javascript.program import Origin, Program
+from tephra.imports.javascript.resolution import TYPESCRIPT
 from tephra.imports.javascript.writing import Wanted
 from tephra.imports.refusals import NameConflict
 from tephra.text.change import Span
@@ -41,6 +42,16 @@ class Exports:
         assert declaration.modifier
         self._draft.replace(declaration.modifier, "")
         self.added[declaration.name] = declaration.name
+
+    def keep_a_module(self, starred: bool) -> None:
+        """TypeScript takes a file with no import or export for a script, whose names are global."""
+        draft, module = self._draft, self._draft.module
+        if draft.wanted or self.added or not all(map(draft.is_emptied, module.links)):
+            return
+        has_code = len(module.statements) > len(module.links) + len(module.effects)
+        exports = any(one.exported_as for one in module.declarations)
+        if draft.path.suffix in TYPESCRIPT and (starred or has_code) and not exports:
+            draft.append("export {}")
 
     def _stays(self, alias: str) -> bool:
         export = self._draft.module.exported[alias]

@@ -45,19 +45,17 @@ class Habits:
     def quote(self) -> str:
         def seen(module: Module) -> Iterable[str]:
             starts = [one.specifier.span.start - 1 for one in module.links if one.specifier]
-            return [module.text[start] for start in starts + [s.start for s in module.directives]]
+            linked = [module.text[start] for start in starts]
+            return linked or re.findall(r"""(?m)(?:^|\(|[=,:] |return )(['"])""", module.text)
 
-        def anywhere(module: Module) -> Iterable[str]:
-            return re.findall(r"""(?:[=(,:]|return)\s*(['"])""", module.text)
-
-        return self._commonest(seen, "") or self._commonest(anywhere, "") or "'"
+        return self._commonest(seen, "'")
 
     @cached_property
     def semicolon(self) -> str:
         def seen(module: Module) -> Iterable[str]:
             linked = [module.text[link.statement.end - 1] for link in module.links]
             others = (module.text[end - 1] for _, end in module.statements + module.directives)
-            return (";" * (last == ";") for last in linked or set(others) - {"}"})
+            return (";" * (last == ";") for last in linked or others if last != "}" or linked)
 
         return self._commonest(seen, ";")
 

@@ -87,7 +87,12 @@ class Importers:
 
     def keep_effects(self, draft: Draft) -> None:
         """An importer that needs no name of the source any more still needs it to run."""
-        links = [link for link in self._links(draft, draft.module.links) if not link.type_only]
+        types = {name for name, new in self.departed.items() if new.is_type}
+        links = [
+            link
+            for link in self._links(draft, draft.module.links)
+            if not link.items or any(not i.type_only and i.name not in types for i in link.items)
+        ]
         if links and all(map(draft.is_emptied, links)):
             draft.kept_bare.add(links[0])
 

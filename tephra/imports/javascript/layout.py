@@ -108,6 +108,11 @@ def among(module: Module, links: Sequence[Link], specifier: str, lines: str) -> 
 
 def beside(module: Module, link: Link, specifier: str, lines: str) -> tuple[int, str]:
     """As `below`, for a statement that is split off a link: in order if those around it are."""
+    if len(link.declarators) > 1:
+        # A later part of the statement may use the names.
+        start = link.statement.start
+        margin = module.text[line_start(module.text, start) : start]
+        return start, f"{lines}\n".replace("\n", "\n" + margin * margin.isspace())
     leading = leading_imports(module, len(module.text))
     peers = leading if link in leading else [one for one in module.links if one.form is link.form]
     keys = [_order(_source(one)) for one in peers if rank(_source(one)) == rank(specifier)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from tephra.imports.javascript import arriving
@@ -10,7 +11,9 @@ from tephra.imports.javascript.arriving import Arrival, imported_from, only_type
 from tephra.imports.javascript.companions import check_separable
 from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.exporting import Exports, check_barrels
+from tephra.imports.javascript.habits import Habits
 from tephra.imports.javascript.importers import Departed, Importers
+from tephra.imports.javascript.loose_ends import note_loose_ends
 from tephra.imports.javascript.module import (
     DEFAULT,
     WHOLE,
@@ -19,10 +22,10 @@ from tephra.imports.javascript.module import (
     within,
 )
 from tephra.imports.javascript.program import Origin, Program
-from tephra.imports.javascript.resolution import TYPESCRIPT
 from tephra.imports.javascript.writing import Wanted
 from tephra.imports.refusals import NameConflict
 from tephra.imports.resolver import Mending, Move
+from tephra.text.change import Span
 
 
 class Moving:
@@ -35,7 +38,7 @@ class Moving:
         self._models = [move.source, move.destination, *self._users]
         placed = [piece.placed for piece in move.pieces]
         self._source = self._draft(move.source)
-        self._destination = Draft(self._after, self.mending, move.destination, self._models, placed)
+        self._destination = self._draft(move.destination, placed)
         self._arrival = Arrival(before, move.source, self._taken, self._destination)
         self._moved = {one.name: one for one in self._arrival.declarations}
         self._source_exports, self._exports = Exports(self._source), Exports(self._destination)
@@ -62,12 +65,18 @@ class Moving:
             if source.module.effects and not loaded:
                 importers.keep_effects(draft)
         self._check_new_exports(importers)
+        note_loose_ends(self._arrival, source)
+        if self._old.has_esm_syntax:
+            starred = any(source.path in self._before.starred(one.path)[1:] for one in drafts)
+            self._source_exports.keep_a_module(starred)
+            self._exports.keep_a_module(False)
         for draft in dict.fromkeys([source, destination, *drafts]):
             draft.finish()
         return self.mending
 
-    def _draft(self, path: Path) -> Draft:
-        return Draft(self._after, self.mending, path, self._models)
+    def _draft(self, path: Path, placed: Sequence[Span] = ()) -> Draft:
+        habits = Habits(self._before, path, self._models)
+        return Draft(self._after, self.mending, path, habits, placed)
 
     def _check_arrived(self) -> None:
         """No import can reach a definition that was put inside another."""
@@ -79,9 +88,6 @@ class Moving:
                 why = f"{name} is no longer at the top level, so its users cannot import it"
                 destination.leave(destination.placed[0].start, why)
             del self._moved[name]
-        for link in self._old.stars:
-            if within(link.statement, self._taken):
-                destination.leave(destination.placed[0].start, "the source has lost an `export *`")
 
     def _make_room(self) -> None:
         """Clears the destination of its ways to the moved names, and refuses other meanings."""
@@ -195,43 +201,6 @@ class Moving:
         for name in self._arrival.uses().keys() - uses.keys():
             if name in module.imported and module.error is None:
                 draft.drop(module.imported[name][1])
-        self._check_remains()
-        self._keep_a_module()
-
-    def _check_remains(self) -> None:
-        """What stays in the source may reach a moved name in a way that no import mends."""
-        draft, module = self._source, self._source.module
-        for name in self._moved:
-            if "." in name and (found := re.search(rf"\b{re.escape(name)}\b", module.text)):
-                draft.leave(found.start(), f"uses {name}, which has moved")
-            expanded = re.compile(rf"{re.escape(name)}\.[\w$]+\s*=[^=]")
-            if draft.path.suffix in TYPESCRIPT and self._moved[name].keyword != "class":
-                for start, _ in module.effects:
-                    if expanded.match(module.text, start):
-                        draft.leave(start, f"adds to {name}, which has moved")
-        destination = self._destination
-        for name in module.exported:
-            for span in destination.placed:
-                own = re.compile(rf"\bexports\.{re.escape(name)}\b(?!\s*=[^=])")
-                if found := own.search(destination.module.text, *span):
-                    destination.leave(found.start(), f"{found[0]} meant the source's export")
-
-    def _keep_a_module(self) -> None:
-        """TypeScript takes a file with no import or export for a script, whose names are global."""
-        draft, module = self._source, self._source.module
-        if draft.path.suffix not in TYPESCRIPT or not self._old.has_esm_syntax:
-            return
-        if (
-            draft.wanted
-            or self._source_exports.added
-            or not all(map(draft.is_emptied, module.links))
-        ):
-            return
-        if any(one.exported_as for one in module.declarations):
-            return
-        starred = any(draft.path in self._before.starred(path) for path in self._users)
-        if starred or module.declarations:
-            draft.append("export {}")
 
     def _check_new_exports(self, importers: Importers) -> None:
         path = self._source.path

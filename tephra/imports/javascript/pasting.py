@@ -5,6 +5,7 @@ from __future__ import annotations
 from tephra.imports.javascript.arriving import Arrival, carried, imported_from, only_types
 from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.exporting import Exports
+from tephra.imports.javascript.habits import Habits
 from tephra.imports.javascript.module import DEFAULT, Reference
 from tephra.imports.javascript.program import Program
 from tephra.imports.javascript.writing import Wanted
@@ -15,8 +16,8 @@ from tephra.imports.resolver import Mending, Paste
 def pasted(paste: Paste, before: Program) -> Mending:
     mending, after = Mending(), Program(paste.after)
     then = Program(paste.before.with_texts({paste.source: paste.source_text}))
-    models = [paste.source, paste.destination]
-    draft = Draft(after, mending, paste.destination, models, [paste.piece.placed])
+    habits = Habits(then, paste.destination, [paste.source])
+    draft = Draft(after, mending, paste.destination, habits, [paste.piece.placed])
     arrival = Arrival(then, paste.source, [paste.piece.taken], draft, refuses_capture=False)
     if paste.source == paste.destination:
         for name, uses in arrival.uses().items():
@@ -24,7 +25,7 @@ def pasted(paste: Paste, before: Program) -> Mending:
                 draft.want(carried(then, paste.source, draft, name, uses))
         draft.finish()
         return mending
-    source = Draft(after, mending, paste.source, models)
+    source = Draft(after, mending, paste.source, Habits(before, paste.source, []))
     exports, there = Exports(source), before.module(paste.destination)
 
     def from_source(name: str, uses: list[Reference]) -> Wanted | None:

@@ -39,6 +39,7 @@ class Resolution:
         self.project = project
         self.settings = Settings(project)
         self._known: dict[tuple[Path, str], Target] = {}
+        self._entries: dict[Package, dict[Path, str]] = {}
 
     def resolve(self, importer: Path, specifier: str) -> Target:
         key = importer.parent, specifier
@@ -49,8 +50,13 @@ class Resolution:
 
     def entries(self, package: Package) -> dict[Path, str]:
         """The files that the package offers by name, each with its specifier."""
-        named = [(name, path) for name, path in reversed(package.entries) if "*" not in name]
-        return {file: name for name, path in named if (file := self.source(package, path))}
+        if package not in self._entries:
+            self._entries[package] = {
+                file: name
+                for name, path in reversed(package.entries)
+                if "*" not in name and (file := self.source(package, path))
+            }
+        return self._entries[package]
 
     def public_specifier(self, file: Path) -> str | None:
         """How the users of a package import one of its files, if its manifest lets them."""

@@ -44,7 +44,7 @@ class JavaScript:
 
     def rename(self, rename: Rename) -> Mending:
         before = Program(rename.before)
-        return Renaming(rename, before).plan()
+        return _with_settings(before, Renaming(rename, before).plan())
 
     def unresolved(self, move: Move) -> Sequence[str]:
         old = read(move.before.text(move.source) or "", move.source.suffix)
@@ -76,7 +76,8 @@ def _is_ambient(program: Program, path: Path) -> bool:
 
 def _with_settings(program: Program, mending: Mending) -> Mending:
     for file in sorted(program.settings.unreadable):
-        mending.leave(file, 0, "is not JSON, so imports that depend on it were not followed")
+        if any(file.parent in path.parents for path in mending.edits):
+            mending.leave(file, 0, "is not JSON, so imports that depend on it were not followed")
     return mending
 
 

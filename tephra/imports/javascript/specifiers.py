@@ -20,6 +20,7 @@ from tephra.imports.javascript.resolution import (
 )
 from tephra.imports.javascript.settings import joined, package_name, substituted
 
+_NEVER_IMPLIED = (".mjs", ".cjs", ".mts", ".cts")
 _COMPILED_TO = {".ts": ".js", ".tsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}
 
 
@@ -99,7 +100,12 @@ def respell(
     # Bundlers take what follows a question mark as options.
     path, mark, query = text.partition("?")
     target = before.resolve(old, path)
-    if isinstance(target, str) or after.resolve(new, path) == moved(target):
+    if isinstance(target, str):
+        return text
+    # Only bundlers fill in a suffix such as `.mjs`, so a file that gains one has to be named by it.
+    needs_suffix = moved(target).suffix != target.suffix and stem(path) == path
+    needs_suffix &= moved(target).suffix in _NEVER_IMPLIED
+    if after.resolve(new, path) == moved(target) and not needs_suffix:
         return text
     if not before.project.is_file(target):
         return relative(new, str(moved(target))) + mark + query
@@ -115,8 +121,7 @@ def _forms(target: Path, style: Style) -> Iterator[str]:
     """The ways to write the target's absolute path, the most fitting first."""
     if target.suffix in SUFFIXES:
         bare = stem(target)
-        # TypeScript fills in neither of the suffixes that say which kind of module a file is.
-        if style.suffix is Suffix.NONE and target.suffix[1] not in "cm":
+        if style.suffix is Suffix.NONE and target.suffix not in _NEVER_IMPLIED:
             if Path(bare).name == "index" and not style.spells_index:
                 yield str(target.parent)
             yield bare

@@ -45,7 +45,11 @@ _PATTERN_PARTS = {
 
 
 def span(node: Node) -> Span:
-    return Span(node.start_byte, node.end_byte)
+    """Without the comments after it, which the grammar puts inside a node that lacks a `;`."""
+    last = node
+    while code := [one for one in last.children if not one.is_extra and not one.is_missing]:
+        last = code[-1]
+    return Span(node.start_byte, last.end_byte)
 
 
 def text(module: Module, node: Node | None) -> str:

@@ -159,7 +159,8 @@ class _Walk:
         inner = place.inner()
         scope = (place if node.type in NAMED else inner).scope
         self.bind([node.child_by_field_name("name")], scope, Meaning.VALUE | Meaning.TYPE)
-        decorated = bool(re.search(r"(?m)(?:^|\()\s*@\w", text(self.module, node.parent or node)))
+        whole = node.parent if node.parent and node.parent.type == "export_statement" else node
+        decorated = bool(re.search(r"(?m)(?:^|\()\s*@\w", text(self.module, whole)))
         self.descend(node, inner._replace(decorated=decorated))
 
     def field(self, node: Node, place: _Place) -> None:
