@@ -82,12 +82,16 @@ class Package:
         return [file for file in self.files() if file not in self.entries]
 
     def import_lines(self, file, text):
-        return set(self.typescript("importLines", file, text) if file.endswith(_SUFFIXES) else ())
+        """With the directive that a new file takes over from its source."""
+        strict = {0} if text.startswith("'use strict'") else set()
+        return strict.union(
+            self.typescript("importLines", file, text) if file.endswith(_SUFFIXES) else ()
+        )
 
     def faults(self):
         """Movers often agree, and runs repeat, so a verdict is kept under a digest of the files."""
         digest = hashlib.sha256()
-        for path in [*sorted(_HERE.iterdir()), *sorted(self.root.rglob("*.*"))]:
+        for path in filter(Path.is_file, [*sorted(_HERE.iterdir()), *sorted(self.root.rglob("*"))]):
             digest.update(
                 os.fsencode(path.name if path.parent == _HERE else path) + path.read_bytes()
             )

@@ -181,10 +181,22 @@ class Arrival:
         commonjs = path.suffix == ".cjs" or (there.has_commonjs_syntax and not there.has_esm_syntax)
         if commonjs and module.has_esm_syntax:
             raise Unmendable(path, "is CommonJS, and the code has `import` or `export`")
+        self._check_exports()
         for name in ("require", "module", "exports") if module.has_esm_syntax else ():
             uses = [one for one in module.uses.get(name, ()) if within(one.span, self.draft.placed)]
             if uses and not self.old.has_esm_syntax and not module.binds(name):
                 self.draft.leave(uses[0].span.start, f"an ES module has no `{name}`")
+
+    def _check_exports(self) -> None:
+        """`module.exports = ...` discards earlier exports, and leaves `exports` the old object."""
+        module, placed = self.draft.module, self.draft.placed
+        statements = [link.statement for link in module.links if link.form is Form.EXPORTS]
+        statements += [one.statement for one in module.declarations if one.keyword == "exports"]
+        for whole in (link.statement for link in module.links if link.replaces_exports):
+            for other in statements:
+                lost = other < whole or module.text.startswith("exports", other.start)
+                if lost and within(other, placed) != within(whole, placed):
+                    raise Unmendable(self.draft.path, "would lose exports to `module.exports =`")
 
     def _leave(self, why: str) -> None:
         self.draft.leave(self.draft.placed[0].start, why)

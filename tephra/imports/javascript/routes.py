@@ -10,7 +10,7 @@ from tephra.imports.javascript.habits import Habits
 from tephra.imports.javascript.module import ALL, DEFAULT, Form
 from tephra.imports.javascript.program import Program
 from tephra.imports.javascript.resolution import JAVASCRIPT, is_relative
-from tephra.imports.javascript.settings import Package
+from tephra.imports.javascript.settings import Package, package_name
 from tephra.imports.javascript.specifiers import relative, spell, style_of
 from tephra.imports.javascript.writing import Wanted
 
@@ -42,7 +42,8 @@ def route(
         specifier = spell(program, importer, target, style)
     if is_relative(specifier):
         return specifier, f"imports {specifier}, which its package does not export"
-    if specifier.startswith(package.name) and not own.depends_on(package.name):
+    used = {package_name(one.text) for one in program.module(importer).specifiers}
+    if package_name(specifier) == package.name not in used and not own.depends_on(package.name):
         return specifier, f"imports {package.name}, which its package.json does not list"
     return specifier, None
 

@@ -53,12 +53,14 @@ class _Place(NamedTuple):
     when: When
     # In a class that has decorators.
     decorated: bool = False
+    # That of the nearest conditional type, where `infer` binds.
+    condition: Scope | None = None
 
     def inner(self, is_function: bool = False) -> _Place:
-        return _Place(Scope(self.scope, is_function), self.when, self.decorated)
+        return self._replace(scope=Scope(self.scope, is_function))
 
     def at(self, when: When) -> _Place:
-        return self if self.when is When.NEVER else _Place(self.scope, when, self.decorated)
+        return self if self.when is When.NEVER else self._replace(when=when)
 
 
 def read_references(module: Module, root: Node, documented: bool) -> None:
@@ -205,12 +207,14 @@ class _Walk:
         self.descend(node, place)
 
     def type_variable(self, node: Node, place: _Place) -> None:
-        self.bind(parts(node)[:1], place.scope, Meaning.TYPE)
+        scope = place.condition if node.type == "infer_type" else None
+        self.bind(parts(node)[:1], scope or place.scope, Meaning.TYPE)
         self.type(node, place)
 
     def conditional_type(self, node: Node, place: _Place) -> None:
         # What `infer` binds is seen only where the condition holds.
-        inner, seeing = place.inner(), parts(node)[1:3]
+        scope, seeing = Scope(place.scope), parts(node)[1:3]
+        inner = place._replace(scope=scope, condition=scope)
         self.pending += [(part, inner if part in seeing else place) for part in parts(node)]
 
     def labels(self, node: Node, place: _Place) -> None:
