@@ -54,6 +54,7 @@ class Package:
         self.prepare(home / "node_modules/released")
         self.typescript = TypeScript(self.root)
         self._exports = set(self.typescript("exports", self.entries))
+        self._known = self._static_faults()
 
     def prepare(self, released):
         raise NotImplementedError
@@ -101,13 +102,17 @@ class Package:
             verdict.write_text(json.dumps(sorted(self._judge())))
         return set(json.loads(verdict.read_text()))
 
-    def _judge(self):
+    def _static_faults(self):
         faults = {
             f"TS{code} {text}" for code, text in self.typescript("check") if self.counts(code)
         }
         lost = self._exports.difference(self.typescript("exports", self.entries))
-        faults |= {f"lost {export}" for export in lost}
-        return faults | self.run_time_faults()
+        return faults | {f"lost {export}" for export in lost}
+
+    def _judge(self):
+        faults = self._static_faults()
+        # One fault is enough to call a move broken, and running the package is the slow part.
+        return faults if faults - self._known else faults | self.run_time_faults()
 
     def write(self, file, **content):
         (self.root / file).write_text(json.dumps(content, indent=2) + "\n")
