@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.bench import sweep
+from tests.support.typescript import tsc
 
 _HERE = Path(__file__).parent / "script"
 _SUFFIXES = (".ts", ".js")
@@ -103,9 +104,10 @@ class Package:
         return set(json.loads(verdict.read_text()))
 
     def _static_faults(self):
-        faults = {
-            f"TS{code} {text}" for code, text in self.typescript("check") if self.counts(code)
-        }
+        """The same run of tsc compiles the package."""
+        shutil.rmtree(self.built / "src", ignore_errors=True)
+        errors = re.findall(r"error TS(\d+): (.*)", tsc(self.root, "--singleThreaded").stdout)
+        faults = {f"TS{code} {text}" for code, text in errors if self.counts(int(code))}
         lost = self._exports.difference(self.typescript("exports", self.entries))
         return faults | {f"lost {export}" for export in lost}
 
@@ -133,11 +135,11 @@ class Rxjs(Package):
         shutil.copytree(released / "src", self.root / "src", ignore=skipped)
         self.write("package.json", name=self.name, main="src/index.ts")
         options = {"strict": True, "target": "es2020", "module": "commonjs", "types": []}
-        options |= {"lib": ["esnext", "dom"], "skipLibCheck": True, "outDir": str(self.built)}
+        options |= {"lib": ["esnext", "dom"], "skipLibCheck": True, "rootDir": "src"}
+        options |= {"outDir": str(self.built / "src")}
         self.write("tsconfig.json", compilerOptions=options, include=["src"])
 
     def run_time_faults(self):
-        self.typescript("emit")
         loaded = _node(_HERE / "load_each.cjs", *self.built.rglob("*.js"))
         return set(loaded.stdout.splitlines()) | _errors(loaded)
 
@@ -169,7 +171,6 @@ class Zod(Package):
         (vitest / "index.d.ts").write_text("export const test: any, expect: any;\n")
 
     def run_time_faults(self):
-        self.typescript("emit")
         tests = sorted(self.built.glob("src/tests/*.test.js"))
         modules = [path for path in self.built.rglob("*.js") if path.parent.name != "tests"]
         return _load_first(modules) | _run_tests(tests)

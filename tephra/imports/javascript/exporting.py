@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.module import Declaration, Form, Link, Module
 from tephra.imports.javascript.program import Origin, Program
 from tephra.imports.javascript.resolution import TYPESCRIPT
 from tephra.imports.javascript.writing import Wanted
-from tephra.imports.refusals import NameConflict
+from tephra.imports.refusals import NameConflict, Unmendable
 from tephra.text.change import Span
+
+
+_HOLDER = re.compile(r"((const|let|var) [\w$]+ = )?((async|function|class)\b|[({]|[\w$]+ =>)")
 
 
 class Exports:
@@ -81,6 +86,9 @@ class Exports:
         singles += [one.statement for one in module.declarations if one.keyword == "exports"]
         if whole and not draft.habits.commonjs:
             draft.leave(whole.statement.start, f"has to export {name} too, but uses `export =`")
+        elif whole and not _can_hold_more(module, whole):
+            why = f"cannot export {name}: its `module.exports` is a value that this would change"
+            raise Unmendable(draft.path, why)
         elif whole and whole.braces:
             # A constant cannot be listed above its declaration.
             if declaration.keyword == "function" or declaration.statement < whole.statement:
@@ -111,6 +119,15 @@ def check_barrels(before: Program, draft: Draft, origins: dict[str, Origin]) -> 
             for path in before.importers(barrel, holding=r"export\s+(type\s+)?\*")
             if path not in barrels and barrel in before.starred(path)
         ]
+
+
+def _can_hold_more(module: Module, whole: Link) -> bool:
+    """Whether `module.exports` is set to an object, function or class, unlike an array, say."""
+    if whole.braces:
+        return True
+    declared = module.declared.get(whole.items[0].name)
+    start = declared[0].statement.start if declared else whole.items[0].span.start
+    return bool(_HOLDER.match(module.text, start))
 
 
 def _place(module: Module, alias: str) -> int:

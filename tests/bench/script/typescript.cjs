@@ -1,4 +1,4 @@
-// One TypeScript process for a whole sweep: the judge's type check, and the peer's refactorings.
+// One TypeScript process for a whole sweep: it lists definitions and exports, and is the peer.
 // Usage: node typescript.cjs ROOT. Each line of input is [method, ...arguments], in JSON.
 const fs = require("node:fs");
 const path = require("node:path");
@@ -59,8 +59,6 @@ function apply(changes) {
 
 const format = ts.getDefaultFormatCodeSettings("\n");
 const preferences = { allowTextChangesInNewFiles: true };
-const errors = new Map();
-const emitted = new Map();
 
 const methods = {
   // Each top-level definition's name and line.
@@ -86,32 +84,6 @@ const methods = {
     });
   },
 
-  // What `tsc --noEmit` would report. A file is checked again only if it or something that it
-  // imports has changed, and a test file only if it has itself or an import has lost its target.
-  check() {
-    const current = program();
-    const checker = current.getTypeChecker();
-    const imports = (source) =>
-      source.imports.flatMap((name) => checker.getSymbolAtLocation(name)?.declarations ?? []);
-    const sources = config.fileNames.map((file) => current.getSourceFile(file));
-    const graph = new Map(sources.map((one) => [one, imports(one).filter(ts.isSourceFile)]));
-    return sources.flatMap((source) => {
-      const inputs = new Set([source]);
-      const isTest = /\/tests?\//.test(path.relative(root, source.fileName).replace(/^/, "/"));
-      for (const one of isTest ? [] : inputs) graph.get(one)?.forEach((next) => inputs.add(next));
-      const key = [...inputs].map((one) => [one.fileName, one.version, graph.get(one)?.length]).join();
-      if (!errors.has(key)) {
-        const found = [
-          ...current.getSyntacticDiagnostics(source),
-          ...current.getSemanticDiagnostics(source),
-        ];
-        const firstLine = (text) => ts.flattenDiagnosticMessageText(text, "\n").split("\n")[0];
-        errors.set(key, found.map(({ code, messageText }) => [code, firstLine(messageText)]));
-      }
-      return errors.get(key);
-    });
-  },
-
   exports(entries) {
     const current = program();
     const checker = current.getTypeChecker();
@@ -120,19 +92,6 @@ const methods = {
       const names = symbol ? checker.getExportsOfModule(symbol) : [];
       return names.map(({ name }) => `${name} from ${entry}`);
     });
-  },
-
-  // Compiles the program of the last check into its `outDir`.
-  emit() {
-    const current = service.getProgram();
-    fs.rmSync(config.options.outDir, { recursive: true, force: true });
-    for (const file of config.fileNames) {
-      const key = `${file} ${version(file)}`;
-      if (!emitted.has(key)) {
-        current.emit(current.getSourceFile(file), (name, text) => emitted.set(key, [name, text]));
-      }
-      if (emitted.has(key)) ts.sys.writeFile(...emitted.get(key));
-    }
   },
 
   // "Move to file". Returns why it would not, if so.
