@@ -95,6 +95,7 @@ def _needs(
         if statement not in present and (bound & used or _OPAQUE.search(statement)):
             mending.leave(to, start, f"probably needs {statement[:200]}")
     own = _defined(to, arrived, [Span(0, len(arrived))])
+    own |= _defined(source, text, [piece.taken for piece in pieces])
     if stayed := sorted(used & _defined(source, text, [Span(0, len(text))]) - own):
         mending.leave(to, start, f"uses {', '.join(stayed[:20])} of {source.name}")
 

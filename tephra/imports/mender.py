@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from tephra.imports.endings import Plain
 from tephra.imports.project import Project
+from tephra.imports.refusals import Unmendable
 from tephra.imports.registry import all_resolvers, resolver_between
 from tephra.imports.resolver import Left, Mending, Move, Paste, Piece, Rename
 from tephra.text.change import Change, Edit, Side, Span
@@ -65,10 +66,14 @@ class Mender:
         self._left: list[Left] = []
 
     def move(self, arrivals: Sequence[Arrival]) -> Mended:
-        steps = _by_source(arrivals)
-        for index, step in enumerate(steps):
-            move, hidden = self._move(step, steps[index + 1 :], first=index == 0)
-            self._take(resolver_between(move.source, move.destination).move(move), hidden)
+        steps, promoted = _by_source(arrivals), set()
+        while tangled := self._try_in_order(steps):
+            # Its text refers to an earlier step's, so it has to arrive first and be mended there.
+            if tangled in promoted:
+                why = "and another source refer to each other's code: move them in separate calls"
+                raise Unmendable(tangled, why)
+            promoted.add(tangled)
+            steps.sort(key=lambda step: step[0].taken.source != tangled)
         return self._result()
 
     def unresolved(self, arrivals: Sequence[Arrival]) -> list[str]:
@@ -102,6 +107,19 @@ class Mender:
     def leave(self, path: Path, placed: Span, why: str) -> None:
         """Add to `left`, before any mending."""
         self._left.append(Left(path, self._plain[path].span(placed).start, why))
+
+    def _try_in_order(self, steps: list[list[Arrival]]) -> Path | None:
+        """Returns a source whose text would need an edit before its own step, if there is one."""
+        self._mended, self._created, self._left = {}, {}, []
+        for index, step in enumerate(steps):
+            move, hidden = self._move(step, steps[index + 1 :], first=index == 0)
+            mending = resolver_between(move.source, move.destination).move(move)
+            for path, change in hidden.items():
+                onward = change.invert()
+                if any(onward.touching(span) for span, _ in mending.edits.get(path, ())):
+                    return path
+            self._take(mending, hidden)
+        return None
 
     def _paste(self, pending: list[Arrival], *, first: bool) -> None:
         """The first of the arrivals that one file still has to come."""
@@ -174,12 +192,7 @@ class Mender:
         for path, edits in mending.edits.items():
             shown = self._current(path).apply(hidden.get(path, Change()))
             change = Change.of(Edit(start, shown[start:end], new) for (start, end), new in edits)
-            onward = forward.get(path, Change())
-            for edit in change.edits:
-                if onward.touching(edit.span):
-                    why = f"{edit.old!r} should be {edit.new!r} in the code that moved from here"
-                    self._left.append(Left(path, onward.covering(edit.span).start, why))
-            change = change.without_overlaps(onward).map(onward, Side.LEFT)
+            change = change.map(forward.get(path, Change()), Side.LEFT)
             self._mended[path] = self._mended.get(path, Change()).compose(change)
             self._left = [_carried(one, change) if one.path == path else one for one in self._left]
         self._created |= mending.created

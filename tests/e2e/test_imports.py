@@ -236,6 +236,15 @@ async def test_one_move_gathers_from_several_files(project, agent):
     assert project.snapshot() == before
 
 
+async def test_gathered_code_that_names_another_source_s_module(project, agent):
+    project.fill({"a.py": "def f():\n    return 1\n", "main.py": "from b import g\n\nprint(g())\n"})
+    project.write("b.py", "import a\n\n\ndef g():\n    return a.f()\n")
+    ranges = {"symbol": "f"}, {"file": "b.py", "symbol": "g"}
+    reply = await agent.move("a.py", *ranges, to=end_of("c.py"), create=True, imports=True)
+    assert (reply["left"], output(project)) == ([], "1\n")
+    assert project.text("c.py") == "def f():\n    return 1\n\n\ndef g():\n    return f()\n"
+
+
 async def test_ranges_of_any_tool_may_name_their_files(project, agent):
     project.fill({"a": "1\n2\n", "b": "3\n4\n"})
     ranges = [lines(1, 1, "3", file="b", slot="x"), lines(2, 2, "2", file="a", slot="y")]
@@ -284,10 +293,12 @@ async def test_a_file_moves_without_imports(project, agent):
         ("invalid_argument", {"ranges": []}),
         ("invalid_argument", {"ranges": [{"symbol": "total"}]}),
         ("invalid_argument", {"rev": "abc"}),
+        ("invalid_argument", {"file": "link.py"}),
     ],
     ids=json.dumps,
 )
 async def test_a_whole_file_move_that_is_refused(project, agent, code, change):
+    (project / "link.py").symlink_to("main.py")
     before = project.fill(FILES)
     await refused(code, agent.call("move", **RENAME | change))
     assert project.snapshot() == before

@@ -22,7 +22,7 @@ from tephra.engine.transaction.transaction import Transaction
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.imports.mender import Arrival, Taken
-from tephra.imports.refusals import OutOfOrder
+from tephra.imports.refusals import OutOfOrder, Unmendable
 from tephra.syntax.fitting import with_strings
 from tephra.text.addressing.address import Place
 from tephra.text.change import Span
@@ -106,6 +106,8 @@ async def move_entry(call: Call, old: Path, new: Path, *, imports: bool) -> Outc
         rename = checks.checked(renaming(call, old, new), roots)
         if not imports:
             return Plan(Kind.FILE, renamed, operations=[rename])
+        if os.path.islink(old):
+            raise BreaksImports(Unmendable(old, "is a link"), roots)
         files = {
             path: new / path.relative_to(old)
             for path in (old, *entries.beneath(old))

@@ -12,7 +12,6 @@ from tephra.imports.javascript.writing import Wanted
 from tephra.imports.refusals import NameConflict, Unmendable
 from tephra.text.change import Span
 
-
 _HOLDER = re.compile(r"((const|let|var) [\w$]+ = )?((async|function|class)\b|[({]|[\w$]+ =>)")
 
 
