@@ -1,14 +1,14 @@
 """One use of a tool by one session."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from tephra.engine.engine import Engine
-from tephra.engine.guard import LastSeen
 from tephra.engine.session import Session
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.view import View
+from tephra.text.change import Span
 from tephra.workspace.snapshot import FileRef
 
 
@@ -23,8 +23,9 @@ class Call:
 
     async def view(self, ref: FileRef, *, to_edit: bool = False) -> View:
         snapshot = await self.engine.workspace.snapshot(ref, to_edit=to_edit)
-        return View(snapshot, self.session.last_seen.get(snapshot.document), self.engine.revisions)
+        return View(snapshot, self.session.guard[snapshot.document], self.engine.revisions)
 
-    def saw(self, view: View) -> None:
-        """The session has been shown this state, with other people's changes in it."""
-        self.session.last_seen[view.snapshot.document] = LastSeen(view.snapshot.rev)
+    def saw(self, view: View, spans: Iterable[Span] | None = None) -> None:
+        """The session has been shown these parts of the view's text, or all of it."""
+        guard, document = self.session.guard, view.snapshot.document
+        guard[document] = guard[document].after_reading(view.snapshot, spans)

@@ -44,6 +44,10 @@ class BeforeIndentation(Note):
     likely_char: int
 
 
+class CarriedEdits(Note):
+    """Moved text went back with the edits that were made to it in this file."""
+
+
 class ReplacedNothing(Note):
     pass
 

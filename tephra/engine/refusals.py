@@ -111,7 +111,14 @@ class CannotEncode(Refusal):
 class CannotUndo(Refusal):
     op: int | None
     why: Literal[
-        "none_left", "unknown", "not_yours", "undone", "no_change", "unconfirmed", "too_old"
+        "none_left",
+        "unknown",
+        "not_yours",
+        "undone",
+        "no_change",
+        "partial",
+        "unconfirmed",
+        "too_old",
     ]
 
 

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 from uuid import uuid4
-from weakref import WeakKeyDictionary
 
-from tephra.engine.guard import LastSeen
+from tephra.engine.guard import Guard
 from tephra.engine.ordering import CallsInFlight
 from tephra.engine.slots import SharedSlots, Slots
-from tephra.workspace.document import Document
 from tephra.workspace.editor import Editor
 from tephra.workspace.roots import Roots, real_path
 from tephra.workspace.snapshot import MAX_FILE_SIZE, FileRef
@@ -44,6 +42,8 @@ class SessionOptions:
     relay: str | None = None
     # The relay's earlier hub went away, and with it any slots that no journal kept.
     restarted: bool = False
+    # The agent called a tool before that restart, so it may go by what it was shown.
+    made_calls: bool = True
     # The highest `op` that earlier hubs gave the relay's agent.
     last_op: int = 0
 
@@ -73,7 +73,7 @@ class Session:
         self.roots = Roots(options.effective_roots())
         self.slots = Slots(shared, self.roots, restarted=options.restarted)
         self.in_flight = CallsInFlight()
-        self.last_seen: WeakKeyDictionary[Document, LastSeen] = WeakKeyDictionary()
+        self.guard = Guard(forgot_all=options.restarted and options.made_calls)
         self.journal: SessionJournal | None = None
 
     @classmethod

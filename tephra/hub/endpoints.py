@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from tephra import __version__
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session, SessionOptions
+from tephra.relay.runtime import Runtime, agent_lock
 from tephra.relay.wire import HubError
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ RESTART_ADVICE = (
 
 
 class Endpoints:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, runtime: Runtime) -> None:
+        self._runtime = runtime
         self._engine = engine
         self._modules: dict[str, ModuleType] = {}
         self._importing = asyncio.Lock()
@@ -51,11 +53,14 @@ class Endpoints:
         from tephra.engine.journal.database import JournalError
         from tephra.engine.journal.journals import Journals
 
-        self._journals = self._journals or Journals(self._engine)
+        self._journals = self._journals or Journals(self._engine, self._is_running)
         try:
             await self._journals.attach(session, path)
         except JournalError as error:
             raise HubError(str(error)) from None
+
+    def _is_running(self, relay: str) -> bool:
+        return relay.isalnum() and self._runtime.is_held(agent_lock(relay))
 
     async def _load(self, name: str) -> ModuleType:
         if name not in self._modules:

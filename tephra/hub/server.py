@@ -36,7 +36,7 @@ class Hub:
         self._idle_seconds = idle_seconds
         self._absent_editors = AbsentEditors(runtime)
         self._engine = Engine(OpIds(runtime), self._absent_editors.wait)
-        self._endpoints = Endpoints(self._engine)
+        self._endpoints = Endpoints(self._engine, runtime)
         self._listener = Listener(runtime)
         self._connections: set[StreamWriter] = set()
         self._agents: dict[StreamWriter, asyncio.Task[Any]] = {}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Coroutine, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -111,7 +112,7 @@ class Display(Observer):
     def buffer_changed(self, mirror: Mirror, change: Change, *, by_tephra: bool) -> None:
         if markings := self._markings.get(mirror):
             for marking in markings:
-                marking.follow(change, by_tephra=by_tephra)
+                marking.follow(change, mirror.text, by_tephra=by_tephra)
             self._soon(mirror)
         document = mirror in self._behind and self._engine.workspace.documents.get(mirror.path)
         if document and document.text == mirror.text:
@@ -151,10 +152,13 @@ class Display(Observer):
             # Written to the disk beneath a clean buffer: mark it once the buffer has reloaded.
             self._behind.add(mirror)
             return
-        spans = trace.spans_now([part.rev], MAX_MARKS_EACH)[part.rev]
+        spans = [
+            (bool(edit.new), span) for edit, span in islice(step.change.placed(), MAX_MARKS_EACH)
+        ]
         text = inert(label(operation, part, step.change))
         others = [one for one in self._markings.get(mirror, []) if one.part != part]
         marking = Marking(operation, part, text, step.change.growth, spans, not operation.is_undo)
+        marking.follow(trace.timeline.since(part.rev) or Change(), trace.text, by_tephra=True)
         marking.maybe_taken_back = any(
             not one.by_tephra for one in trace.timeline.onwards(part.rev)
         )

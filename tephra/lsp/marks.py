@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tephra.engine.history.operation import Kind, Operation, Part
-from tephra.text.change import Change, Span
+from tephra.text.change import Change, Side, Span
 from tephra.text.clip import Clip
 from tephra.text.preview import counted
+from tephra.text.text import Text
 
 # These bound the cost of a keystroke.
 MAX_MARKED_OPERATIONS = 10
@@ -33,15 +34,34 @@ class Marking:
         """Pasted text first, since the label goes with the first mark."""
         return sorted(self.spans, key=lambda mark: not mark[0])
 
-    def follow(self, change: Change, *, by_tephra: bool) -> None:
-        moved = [(pasted, change.covering(span)) for pasted, span in self.spans]
-        self.spans = [
-            (pasted, span) for pasted, span in moved if not pasted or span.start < span.end
+    def follow(self, change: Change, text: Text, *, by_tephra: bool) -> None:
+        """`text` is the result of `change`."""
+        moved = [
+            (pasted, list(_pieces(span, change, text)) if pasted else [change.covering(span)])
+            for pasted, span in self.spans
         ]
-        emptied = len(self.spans) < len(moved)
+        self.spans = [(pasted, one) for pasted, spans in moved for one in spans][:MAX_MARKS_EACH]
+        emptied = not all(spans for _, spans in moved)
         beyond_typing = any(len(edit.old) + len(edit.new) > 2 for edit in change.edits)
         reverses = emptied or beyond_typing or change.growth == -self.growth
         self.maybe_taken_back |= reverses and not by_tephra
+
+
+def _pieces(span: Span, change: Change, text: Text) -> Iterator[Span]:
+    """Where pasted text is after a change, without any lines that were added among its own."""
+    (start, end), lines = change.covering(span), text.lines
+    for edit in change.touching(span):
+        if not edit.old and "\n" in edit.new:
+            first = change.map_span(edit.span, Side.LEFT).start
+            last = first + len(edit.new)
+            if lines.end(lines.at(first)) == first and lines.end(lines.at(last)) == last:
+                # End and Enter: the old line has the new ending, and the new line has the old one.
+                first, last = lines.start(lines.at(first) + 1), lines.start(lines.at(last) + 1)
+            if start < first:
+                yield Span(start, first)
+            start = last
+    if start < end:
+        yield Span(start, end)
 
 
 def label(operation: Operation, part: Part, change: Change) -> str:

@@ -19,9 +19,11 @@ from tephra.engine.engine import Engine
 from tephra.engine.session import Session
 from tephra.errors import TephraError
 from tephra.mcp.messages import listing, rendered, text_content, well_formed
-from tephra.tools.tool import Effect, Failure, Reply, ToolSet
+from tephra.tools.tool import Effect, Failure, Reply, ToolSet, with_notes
+from tephra.tools.wording.notes import about_unanswered
 
 _log = logging.getLogger(__name__)
+_CANCELLABLE_REPLIES = 32
 _Context = ServerRequestContext[Any]
 
 
@@ -47,6 +49,8 @@ class _Agent:
     def __init__(self, engine: Engine, session: Session) -> None:
         self._engine = engine
         self.session = session
+        # The operation in each of the latest replies, by the id of its request.
+        self._ops: dict[str, int] = {}
         # A set's module is imported only once a session asks for it.
         modules = [import_module(f"tephra.tools.{name}") for name in session.options.tools]
         sets: list[ToolSet] = [module.TOOLS for module in modules]
@@ -62,7 +66,7 @@ class _Agent:
             on_get_prompt=self._get_prompt if self._prompts else None,
         )
         # In place of the SDK's tracing, which would cost each call and export nothing.
-        self.server.middleware = [self._learn_name]
+        self.server.middleware = [self._learn_name, self._notice_cancellation]
 
     async def _learn_name(self, ctx: _Context, call_next: Any) -> Any:
         """The client's name comes with `initialize` or, in the newest protocol, every request."""
@@ -72,6 +76,14 @@ class _Agent:
         if ctx.method == "initialize":
             self._name((ctx.params or {})["clientInfo"]["name"])
         return result
+
+    async def _notice_cancellation(self, ctx: _Context, call_next: Any) -> Any:
+        """A cancellation can cross its call's reply, which the client then throws away."""
+        if ctx.method == "notifications/cancelled":
+            op = self._ops.pop(str((ctx.params or {}).get("requestId")), None)
+            if op and (operation := self._engine.history.get(op)):
+                self.session.guard.reply_lost(operation)
+        return await call_next(ctx)
 
     def _name(self, name: str | None) -> None:
         if name and not self.session.options.name and name[:100] != self.session.name:
@@ -91,11 +103,15 @@ class _Agent:
         except TephraError as error:
             _log.debug("%s refused: %s", params.name[:40], error.code)
             reply = Failure(error.to_json())
+        if isinstance(reply, dict) and "op" in reply:
+            self._ops[str(ctx.request_id)] = reply["op"]
+            if len(self._ops) > _CANCELLABLE_REPLIES:
+                del self._ops[next(iter(self._ops))]
         problem = await self.session.journal.flush() if self.session.journal else None
+        notes = about_unanswered(self.session.guard.take_unanswered())
         if problem and isinstance(reply, dict):
-            note = f"This call succeeded, but may be forgotten when the hub ends. {problem}"
-            reply = reply | {"notes": [*reply.get("notes", ()), note]}
-        return rendered(reply)
+            notes.append(f"This call succeeded, but may be forgotten when the hub ends. {problem}")
+        return rendered(with_notes(reply, notes))
 
     async def _run(self, name: str, arguments: dict[str, Any] | None) -> Reply:
         tool = self._tools.get(name)

@@ -10,11 +10,11 @@ from __future__ import annotations
 
 from tephra.relay import framing, wire
 from tephra.relay.base import Relay
+from tephra.relay.runtime import Runtime, agent_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tephra.errors import Code
-    from tephra.relay.runtime import Runtime
     from tephra.relay.wire import Message
 
 _REPLAY_ID = "tephra/replay"
@@ -47,9 +47,21 @@ class McpRelay(Relay):
         self._hub_is_leaving = False
         self._client_has_left = False
 
+    def run(self) -> int:
+        """With a journal, a lock shows the next hub that this session still has its agent."""
+        if "relay" not in self._options:
+            return super().run()
+        self.runtime.create()
+        lock = self.runtime.try_lock(agent_lock(self._options["relay"]))
+        try:
+            return super().run()
+        finally:
+            if lock:
+                lock.remove()
+
     def connect(self) -> None:
         self.open_session({"kind": "mcp", "options": self._options})
-        self._options = {**self._options, "restarted": True}
+        self._options = {"made_calls": False, **self._options, "restarted": True}
         if self._initialize:
             self.to_hub(wire.encode({**self._initialize, "id": _REPLAY_ID}))
             self.to_hub(wire.notification("notifications/initialized", {}))
@@ -138,6 +150,7 @@ class McpRelay(Relay):
             if self.to_hub(self._unsent[0].data):
                 request = self._unsent.pop(0)
                 self._in_flight[request.id] = request
+                self._options["made_calls"] |= request.is_call
             else:
                 self._hub_is_leaving = True
 

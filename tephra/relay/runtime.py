@@ -9,6 +9,10 @@ from tephra import system
 from tephra.relay.wire import HubError
 
 
+def agent_lock(relay: str) -> str:
+    return f"agent-{relay}"
+
+
 class Runtime:
     def __init__(self, folder: str | None = None) -> None:
         chosen = folder or os.environ.get("TEPHRA_RUNTIME_DIR") or system.default_runtime_folder()
@@ -53,6 +57,14 @@ class Runtime:
             if lock.is_in_place():
                 return lock
             lock.release()
+
+    def is_held(self, name: str) -> bool:
+        """Whether a live process holds the lock. If none does, its file is cleared away."""
+        if not os.path.exists(self.path(name)):
+            return False
+        if lock := self.try_lock(name):
+            lock.remove()
+        return lock is None
 
 
 class Lock:

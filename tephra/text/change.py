@@ -94,6 +94,11 @@ class Change:
     def growth(self) -> int:
         return sum(edit.growth for edit in self.edits)
 
+    @property
+    def size(self) -> int:
+        """The characters that it removes, and those that it adds."""
+        return sum(len(edit.old) + len(edit.new) for edit in self.edits)
+
     def placed(self) -> Iterator[tuple[Edit, Span]]:
         """Each edit, with the span that its `new` takes in the new text."""
         shift = 0
@@ -109,6 +114,13 @@ class Change:
         """The way back. Restored text goes before whatever was typed into its gap."""
         return Change(
             tuple(Edit(span.start, edit.new, edit.old, Side.LEFT) for edit, span in self.placed())
+        )
+
+    def inverts(self, earlier: Change) -> bool:
+        """A quick test for the plainest case of `cancels`."""
+        return len(self.edits) == len(earlier.edits) and all(
+            (ours.start, ours.old, ours.new) == (span.start, theirs.new, theirs.old)
+            for ours, (theirs, span) in zip(self.edits, earlier.placed(), strict=True)
         )
 
     def cancels(self, earlier: Change) -> bool:

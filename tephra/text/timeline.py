@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,14 +15,40 @@ from tephra.text.change import Change, Collision, Side
 _REV = attrgetter("rev")
 
 
+class Author(Enum):
+    TEPHRA = auto()
+    # Reported by an editor.
+    TYPING = auto()
+    # Found by comparing the file with its last-known text.
+    PROGRAM = auto()
+    # Anyone, agents included: a journal holds only the net change between its session's steps.
+    UNKNOWN = auto()
+
+
 class Step(NamedTuple):
     # Names the state that the step led to. Revisions rise, and no two files share one.
     rev: int
     change: Change
-    # Made through Tephra, rather than by the human or another program.
-    by_tephra: bool = False
+    author: Author
     # The `rev` of the step that this one undid.
     reverts: int | None = None
+    # It brought back the very state before that step, so all from there to here can be skipped.
+    exact: bool = False
+
+    @property
+    def by_tephra(self) -> bool:
+        return self.author is Author.TEPHRA
+
+
+def standing(steps: Sequence[Step], after: int) -> Iterator[Step]:
+    """Newest first, the steps after a state, without the stretches that were undone exactly."""
+    index = len(steps) - 1
+    while index >= 0 and (step := steps[index]).rev > after:
+        if step.exact and step.reverts and step.reverts > after:
+            index = bisect_left(steps, step.reverts, hi=index, key=_REV)
+        else:
+            yield step
+        index -= 1
 
 
 @dataclass(frozen=True)
@@ -42,11 +69,10 @@ class Timeline:
 
         None if the state is unknown.
         """
-        index = self._index_after(rev)
-        if index is None:
+        if not self.knows(rev):
             return None
-        steps = [step for step in self.steps[index:] if before is None or step.rev < before]
-        return net(without_pairs(steps))
+        steps = self.steps[: bisect_left(self.steps, before, key=_REV)] if before else self.steps
+        return net(without_pairs(list(standing(steps, rev))[::-1]))
 
     def from_step(self, rev: int) -> list[Step] | None:
         """That step and those after it, as if nothing that was undone had ever been done.
@@ -57,13 +83,28 @@ class Timeline:
         index = self._index_after(rev)
         if not index:
             return None
-        own, *later = without_pairs(self.steps[index - 1 :], keep=rev)
-        oldest = min([rev, *(step.reverts for step in later if step.reverts)])
-        if oldest == rev or not _gaps_refilled(own.change, net(later)):
-            return [own, *later]
-        earlier = self.steps[bisect_left(self.steps, oldest, key=_REV) : index - 1]
-        steps = without_pairs([*earlier, own, *later], keep=rev)
-        return [step for step in steps if step.rev >= rev]
+        after = reversed(list(standing(self.steps, rev)))
+        own, *later = without_pairs([self.steps[index - 1], *after], keep=rev)
+        of_older = [step for step in later if step.reverts and self.origin < step.reverts < rev]
+        if of_older and (
+            any(map(self._cancelled_in_part, of_older)) or _gaps_refilled(own.change, net(later))
+        ):
+            oldest = min(step.reverts or rev for step in of_older)
+            earlier = self.steps[bisect_left(self.steps, oldest, key=_REV) : index - 1]
+            later = [_unexplained(step, rev) if _joins_lines(step) else step for step in later]
+            steps = without_pairs([*earlier, own, *later], keep=rev)
+            own, *later = [step for step in steps if step.rev >= rev]
+        return [own, *(_unexplained(step, rev) for step in later)]
+
+    def _cancelled_in_part(self, undo: Step) -> bool:
+        """Undoing a move takes no edit once the text that it passed has been cut."""
+        reverted = self.step(undo.reverts or 0)
+        return reverted is not None and undo.change.size < reverted.change.size
+
+    def before(self, rev: int) -> int:
+        """The state that a step was made in."""
+        index = bisect_left(self.steps, rev, key=_REV)
+        return self.steps[index - 1].rev if index else self.origin
 
     def onwards(self, rev: int) -> Sequence[Step]:
         """The steps as they were made, from that one or the oldest still known."""
@@ -77,6 +118,17 @@ class Timeline:
         index = bisect_right(self.steps, rev, key=_REV)
         known = self.steps[index - 1].rev if index else self.origin
         return index if known == rev else None
+
+
+def _unexplained(step: Step, rev: int) -> Step:
+    """If it undid a step before `rev` and must stay, nothing says where its text belongs."""
+    older = step.reverts is not None and step.reverts < rev
+    return Step(step.rev, step.change, Author.UNKNOWN) if older else step
+
+
+def _joins_lines(undo: Step) -> bool:
+    """It may have taken the last line's ending, which the steps before it relied on."""
+    return any(not edit.new and edit.old[0] in "\r\n" for edit in undo.change.edits[-1:])
 
 
 def _gaps_refilled(change: Change, since: Change) -> bool:
@@ -124,7 +176,7 @@ def _take_out(steps: list[Step], undo: Step) -> Step | None:
         for step in steps[index + 1 :]:
             rewritten.append(step._replace(change=step.change.map(inverse, Side.RIGHT)))
             inverse = inverse.map(step.change, Side.LEFT)
-        if undo.change.cancels(inverse.invert()):
+        if undo.change.cancels(Change.of(inverse.edits).invert()):
             steps[index:] = rewritten
             return reverted
     return None

@@ -9,7 +9,7 @@ from pydantic import Field
 from tephra.engine.call import Call
 from tephra.engine.history import last_paste
 from tephra.engine.history.operation import Operation
-from tephra.engine.history.undo import UndoConflict
+from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.operations import clipboard
 from tephra.engine.operations.clipboard import Taken
 from tephra.engine.operations.edits import Source, Target

@@ -113,5 +113,18 @@ class ToolSet:
         return register
 
 
+def with_notes(reply: Reply, notes: Sequence[str]) -> Reply:
+    match reply:
+        case _ if not notes:
+            return reply
+        case str():
+            return "\n".join([reply, *(f"[{note}]" for note in notes)])
+        case Failure(body):
+            return Failure(body | {"error": body["error"] | {"notes": list(notes)}})
+        case WithImages(body, images):
+            return WithImages(body | {"notes": [*body.get("notes", ()), *notes]}, images)
+    return reply | {"notes": [*reply.get("notes", ()), *notes]}
+
+
 def _doc(function: object) -> str:
     return " ".join(cleandoc(function.__doc__ or "").split())

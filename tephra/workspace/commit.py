@@ -205,6 +205,8 @@ class Commit:
                 with suppress(TephraError):
                     if encoding := operation.encoding:
                         decoding = partial(decode, path.name, operation.data, encoding)
-                        document.content = await blocking(decoding)
+                        document.content = content = await blocking(decoding)
+                        for listener in workspace.on_convert:
+                            listener(path, content.label)
                 self._writer.reload_clean_buffers(path)
             return document, document.keep_inverse(inverse)

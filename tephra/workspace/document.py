@@ -16,7 +16,7 @@ from tephra.errors import Refusal
 from tephra.text.change import Change
 from tephra.text.diff import diff
 from tephra.text.text import Text
-from tephra.text.timeline import Step, Timeline
+from tephra.text.timeline import Author, Step, Timeline, standing
 from tephra.workspace.content import Content
 from tephra.workspace.file_operations import FileOperation
 from tephra.workspace.past import JoinedTimeline, Junction, Past
@@ -129,20 +129,27 @@ class Document:
     def change_to(self, text: Text) -> Change:
         return diff(self.text, text) if self._known and text is not self.text else Change()
 
-    def advance(self, change: Change, text: Text) -> None:
+    def advance(self, change: Change, text: Text, author: Author = Author.TYPING) -> None:
         """Log a change that the human or another program made."""
         self._known = True
         self.text = text
         if change:
-            self._append(Step(self._revisions.next(), change))
+            self._append(Step(self._revisions.next(), change, author))
         for session in self._pasts.keys() - self._junctions.keys():
             self._junctions[session] = Junction(self._pasts[session], self.rev, text)
 
     def record(self, change: Change, text: Text, reverts: int | None) -> Step:
         """Log an edit that Tephra made."""
         self.text = text
-        self._append(step := Step(self._revisions.next(), change, True, reverts))
+        exact = reverts is not None and self._returns_to_before(reverts, change)
+        self._append(step := Step(self._revisions.next(), change, Author.TEPHRA, reverts, exact))
         return step
+
+    def _returns_to_before(self, rev: int, undo: Change) -> bool:
+        index = bisect_left(self._steps, rev, key=attrgetter("rev"))
+        if index == len(self._steps) or self._steps[index].rev != rev:
+            return False
+        return not any(standing(self._steps, rev)) and undo.inverts(self._steps[index].change)
 
     def keep_inverse(self, inverse: FileOperation) -> int:
         self.inverses[rev := self._revisions.next()] = inverse

@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from tephra.text.diff import diff
 from tephra.text.text import Text
-from tephra.text.timeline import Step, Timeline
+from tephra.text.timeline import Author, Step, Timeline
 from tephra.workspace.content import Content
 
 
@@ -41,12 +41,19 @@ class Junction:
         """The past, whatever happened unseen, and those of `steps` that follow the junction."""
         later = steps[bisect_right(steps, self.rev, key=attrgetter("rev")) :]
         earlier = self.past.timeline
+        # What this hub undid of another session's past is no part of this one.
+        later = [
+            Step(step.rev, step.change, Author.UNKNOWN)
+            if step.reverts and step.reverts <= self.rev and not self.past.holds_step(step.reverts)
+            else step
+            for step in later
+        ]
         return Timeline(earlier.origin, (*earlier.steps, *self._unseen, *later))
 
     @cached_property
     def _unseen(self) -> list[Step]:
         change = diff(self.past.text, self.text)
-        return [Step(self.rev, change)] if change else []
+        return [Step(self.rev, change, Author.UNKNOWN)] if change else []
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from tephra.errors import TephraError
 from tephra.text.change import Change
 from tephra.text.text import Text
+from tephra.text.timeline import Author
 from tephra.workspace import buffer_choice, disk
 from tephra.workspace.content import Content
 from tephra.workspace.document import Document
@@ -27,6 +28,8 @@ class Workspace:
         self.editors: list[Editor] = []
         # Each is called with the old and the new path of a rename.
         self.on_rename: list[Callable[[Path, Path], None]] = []
+        # Each is called with a file that has been converted, and its new encoding.
+        self.on_convert: list[Callable[[Path, str], None]] = []
         self._buffers: dict[Path, list[Buffer]] = {}
         self._editors_ready = editors_ready
         # How often each open file has been loaded or saved by an editor.
@@ -142,8 +145,8 @@ class Workspace:
                 if moved_on or document.being_written:
                     continue
             document.content = content if file else None
-            document.advance(change, text)
             unsaved = bool(buffer and buffer.unsaved)
+            document.advance(change, text, Author.TYPING if unsaved else Author.PROGRAM)
             notes = buffer_choice.cautions(ref.name, buffer, content) if buffer and unsaved else []
             snapshot = Snapshot.of(document, ref, file, content, buffer)
             return replace(snapshot, unsaved=unsaved, notes=(*notes,), earlier_content=known)

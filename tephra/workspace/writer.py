@@ -38,6 +38,11 @@ class Write:
 
     @property
     def has_effect(self) -> bool:
+        """An undo that needs no change is logged all the same, since later undos go by it."""
+        return self.alters_file or self.reverts is not None
+
+    @property
+    def alters_file(self) -> bool:
         """Even with no change, it may create the file or remove it."""
         return bool(self.change) or self.snapshot.exists == (self.unmake is not None)
 
@@ -76,7 +81,7 @@ class Writer:
     async def stage(self, writes: Sequence[Write]) -> None:
         """Put the new bytes of those that go to the disk beside their files."""
         for write in writes:
-            if write.snapshot.buffer is None:
+            if write.snapshot.buffer is None and write.alters_file:
                 await blocking(partial(self._stage, write))
 
     async def discard_staged(self) -> None:
@@ -86,6 +91,11 @@ class Writer:
     async def write(self, write: Write, late: Callable[[Written], None]) -> Written | None:
         """None if the file has changed since the snapshot, and nothing was written."""
         snapshot = write.snapshot
+        if not write.alters_file:
+            step = snapshot.document.record(write.change, snapshot.document.text, write.reverts)
+            return Written(
+                write, step, snapshot.text, buffer=snapshot.buffer, saved=not snapshot.unsaved
+            )
         if snapshot.buffer:
             written = await self._to_buffer(write, snapshot.buffer, late)
         else:

@@ -6,7 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import tephra
-from tests.bench import against_peers, endurance, in_neovim, phases, report, scaling, sharing
+from tests.bench import (
+    against_peers,
+    endurance,
+    in_neovim,
+    phases,
+    report,
+    scaling,
+    sharing,
+    undoing,
+)
 
 MEASURES = {
     measure.__name__: measure
@@ -19,6 +28,8 @@ MEASURES = {
         in_neovim.neovim,
         scaling.scaling,
         sharing.neighbours,
+        undoing.undo,
+        undoing.model,
         endurance.history,
         endurance.soak,
     )

@@ -23,12 +23,12 @@ async def test_later_changes_are_kept(new_colleague, agent):
     assert other.text == "top\none\ntwo\nthree\nbetween\nfour\nfive\n"
 
 
-async def test_a_later_change_to_the_same_text_is_a_conflict(new_colleague, project, agent):
+async def test_a_later_change_to_the_same_text_is_a_conflict(new_colleague, agent):
     other = await new_colleague("b")
-    await agent.move("a", lines(2, 2, "two"), to=at(1, "bee", file="b"))
+    await agent.paste("b", at(1, "bee", text="two\n"))
     await other.type("-", after="tw")
     await refused("conflict", agent.undo())
-    assert (project.text("a"), other.text) == ("one\nthree\nfour\nfive\n", "tw-o\nbee\n")
+    assert other.text == "tw-o\nbee\n"
 
 
 @pytest.mark.parametrize("opened", ["", "a", "b", "ab"])

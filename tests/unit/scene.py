@@ -6,10 +6,10 @@ from tephra.engine.engine import Engine
 from tephra.engine.session import Session, SessionOptions
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
-from tephra.tools import core, files
+from tephra.tools import core, files, lines
 from tephra.workspace.editor import Buffer, Editor, Landing
 
-TOOLS = core.TOOLS.tools | files.TOOLS.tools
+TOOLS = core.TOOLS.tools | files.TOOLS.tools | lines.TOOLS.tools
 
 
 class Scene:

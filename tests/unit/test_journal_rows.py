@@ -20,7 +20,7 @@ from tephra.text.change import Change, Edit, Side
 from tephra.text.clip import Clip
 from tephra.text.placement.layout import Layout, Spacing
 from tephra.text.text import Text
-from tephra.text.timeline import Step
+from tephra.text.timeline import Author, Step
 from tephra.workspace import file_operations as on_files
 from tephra.workspace.document import Document, Revisions
 from tephra.workspace.trash import Trash
@@ -54,14 +54,14 @@ def database(tmp_path):
 
 def resume(database):
     options = SessionOptions(cwd=FILE.parent, home=Path("/home"), umask=0, name="ada")
-    return Store.open(database, Session(options, SharedSlots()), (), Revisions())
+    return Store.open(database, Session(options, SharedSlots()), lambda *_: False, Revisions())
 
 
 @pytest.mark.parametrize(
     ("kind", "known"),
     [
         (Part, "document rev role made removed_in"),
-        (Step, "rev change by_tephra reverts"),
+        (Step, "rev change author reverts exact"),
         (Edit, "start old new side"),
         (Clip, "text whole_lines cr_lines layout in_strings"),
         (Layout, "margin starts_with_value ends_with_value spacing"),
@@ -69,8 +69,8 @@ def resume(database):
         (Slot, "clip source start_line end_line tool automatic time filled_by"),
         (
             Operation,
-            "id kind tool agent session_id summary paths parts file_parts in_doubt way_back "
-            "undone_by undoes fed_by time",
+            "id kind tool agent session_id summary paths parts file_parts in_doubt partial "
+            "way_back undone_by undoes fed_by time",
         ),
     ],
 )
@@ -81,10 +81,10 @@ def test_a_new_field_needs_a_migration_and_a_place_in_rows(kind, known):
 
 def test_every_field_comes_back(database):
     store, _ = resume(database)
-    step = Step(5, Change((Edit(1, "b", ODD, Side.LEFT),)), by_tephra=True)
+    step = Step(5, Change((Edit(1, "b", ODD, Side.LEFT),)), Author.TEPHRA)
     part = Part(DOCUMENT, step.rev, Role.SOURCE, [FILE.parent], "utf-16")
     operation = Operation(
-        7, Kind.CUT, "cut", ODD, store.session_id, [FILE], ODD, [part], [], True, ODD
+        7, Kind.CUT, "cut", ODD, store.session_id, [FILE], ODD, [part], [], True, True, ODD
     )
     layout = Layout("\t", True, False, Spacing(2, None, 1))
     clip = Clip(ODD, True, True, layout, frozenset({1, 3}))
@@ -120,7 +120,7 @@ def test_a_long_log_loses_its_oldest_steps_and_keeps_its_audit(database, monkeyp
     monkeypatch.setattr(file_logs, "KEPT_STEPS", 4)
     store, _ = resume(database)
     for rev in range(1, 21):
-        step = Step(rev, Change((Edit(0, "", "x"),)), by_tephra=True)
+        step = Step(rev, Change((Edit(0, "", "x"),)), Author.TEPHRA)
         operation = Operation(rev, Kind.PASTE, "paste", "ada", store.session_id, [FILE])
         new = NewStep(FILE, step, Text.of("x" * rev), None)
         store.save([Entry(operation, [(Part(DOCUMENT, rev), new)])], {})

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import Enum
-from functools import partial
 from pathlib import Path
 
 from tephra.workspace.document import Document
@@ -75,13 +74,15 @@ class Operation:
     file_parts: list[Part] = field(default_factory=list)
     # It is not known whether one of its parts landed.
     in_doubt: bool = False
+    # It undid a move, but did not take the text from one place to the other, so there is no redo.
+    partial: bool = False
     # Only from a journal of format 1, whose file operations have no inverse: what to do instead.
     way_back: str | None = None
     undone_by: Operation | None = None
     undoes: Sequence[Operation] = ()
     # For a paste: the operation that filled its slots, if one filled them all.
     fed_by: Operation | None = None
-    time: datetime = field(default_factory=partial(datetime.now, UTC))
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @property
     def is_undo(self) -> bool:
@@ -106,6 +107,14 @@ class Operation:
         """Whether its files' logs still reach back to it."""
         parts = (self.in_force() or self).all_parts
         return bool(parts) and all(part.document.holds(part.rev) for part in parts)
+
+    @property
+    def first(self) -> Operation:
+        """The operation with which a chain of undos and redos began."""
+        operation = self
+        while operation.undoes:
+            operation = operation.undoes[-1]
+        return operation
 
     def parts_as(self, role: Role) -> list[Part]:
         return [part for part in self.parts if part.role is role]

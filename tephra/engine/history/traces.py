@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from tephra.engine.history.operation import Part
 from tephra.text.change import Change, Span
-from tephra.text.revert import reversal
 from tephra.text.text import Text
 from tephra.text.timeline import Timeline, net
+from tephra.text.undo.reversal import reversal
 
 
 @dataclass(frozen=True)

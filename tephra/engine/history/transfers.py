@@ -24,7 +24,7 @@ class Transfer:
 
 def may_transfer(operation: Operation) -> bool:
     """A quick test, true of every operation that has a transfer."""
-    first = _first(operation)
+    first = operation.first
     if first.kind is Kind.MOVE:
         return _moves_text(operation)
     return first.fed_by is not None and first.fed_by.kind is Kind.CUT
@@ -34,7 +34,7 @@ def transfer_of(history: History, operation: Operation) -> Transfer | None:
     """The transfer that an operation belongs to, as it stands after any undo and redo."""
     if not may_transfer(operation):
         return None
-    first = last = _first(operation)
+    first = last = operation.first
     if first.fed_by:
         return _cut_and_pasted(history, first.fed_by)
     while last.undone_by:
@@ -57,10 +57,3 @@ def _cut_and_pasted(history: History, cut: Operation) -> Transfer | None:
     # Within one file, the editor's own undo reaches both halves.
     elsewhere = {part.document for part in arrivals} - {part.document for part in taker.parts}
     return Transfer(taker, arrivals) if elsewhere else None
-
-
-def _first(operation: Operation) -> Operation:
-    """The operation with which a chain of undos and redos began."""
-    while operation.undoes:
-        operation = operation.undoes[-1]
-    return operation

@@ -2,55 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile
 from typing import NamedTuple
 
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Operation, Part, Role
-from tephra.engine.history.together import together
+from tephra.engine.history.text_undo import TextUndo, UndoConflict
 from tephra.engine.history.transfers import Transfer
-from tephra.engine.notes import AlreadyTakenBack
 from tephra.engine.refusals import CannotUndo, FileMovedOn
-from tephra.engine.slots import Slot
 from tephra.engine.transaction.outcome import Outcome
-from tephra.engine.transaction.plan import Plan, TextChange
+from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.transaction import Transaction
-from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
-from tephra.text.addressing.address import Point, Range, address_of
-from tephra.text.clip import Clip
-from tephra.text.revert import Region, Reversal, reversal
-from tephra.text.text import Breaks
 from tephra.workspace.file_operations import FileOperation, Rename, Restore
 
 
 class Undone(NamedTuple):
-    # Newest first.
     operations: Sequence[Operation]
     redo: bool
     files: Sequence[str]
-
-
-class Overwrite(NamedTuple):
-    """How an agent can revert one region in spite of a conflict."""
-
-    view: View
-    region: Region
-    address: Point | Range
-    # The slot that holds the text to put there, if there is any.
-    slot: str | None
-
-
-@dataclass
-class UndoConflict(Refusal):
-    op: int
-    changed_files: Sequence[str]
-    # Empty for the human, who has no slots to paste from.
-    overwrites: Sequence[Overwrite]
-    slots: Mapping[str, Slot]
 
 
 @dataclass
@@ -67,7 +40,7 @@ async def undo(
     An `earlier` operation is reverted with it, all or nothing.
     """
     named = [operation, earlier] if earlier else [operation]
-    targets = list(dict.fromkeys(_in_force(call, one) for one in reversed(named)))
+    targets = list(dict.fromkeys(_in_force(call, one, named) for one in reversed(named)))
     # Sources get their text back before destinations lose it.
     parts = [part for one in targets for part in reversed(one.parts)]
     return await _revert(call, named, targets, parts, undoes=targets)
@@ -75,11 +48,11 @@ async def undo(
 
 async def restore(call: Call, transfer: Transfer) -> Outcome[Undone]:
     """Put lost text back in its source, and leave its destination as the human has it."""
-    taker = _in_force(call, transfer.taker)
+    taker = _in_force(call, transfer.taker, [transfer.taker])
     parts = [part for part in taker.parts if part.role is not Role.DESTINATION]
-    # As a redo, this half would stand for the whole move, and undoing that would lose the text.
+    # Restoring the text of an undo is no redo: the move stays undone.
     undoes = [] if transfer.backwards else [taker]
-    return await _revert(call, [taker], [taker], parts, undoes)
+    return await _revert(call, [taker], [taker], parts, undoes, whole=False)
 
 
 def choose(call: Call, op: int | None, among: Sequence[Operation] | None = None) -> Operation:
@@ -99,14 +72,21 @@ def choose(call: Call, op: int | None, among: Sequence[Operation] | None = None)
 
 def _is_candidate(call: Call, operation: Operation) -> bool:
     """What cannot be reverted counts too, or an undo meant for it would hit an older edit."""
+    if operation.is_undo or operation.undone:
+        return False
     own = call.session.human or operation.session_id == call.session.id
-    changed = bool(operation.all_parts or operation.in_doubt or operation.way_back)
-    return own and changed and not (operation.is_undo or operation.undone)
+    return own and bool(operation.all_parts or operation.in_doubt or operation.way_back)
 
 
-def _in_force(call: Call, operation: Operation) -> Operation:
+def _in_force(call: Call, operation: Operation, named: Sequence[Operation]) -> Operation:
+    """The operation whose steps are to be reverted: this one, or the redo that stands for it."""
     if (target := operation.in_force()) is None:
         raise CannotUndo(operation.id, "undone")
+    if operation.undone_by and len(operation.undone_by.undoes) > len(named):
+        # That redo brought back other operations too, which are to stay.
+        target = operation
+    if target.partial:
+        raise CannotUndo(operation.id, "partial")
     if target.way_back:
         older = dropwhile(lambda one: one is not target, call.engine.history.newest_first())
         edit = next((one for one in older if one.parts and _is_candidate(call, one)), None)
@@ -135,29 +115,33 @@ async def _revert(
     targets: Sequence[Operation],
     parts: Sequence[Part],
     undoes: Sequence[Operation],
+    whole: bool = True,
 ) -> Outcome[Undone]:
     op, roots = named[0].id, call.session.roots
     refs = {part: call.session.file_at(part.path, part.removed_in) for part in parts}
 
+    buffers = call.engine.workspace.all_buffers()
+
     def planner(views: Views) -> Plan[Undone]:
         # Another undo or a rename may have come first, while this one waited for its locks.
-        for target in targets:
-            if _in_force(call, target) is not target:
+        for one in named:
+            if _in_force(call, one, named) not in targets:
                 raise CannotUndo(op, "undone")
-        found = _by_file(op, [(part, views[ref]) for part, ref in refs.items()])
-        if any(undoing.blocked or _gone(part, view, undoing) for part, view, undoing in found):
-            raise _conflict(call, op, [(view, undoing) for _, view, undoing in found])
+        text = TextUndo(call, op, targets, [(part, views[ref]) for part, ref in refs.items()])
+        if whole:
+            text.require_text_nowhere_else(buffers)
         inverses = [_inverse(call, one, part) for one in targets for part in one.file_parts[::-1]]
-        files = [view.name for _, view, _ in found] + [roots.name(one.path) for one in inverses]
+        files = [one.view.name for one in text.changes] + [roots.name(one.path) for one in inverses]
         redo = named[0].is_undo and named[0] in targets
-        notes = [
-            AlreadyTakenBack(view.name, wholly=not undoing.regions)
-            for _, view, undoing in found
-            if undoing.taken_back
-        ]
-        changes = [_change(part, view, undoing) for part, view, undoing in found]
-        undone = Undone(named, redo, list(dict.fromkeys(files)))
-        return Plan(Kind.UNDO, undone, changes, inverses, notes=notes, undoes=undoes)
+        return Plan(
+            Kind.UNDO,
+            Undone(named, redo, list(dict.fromkeys(files))),
+            text.changes,
+            inverses,
+            notes=text.notes,
+            undoes=undoes,
+            partial=text.partial or not whole,
+        )
 
     try:
         return await Transaction(call, planner, list(refs.values())).run()
@@ -176,48 +160,3 @@ def _inverse(call: Call, operation: Operation, part: Part) -> FileOperation:
     if isinstance(inverse, Rename) and inverse.path != part.path:
         raise FileMovedOn(operation.id, inverse.path.name)
     return replace(inverse, path=part.path)
-
-
-def _by_file(op: int, parts: Sequence[tuple[Part, View]]) -> list[tuple[Part, View, Reversal]]:
-    """One reversal for each file, even where two operations changed it."""
-    found: dict[View, tuple[Part, View, Reversal]] = {}
-    for part, view in parts:
-        if not (steps := view.snapshot.timeline.from_step(part.rev)):
-            raise CannotUndo(op, "too_old")
-        undoing = reversal(steps, view.text)
-        if view in found:
-            earlier, _, of_earlier = found[view]
-            undoing = together(view, (earlier, of_earlier), (part, undoing))
-        found[view] = (part, view, undoing)
-    return list(found.values())
-
-
-def _gone(part: Part, view: View, undoing: Reversal) -> bool:
-    """The file was deleted since, and undo does not bring back other people's deletions."""
-    return bool(undoing.regions) and not view.snapshot.exists and part.removed_in is None
-
-
-def _change(part: Part, view: View, undoing: Reversal) -> TextChange:
-    change = undoing.change(view.text)
-    # A file that is open stays, empty; so does one that others have written to.
-    emptied = not view.snapshot.buffer and len(view.text) == -change.growth
-    leave_missing = not view.snapshot.exists and part.removed_in is None
-    unmake = (part.made or ()) if (part.made is not None and emptied) or leave_missing else None
-    return TextChange(view, change, part.role.opposite, part.rev, unmake)
-
-
-def _conflict(call: Call, op: int, files: Sequence[tuple[View, Reversal]]) -> UndoConflict:
-    changed = [view.name for view, undoing in files if undoing.blocked or not view.snapshot.exists]
-    overwrites, slots = [], {}
-    for view, undoing in () if call.session.human else files:
-        lines = view.text.lines
-        for region in undoing.regions:
-            if view.snapshot.exists or region.restore:
-                address, text = address_of(view.text, region.span, region.restore)
-                if name := call.session.slots.unused_name("undo") if text else None:
-                    clip = Clip(text, cr_lines=lines.breaks is Breaks.CR)
-                    slots[name] = Slot(
-                        clip, view.path, *lines.covering(*region.span), call.tool, automatic=True
-                    )
-                overwrites.append(Overwrite(view, region, address, name))
-    return UndoConflict(op, changed, overwrites, slots)

@@ -13,7 +13,7 @@ from tephra.errors import TephraError
 from tephra.text.change import Change, Edit, Side
 from tephra.text.diff import diff
 from tephra.text.text import Text
-from tephra.text.timeline import Step, Timeline
+from tephra.text.timeline import Author, Step, Timeline
 from tephra.workspace import disk
 from tephra.workspace.content import UTF8, Content
 from tephra.workspace.document import MAX_STEPS, Revisions
@@ -72,7 +72,8 @@ class FileLogs:
         origin, text, steps = revisions.next_past(), self._base(file), []
         for row, change in self._steps(file):
             revs[row["id"]] = rev = revisions.next_past()
-            steps.append(Step(rev, change, bool(row["by_tephra"]), revs.get(row["reverts"])))
+            author = Author.TEPHRA if row["by_tephra"] else Author.UNKNOWN
+            steps.append(Step(rev, change, author, revs.get(row["reverts"])))
             text = _replayed(text, change)
         (encoding,) = self._db.run("SELECT encoding FROM files WHERE id = ?", file).fetchone()
         content = None if encoding == UTF8 else _still_in(encoding, path, text)

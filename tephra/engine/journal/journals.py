@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from tephra.engine.engine import Engine
 from tephra.engine.journal.database import Database
+from tephra.engine.journal.following import follow_conversion, follow_rename
 from tephra.engine.journal.recorder import Recorder
-from tephra.engine.journal.renames import follow_rename
 from tephra.engine.journal.resuming import resume
 from tephra.engine.journal.store import Store
 from tephra.engine.session import Session
@@ -21,29 +21,33 @@ T = TypeVar("T")
 
 
 class Journals:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, is_running: Callable[[str], bool] = lambda _: False) -> None:
+        """`is_running` tells by a relay's name whether it lives, connected to this hub or not."""
         self._engine = engine
+        self._is_running = is_running
         self._by_path: dict[Path, _Journal] = {}
 
     async def attach(self, session: Session, path: Path) -> None:
         """Resume the session from a journal, and keep it there. Raises `JournalError`."""
         if path not in self._by_path:
-            self._by_path[path] = _Journal(self._engine, path)
+            self._by_path[path] = _Journal(self._engine, path, self._is_running)
         await self._by_path[path].attach(session)
 
 
 class _Journal:
     """Its file is open, and locked against other hubs, only while a session uses it."""
 
-    def __init__(self, engine: Engine, path: Path) -> None:
+    def __init__(self, engine: Engine, path: Path, is_running: Callable[[str], bool]) -> None:
         self._engine = engine
+        self._is_running = is_running
         self._path = path
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="journal")
         self._database: Database | None = None
         self._connected: set[str] = set()
         # A session that arrives waits for one that is leaving, which it may want to resume.
         self._joining = asyncio.Lock()
-        engine.workspace.on_rename.append(self._follow_rename)
+        engine.workspace.on_rename.append(partial(self._follow, follow_rename))
+        engine.workspace.on_convert.append(partial(self._follow, follow_conversion))
 
     async def attach(self, session: Session) -> None:
         async with self._joining:
@@ -58,8 +62,13 @@ class _Journal:
     async def _resume(self, session: Session) -> Recorder:
         engine = self._engine
         self._database = self._database or await self._run(partial(Database.to_write, self._path))
+
+        def is_in_use(id: str, relay: str | None) -> bool:
+            others = relay is not None and relay != session.options.relay
+            return id in self._connected or (others and self._is_running(relay or ""))
+
         store, resumed = await self._run(
-            partial(Store.open, self._database, session, self._connected, engine.revisions)
+            partial(Store.open, self._database, session, is_in_use, engine.revisions)
         )
         session.id = store.session_id
         if renumbered := resume(engine, session, resumed):
@@ -77,10 +86,10 @@ class _Journal:
             self._connected.remove(session.id)
             await self._close_if_unused()
 
-    def _follow_rename(self, old: Path, new: Path) -> None:
-        """If this fails, a later undo finds no file under the old name, and refuses."""
+    def _follow(self, update: Callable[..., None], *arguments: object) -> None:
+        """Whichever session did it. It is stored before that session's next operation."""
         if self._database:
-            self._thread.submit(follow_rename, self._database, old, new)
+            self._thread.submit(update, self._database, *arguments)
 
     async def _close_if_unused(self) -> None:
         if self._database and not self._connected:

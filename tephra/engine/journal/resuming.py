@@ -32,6 +32,7 @@ def resume(engine: Engine, session: Session, resumed: Resumed) -> dict[int, int]
     operations = [live.get(stored, stored) for stored in resumed.operations]
     for stored, operation in zip(resumed.operations, operations, strict=True):
         operation.fed_by = live.get(stored.fed_by, stored.fed_by)
+        operation.undoes = operation.undoes and [live.get(one, one) for one in operation.undoes]
         if stored.undone_by:
             operation.undone_by = live.get(stored.undone_by, stored.undone_by)
     engine.history.restore(operations)

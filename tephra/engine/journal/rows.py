@@ -38,6 +38,7 @@ def operation_columns(operation: Operation) -> Columns:
         "paths": _json(operation.paths),
         "is_undo": operation.is_undo,
         "in_doubt": operation.in_doubt,
+        "partial": operation.partial,
         "way_back": operation.way_back,
     }
 
@@ -50,7 +51,9 @@ def operations_from(rows: Iterable[Row]) -> dict[int, Operation]:
         operation.fed_by = operations.get(row["fed_by"])
         # Only a later operation can have undone it, so these links never form a loop.
         if (row["undone_by"] or 0) > row["id"]:
-            operation.undone_by = operations.get(row["undone_by"])
+            operation.undone_by = undo = operations.get(row["undone_by"])
+            if undo:
+                undo.undoes = [*undo.undoes, operation]
     return operations
 
 
@@ -159,6 +162,7 @@ def _operation(row: Row) -> Operation:
         _paths(row["paths"]),
         row["summary"],
         in_doubt=bool(row["in_doubt"]),
+        partial=bool(row["partial"]),
         way_back=row["way_back"],
         time=datetime.fromisoformat(row["time"]),
     )

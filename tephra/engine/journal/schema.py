@@ -100,6 +100,8 @@ _VERSION_2 = (
         WHEN tool = 'move' THEN 'move'
         ELSE 'replace'
     END""",
+    # 1 for an undo that reverted only half of a move, and so cannot be redone.
+    "ALTER TABLE operations ADD COLUMN partial INTEGER NOT NULL DEFAULT 0",
     # source, destination or other.
     "ALTER TABLE parts ADD COLUMN role TEXT NOT NULL DEFAULT 'other'",
     """UPDATE parts SET role = (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -26,6 +26,9 @@ EXPIRY = timedelta(hours=24)
 RESUMED_OPERATIONS = 2 * RECENT_OPERATIONS
 # While writes fail, this many operations wait for the next one that works.
 _MAX_UNSAVED = 100
+
+# Whether the session with this id, last used by this relay, still has an agent.
+InUse = Callable[[str, str | None], bool]
 
 
 @dataclass(frozen=True)
@@ -59,16 +62,16 @@ class Store:
 
     @classmethod
     def open(
-        cls, database: Database, session: Session, connected: Collection[str], revisions: Revisions
+        cls, database: Database, session: Session, is_in_use: InUse, revisions: Revisions
     ) -> tuple[Store, Resumed]:
         """Expire idle sessions, then resume this one or begin it."""
         options, now = session.options, datetime.now(UTC)
         with database.writing():
-            idle = "SELECT id FROM sessions WHERE last_active <= ?"
-            for (id,) in database.run(idle, rows.timestamp(now - EXPIRY)).fetchall():
-                if id not in connected:
+            idle = "SELECT id, relay FROM sessions WHERE last_active <= ?"
+            for id, relay in database.run(idle, rows.timestamp(now - EXPIRY)).fetchall():
+                if not is_in_use(id, relay):
                     database.run("DELETE FROM sessions WHERE id = ?", id)
-            store = cls(database, _earlier(database, session, connected) or session.id)
+            store = cls(database, _earlier(database, session, is_in_use) or session.id)
             database.run(
                 "INSERT INTO sessions VALUES (?, ?, ?, ?) ON CONFLICT (id) "
                 "DO UPDATE SET relay = excluded.relay, last_active = excluded.last_active",
@@ -202,12 +205,14 @@ class Store:
         return self._db.value(sql, self.session_id, operation.id) if operation else None
 
 
-def _earlier(database: Database, session: Session, connected: Collection[str]) -> str | None:
+def _earlier(database: Database, session: Session, is_in_use: InUse) -> str | None:
     """The stored session to resume.
 
     A relay that has outlived its hub gets its own back, never that of another of the same name.
     """
     options = session.options
     column, value = ("relay", options.relay) if options.restarted else ("name", options.name)
-    sql = f"SELECT id FROM sessions WHERE {column} = ? ORDER BY last_active DESC"
-    return next((id for (id,) in database.run(sql, value).fetchall() if id not in connected), None)
+    sql = f"SELECT id, relay FROM sessions WHERE {column} = ? ORDER BY last_active DESC"
+    return next(
+        (row["id"] for row in database.run(sql, value).fetchall() if not is_in_use(*row)), None
+    )

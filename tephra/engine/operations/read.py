@@ -9,6 +9,7 @@ from tephra.engine.transaction.locate import Missed
 from tephra.engine.transaction.view import View
 from tephra.syntax.outline import Outline, outline_of
 from tephra.text.addressing.address import Miss, Point
+from tephra.text.change import Span
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import blocking
 
@@ -35,7 +36,9 @@ async def page(call: Call, ref: FileRef, start: Point, end_line: int | None, roo
     """`room` counts each line's number too."""
     view = (await call.view(ref)).require_file()
     found = await blocking(partial(_page, view, start, end_line, room))
-    call.saw(view)
+    lines = view.text.lines
+    after = found.more[0] if found.more else (end_line or lines.count) + 1
+    call.saw(view, [Span(lines.start(start.line), lines.start(after))])
     return found
 
 
@@ -71,7 +74,7 @@ async def excerpt(call: Call, ref: FileRef, offset: int, length: int | None) -> 
         last = count
     else:
         last = max(lines.at(start + DEFAULT_CHARACTERS) - 1, skipped + 1)
-    call.saw(view)
+    call.saw(view, [Span(start, lines.start(last + 1))])
     cut_short = length is None and last < count
     return Excerpt(view, text[start : lines.start(last + 1)], last if cut_short else None)
 
@@ -79,5 +82,5 @@ async def excerpt(call: Call, ref: FileRef, offset: int, length: int | None) -> 
 async def outline(call: Call, ref: FileRef) -> tuple[View, Outline]:
     view = (await call.view(ref)).require_file()
     found = await blocking(partial(outline_of, view.name, view.text))
-    call.saw(view)
+    call.saw(view, [])
     return view, found

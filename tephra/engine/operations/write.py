@@ -43,11 +43,14 @@ async def write(
         notes: list[Note] = []
         if found.text.apply(change)[len(found.text) if append else 0 :] != new:
             notes.append(EndingsConverted(view.name))
-        if change and not append and view.believed.since:
+        if change and not append:
+            missed = any(belief.unseen for belief in view.beliefs)
+            in_part = view.beliefs and all(belief.shown is not None for belief in view.beliefs)
             # Typing does not move a file's time, yet `expected_mtime` is meant to protect it.
-            if expected_mtime is not None and found.unsaved:
+            guarded = expected_mtime is not None and found.unsaved
+            if guarded and (missed or in_part or view.may_be_misremembered):
                 raise TypedSinceRead(view.name)
-            notes.append(OverwroteUnread(view.name))
+            notes += [OverwroteUnread(view.name)] * missed
         facts = Wrote(
             view.name, ("appended" if append else "overwrote") if found.exists else "created"
         )

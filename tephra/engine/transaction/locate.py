@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
-from tephra.text.addressing.address import Address, Miss, Named, Place
+from tephra.text.addressing.address import Address, Miss, Named, Place, Range
 from tephra.text.change import Collision, Span
 from tephra.text.text import Text
 from tephra.workspace.commit import ChangedInFlight
@@ -26,7 +26,7 @@ class Drift(NamedTuple):
     view: View
     # What the address holds now, and where the text that the session saw there has gone.
     addressed: Span
-    seen: Span
+    seen: Span | None
 
 
 @dataclass
@@ -37,9 +37,18 @@ class Missed(Refusal):
 
 @dataclass
 class Drifted(Refusal):
-    """The addresses fit, but meant other text when the session last saw the file."""
+    """The addresses fit, but meant other text when the session last saw the file, or may have."""
 
     drifts: Sequence[Drift]
+
+    def shown(self) -> dict[View, list[Span]]:
+        """The lines that the reply tells of, so that the call can be corrected or repeated."""
+        spans: dict[View, list[Span]] = {}
+        for view, *places in self.drifts:
+            lines = view.text.lines
+            for first, last in (lines.covering(*span) for span in places if span):
+                spans.setdefault(view, []).append(Span(lines.start(first), lines.start(last + 1)))
+        return spans
 
 
 @dataclass
@@ -68,16 +77,19 @@ def locate(requests: Sequence[Request]) -> list[Place]:
 
 def _drift(request: Request, place: Place) -> Drift | None:
     view, address, rev = request
-    if rev or not address.positional or not view.believed.since:
+    if rev or not address.positional:
         return None
-    believed, unseen = view.believed
-    try:
-        meant = address.resolve(believed)
-    except (Miss, Refusal):
-        return None
-    if not unseen.touching(meant.span) and meant.map(unseen).span == place.span:
-        return None
-    return Drift(view, place.span, unseen.covering(meant.span))
+    for belief in view.beliefs:
+        try:
+            meant = address.resolve(belief.text) if belief.unseen else place
+        except (Miss, Refusal):
+            continue
+        if belief.unseen.touching(meant.span) or meant.map(belief.unseen).span != place.span:
+            return Drift(view, place.span, belief.unseen.covering(meant.span))
+        if belief.has_shown(place.span):
+            return None
+    on_trust = isinstance(address, Range) and not address.is_anchored_throughout
+    return Drift(view, place.span, None) if on_trust and view.may_be_misremembered else None
 
 
 def _carried(request: Request, place: Place) -> Place:

@@ -42,6 +42,8 @@ class Plan(Generic[Facts]):
     slots: Mapping[str, Slot] = field(default_factory=dict)
     notes: Sequence[Note] = ()
     undoes: Sequence[Operation] = ()
+    # As in `Operation`.
+    partial: bool = False
     # For a paste: the operation that filled its slots, if one filled them all.
     fed_by: Operation | None = None
 

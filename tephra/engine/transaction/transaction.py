@@ -4,6 +4,7 @@ The planner runs again whenever one of its files has changed: after a review, af
 let go to take more of them, and when the human types just before a write lands.
 """
 
+import asyncio
 from collections.abc import Collection, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
@@ -22,6 +23,7 @@ from tephra.engine.transaction.plan import Facts, Plan, Planner
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.workspace.commit import ChangedInFlight, Commit, Performed, Unfinished, refuse_unsaved
+from tephra.workspace.document import Document
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import blocking, planning
 from tephra.workspace.writer import Write, Written
@@ -48,6 +50,8 @@ class Transaction(Generic[Facts]):
         self._fills = fills
         self._views = Views(call.view)
         self._locked = {*(ref.path for ref in files), *entries}
+        self._cancelled = False
+        self._recorded: Operation | None = None
 
     async def run_read_only(self) -> Outcome[Facts]:
         """For a dry run, or a plan that only fills slots. It waits for no lock."""
@@ -71,7 +75,13 @@ class Transaction(Generic[Facts]):
             await self._clear_for_commit(locks)
             if self._engine.stopping:
                 raise HubStopping
-            return await self._engine.run_shielded(self._commit(held.pop_all()))
+            try:
+                return await self._engine.run_shielded(self._commit(held.pop_all()))
+            except asyncio.CancelledError:
+                self._cancelled = True
+                if self._recorded:
+                    self._session.guard.reply_lost(self._recorded)
+                raise
 
     async def _lock(self, locks: AsyncExitStack) -> None:
         await locks.enter_async_context(self._workspace.documents.locked(self._locked))
@@ -115,8 +125,8 @@ class Transaction(Generic[Facts]):
         try:
             self._plan = await planning(checked_plan)
         except Drifted as drifted:
-            for drift in drifted.drifts:
-                self._call.saw(drift.view)
+            for view, spans in drifted.shown().items():
+                self._call.saw(view, spans)
             raise
         except Refusal:
             for view in self._views:
@@ -163,7 +173,7 @@ class Transaction(Generic[Facts]):
         paths += [path for one in plan.operations for path in one.paths]
         distinct = list(dict.fromkeys(paths))
         operation = self._engine.new_operation(self._session, self._call.tool, plan.kind, distinct)
-        operation.fed_by = plan.fed_by
+        operation.fed_by, operation.partial = plan.fed_by, plan.partial
         return operation
 
     def _part(self, written: Written) -> Part:
@@ -188,6 +198,9 @@ class Transaction(Generic[Facts]):
             for undone in operation.undoes:
                 undone.undone_by = operation
         self._engine.record(operation, written)
+        self._recorded = operation
+        if self._cancelled:
+            self._session.guard.reply_lost(operation)
         vacated = [one.path for one in self._plan.operations]
         left_open = [
             StillOpen(self._session.roots.name(buffer.path), buffer.editor.name)
@@ -196,16 +209,17 @@ class Transaction(Generic[Facts]):
         return replace(outcome, op=operation.id, notes=[*outcome.notes, *left_open])
 
     async def _outcome(self, status: Status, written: Sequence[Written] = ()) -> Outcome[Facts]:
-        def work_out() -> tuple[Outcome[Facts], list[LastSeen]]:
+        def work_out() -> tuple[Outcome[Facts], dict[Document, LastSeen]]:
             outcome = Outcome.of(self._plan, status, self._views.named, written)
-            views = [self._views[one.write.snapshot.ref] for one in written]
-            seen = [LastSeen.after(v.unseen, one) for v, one in zip(views, written, strict=True)]
+            seen = {}
+            for file in outcome.files if status == "done" else ():
+                used = file.view.seen.after_use(file.view.first)
+                if file.written or used is not file.view.seen:
+                    after = used.after_edit(file.written) if file.written else used
+                    seen[file.view.first.document] = after
             return replace(outcome, summary=self._call.summarize(outcome)), seen
 
         outcome, seen = await blocking(work_out)
-        if status == "done":
-            last_seen = self._session.last_seen
-            for view in self._views.named:
-                last_seen.setdefault(view.first.document, LastSeen(view.first.rev))
-            last_seen.update(zip([one.document for one in written], seen, strict=True))
+        for document, last_seen in seen.items():
+            self._session.guard[document] = last_seen
         return outcome

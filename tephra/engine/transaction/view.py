@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from tephra.engine.guard import LastSeen
+from tephra.engine.guard import Belief, LastSeen
 from tephra.engine.refusals import FileMissing
 from tephra.text.addressing.whole_lines import map_whole_lines
 from tephra.text.change import Change, Collision
@@ -24,11 +24,11 @@ class State(NamedTuple):
 
 
 class View:
-    def __init__(self, snapshot: Snapshot, seen: LastSeen | None, revisions: Revisions) -> None:
+    def __init__(self, snapshot: Snapshot, seen: LastSeen, revisions: Revisions) -> None:
         # Addresses always refer to the first, even after typing has led to a newer snapshot.
         self.first = self.snapshot = snapshot
         self.revisions = revisions
-        self._seen = seen
+        self.seen = seen
         self._states: dict[str | None, State] = {}
 
     @property
@@ -85,12 +85,11 @@ class View:
         return self.at(next(filter(None, self._states), None))
 
     @cached_property
-    def believed(self) -> State:
-        """The text that the session believes in, and the change from it to the first snapshot."""
-        unseen = self._seen.missed(self.first) if self._seen else Change()
-        return State(self.first.text.apply(unseen.invert()), unseen)
+    def beliefs(self) -> list[Belief]:
+        """The texts that the session may have in mind, newest first, up to the first snapshot."""
+        return self.seen.beliefs(self.first)
 
     @property
-    def unseen(self) -> Change:
-        """From the text that the session believes in to the present one."""
-        return self.believed.since.compose(self.at(None).since)
+    def may_be_misremembered(self) -> bool:
+        """Whether the session may go by a state that the hub has forgotten."""
+        return self.seen.incomplete or len(self.beliefs) < len(self.seen.readings)

@@ -168,6 +168,10 @@ class Range:
     # A replacement may name an empty line, to fill it; there is no sense in taking one.
     may_be_empty: bool = False
 
+    @property
+    def is_anchored_throughout(self) -> bool:
+        return bool(self.expect and (self.expect_end or self.start_line == self.end_line))
+
     def resolve(self, text: Text) -> Place:
         if self.end_line < self.start_line:
             raise Malformed(f"end_line {self.end_line} is before line {self.start_line}")

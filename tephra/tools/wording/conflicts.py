@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from tephra.engine.history.undo import Overwrite, UndoConflict
+from tephra.engine.history.text_undo import Overwrite, UndoConflict
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted
 from tephra.engine.transaction.view import View
 from tephra.errors import TephraError
@@ -29,22 +29,32 @@ def changed_since_rev(refusal: ChangedSinceRev) -> TephraError:
 
 def drifted(refusal: Drifted) -> TephraError:
     ranges = [
-        _shown(view, addressed) | {"seen_text_at": _lines(view, seen)}
+        _shown(view, addressed) | ({"seen_text_at": _lines(view, seen)} if seen else {})
         for view, addressed, seen in refusal.drifts[:_MAX_RANGES]
     ]
     view, _, seen = refusal.drifts[0]
+    problem = "may have changed since you last saw it, and nothing anchors the range's end"
+    if seen:
+        problem = (
+            "has changed since you last saw it: what you saw at that place is now at line "
+            f"{line_label(*view.text.lines.covering(*seen))}, and may differ"
+        )
     return TephraError(
         "conflict",
-        f"{view.name} has changed since you last saw it: what you saw at that place is now at "
-        f"line {line_label(*view.text.lines.covering(*seen))}, and may differ. ranges shows "
-        "what your coordinates hold now. Correct them or, if you mean that, repeat the call.",
+        f"{view.name} {problem}. ranges shows what your coordinates hold now. Correct them or, "
+        "if you mean that, repeat the call.",
         ranges=ranges,
     )
 
 
 def undo_conflict(refusal: UndoConflict) -> TephraError:
-    files = listed(refusal.changed_files, "file")
-    problem = f"Operation {refusal.op} cannot be undone: its text in {files} has changed since."
+    cause = f"its text in {listed(refusal.changed, 'file')} has changed or moved since"
+    if refusal.gone:
+        where = (
+            f"{refusal.found_in} seems to have it" if refusal.found_in else "it is not known where"
+        )
+        cause = f"its text has gone from {listed(refusal.gone, 'file')}, and {where}"
+    problem = f"Operation {refusal.op} cannot be undone: {cause}."
     if not refusal.overwrites:
         return TephraError("conflict", f"{problem} Undo the later changes first.")
     return TephraError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from tephra.engine import notes
+from tephra.engine.history.operation import Operation
 from tephra.text.preview import shortened
 from tephra.workspace.snapshot import Snapshot
 
@@ -12,6 +13,13 @@ _ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 def worded(found: Iterable[notes.Note], *, has_paste: bool = True) -> list[str]:
     """An agent that lacks the `paste` tool is not sent to it."""
     return [_sentence(note, has_paste) for note in found]
+
+
+def about_unanswered(operations: Iterable[Operation]) -> list[str]:
+    return [
+        f"A call that you cancelled landed anyway, as op {one.id}: {one.summary}"
+        for one in operations
+    ]
 
 
 def about_state(snapshot: Snapshot, *, has_paste: bool = True) -> list[str]:
@@ -56,6 +64,8 @@ def _sentence(note: notes.Note, has_paste: bool) -> str:
                 f"{file} was valid UTF-8 too, so it may now be garbled. "
                 f"Convert {file} from {target} to {source} to reverse it."
             )
+        case notes.CarriedEdits(file):
+            return f"The text was edited in {file} after the move, and went back with that typing"
         case notes.AlreadyTakenBack(file, wholly):
             return f"In {file} {'all' if wholly else 'some'} of it was already taken back"
     raise TypeError(note)

@@ -1,7 +1,8 @@
 """Gives each refusal its error code, and a message that says the way out."""
 
 from tephra.engine import refusals
-from tephra.engine.history.undo import Irreversible, UndoConflict
+from tephra.engine.history.text_undo import UndoConflict
+from tephra.engine.history.undo import Irreversible
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted, Missed
 from tephra.errors import Code, Refusal, TephraError
 from tephra.tools.wording import conflicts
@@ -31,7 +32,7 @@ _TEMPLATES: dict[type[Refusal], tuple[Code, str]] = {
     ),
     refusals.TypedSinceRead: (
         "conflict",
-        "{file} has changed in the editor since you read it. Read it again.",
+        "{file} has changes in the editor that you have not read. Read all of it again.",
     ),
     refusals.HoldsGit: ("permission_denied", "{folder} holds {git}, where only git writes."),
     refusals.IsRoot: (
@@ -92,11 +93,17 @@ _CANNOT_UNDO = {
     "not_yours": "Operation {op} belongs to another session. Only it or the user can undo it.",
     "undone": "Operation {op} is already undone.",
     "no_change": "Operation {op} changed no file.",
+    "partial": "Operation {op} found part of a move already reverted, so redoing it could lose "
+    "or double the text. Make the move again instead.",
     "too_old": "Operation {op} is too old: its files' history no longer holds it.",
     "unconfirmed": "The editor never confirmed all of operation {op}, so undoing it could lose "
     "text. Read its files and correct them with paste.",
 }
-_CANNOT_UNDO_CODES: dict[str, Code] = {"not_yours": "permission_denied", "unconfirmed": "conflict"}
+_CANNOT_UNDO_CODES: dict[str, Code] = {
+    "not_yours": "permission_denied",
+    "unconfirmed": "conflict",
+    "partial": "conflict",
+}
 
 
 def explain(refusal: Refusal) -> TephraError:

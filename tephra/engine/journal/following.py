@@ -1,4 +1,4 @@
-"""Makes the stored history of a file or folder follow it to a new name."""
+"""Makes the stored history of a file follow it to a new name or encoding."""
 
 import os
 from pathlib import Path
@@ -19,3 +19,9 @@ def follow_rename(database: Database, old: Path, new: Path) -> None:
         for table, condition in (("files", "1"), ("parts", "1"), ("file_parts", _FOLLOWS)):
             sql = f"UPDATE {table} SET path = ? || substr(path, length(?) + 1)"
             database.run(f"{sql} WHERE {condition} AND {_WITHIN}", str(new), str(old), *source)
+
+
+def follow_conversion(database: Database, path: Path, encoding: str) -> None:
+    """A file that is all ASCII for now shows no sign of having been converted."""
+    with database.writing():
+        database.run("UPDATE files SET encoding = ? WHERE path = ?", encoding, str(path))

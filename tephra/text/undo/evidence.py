@@ -1,0 +1,141 @@
+"""Whether an edit is shown to have been taken back already. Text that merely went is not."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+from tephra.text.change import Change, Edit, Span
+from tephra.text.diff import split_lines
+from tephra.text.text import Text
+from tephra.text.timeline import Author, net
+from tephra.text.undo.aftermath import Aftermath, inserted_beside
+
+# Past this many characters searched, text is taken to have turned up, so that undo refuses.
+_MAX_SEARCHED = 10**9
+
+
+def telling_lines(text: str) -> list[str]:
+    """The lines by which a text can be recognised elsewhere, without their indentation."""
+    return [line.strip() for line in split_lines(text) if any(map(str.isalnum, line))]
+
+
+class Evidence:
+    """Each `edit` is the aftermath's: `old` is what the step added, and `new` what it removed."""
+
+    def __init__(self, aftermath: Aftermath) -> None:
+        self._aftermath = aftermath
+        self._searched = 0
+        self._turned_up = cache(self._search)
+
+    def looks_done(self, edit: Edit) -> bool:
+        """Whether the text there is as before the step, in whatever shape that was reported."""
+        since, then = self._aftermath.since, self._aftermath.then
+        return bool(since) and (_was_done(edit, since, then) or _was_swept_away(edit, since, then))
+
+    def is_taken_back(self, edit: Edit) -> bool:
+        """For an edit that looks done. An agent may have moved the text, and so may the human."""
+        authors = self._aftermath.authors(edit.span) or self._aftermath.all_authors
+        if authors & {Author.TEPHRA, Author.UNKNOWN}:
+            return False
+        if (restored := set(telling_lines(edit.new))) and restored <= self._added_by_agents:
+            return False
+        return bool(edit.new) or not any(map(self._turned_up, telling_lines(edit.old)))
+
+    def came_back_otherwise(self, edit: Edit) -> bool:
+        """Whether removed text is back in part or elsewhere, so that restoring would double it."""
+        if edit.new and (returned := self._returned.get(edit.start)):
+            return bool(self._after_return.touching(returned))
+        if not self._added_by_others or "\n" not in edit.new:
+            return False
+        lines = set(telling_lines(edit.new)) - set(telling_lines(edit.old))
+        beside = inserted_beside(self._aftermath.since, edit.span)
+        partly = lines.intersection(line for one in beside for line in telling_lines(one.new))
+        return bool(partly or (lines and lines <= self._added_by_others))
+
+    def _search(self, line: str) -> bool:
+        self._searched += len(self._added)
+        return self._searched > _MAX_SEARCHED or self._added.count(line) > self._restored.count(
+            line
+        )
+
+    @cached_property
+    def _added(self) -> str:
+        return "\0".join(edit.new for edit in self._aftermath.since.edits)
+
+    @cached_property
+    def _restored(self) -> str:
+        """The source of a move within the file comes back too, which is no sign of a move."""
+        return "\0".join(one.new for one in self._aftermath.edits if self.looks_done(one))
+
+    @cached_property
+    def _added_by_others(self) -> set[str]:
+        """An agent may well paste what it has cut, and then undo only the cut."""
+        if self._aftermath.all_authors <= {Author.TEPHRA}:
+            return set()
+        return _lines_added([self._aftermath.since]) - self._added_by_agents
+
+    @cached_property
+    def _added_by_agents(self) -> set[str]:
+        return _lines_added([step.change for step in self._aftermath.later if step.by_tephra])
+
+    @cached_property
+    def _returned(self) -> dict[int, Span]:
+        """If the next step took all of it back, as an editor's undo does: where each text went."""
+        step, later = self._aftermath.step, self._aftermath.later
+        if later and not later[0].by_tephra and later[0].change.cancels(step.change):
+            return {edit.start: span for edit, span in step.change.invert().placed() if edit.new}
+        return {}
+
+    @cached_property
+    def _after_return(self) -> Change:
+        return net(self._aftermath.later[1:])
+
+
+def _lines_added(changes: Sequence[Change]) -> set[str]:
+    return {line for change in changes for edit in change.edits for line in telling_lines(edit.new)}
+
+
+def _was_done(edit: Edit, since: Change, then: Text) -> bool:
+    around = since.around(edit.span)
+    bordering = [other for other in around if other.end >= edit.start and other.start <= edit.end]
+    if any(_same_effect([other], edit, then) for other in around if other.growth == edit.growth):
+        return True
+    if len(bordering) > 1 and _same_effect(bordering, edit, then):
+        return True
+    # Cut text that was put back, with typing beside it.
+    return not edit.old and any(
+        not other.old and (other.new.startswith(edit.new) or other.new.endswith(edit.new))
+        for other in bordering
+        if not edit.new.isspace() and "\n" in edit.new
+    )
+
+
+def _was_swept_away(edit: Edit, since: Change, then: Text) -> bool:
+    """Whether text that is only to be removed has gone in larger deletions."""
+
+    def is_deleted(span: Span) -> bool:
+        touched = since.touching(span)
+        gone = sum(min(one.end, span.end) - max(one.start, span.start) for one in touched)
+        return gone == span.end - span.start and not any(one.new for one in touched)
+
+    if edit.new or not since.touching(edit.span):
+        return False
+    # An editor may delete a line together with the ending before it.
+    shift = 2 if edit.old.endswith("\r\n") else 1
+    before = Span(edit.start - shift, edit.end - shift)
+    rotates = before.start >= 0 and then[before.start : edit.start] == edit.old[-shift:]
+    return is_deleted(edit.span) or (rotates and is_deleted(before))
+
+
+def _same_effect(others: Sequence[Edit], edit: Edit, then: Text) -> bool:
+    start, end = min(others[0].start, edit.start), max(others[-1].end, edit.end)
+    if end - start > 2 * sum(len(e.old) + len(e.new) for e in (edit, *others)):
+        return False
+
+    def result(edits: Sequence[Edit]) -> str:
+        parts, kept = [], start
+        for one in edits:
+            parts += [then[kept : one.start], one.new]
+            kept = one.end
+        return "".join([*parts, then[kept:end]])
+
+    return result(others) == result([edit])

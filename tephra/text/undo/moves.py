@@ -1,0 +1,174 @@
+"""Lets moved text go back with what has been typed into it since."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from tephra.text.change import Edit, Side, Span
+from tephra.text.diff import split_lines
+from tephra.text.placement.layout import is_blank, line_of, margin_of
+from tephra.text.timeline import Author
+from tephra.text.undo.aftermath import Aftermath
+from tephra.text.undo.regions import ENDINGS, Region, ending_of
+from tephra.text.undo.reversal import Reverter
+from tephra.text.undo.whole_lines import align, as_lines, past_deeper_lines, rows
+
+
+class _Origin(NamedTuple):
+    """Text that the move took out, and that can be put back."""
+
+    reverter: Reverter
+    position: int
+    # Its lines, and which of them run from the first to the last that is not blank.
+    lines: list[str]
+    body: slice
+
+    @property
+    def region(self) -> Region:
+        return self.reverter.regions[self.position][0]
+
+    def restore(self, text: str) -> None:
+        self.reverter.regions[self.position] = [replace(self.region, restore=text)]
+
+
+def carry_edits(reverters: Sequence[Reverter]) -> None:
+    """Revise the regions of one move, in all of its files."""
+    origins = list(_origins(reverters))
+    for reverter in reverters:
+        aftermath = reverter.aftermath
+        for position, edit in enumerate(aftermath.edits):
+            if aftermath.since and reverter.regions[position] and not is_blank(edit.old):
+                carry = _carry_lines if as_lines(edit, aftermath.then) else _carry_characters
+                if regions := carry(reverter, edit, origins):
+                    reverter.regions[position], reverter.carries_edits = regions, True
+
+
+def _origins(reverters: Sequence[Reverter]) -> Iterator[_Origin]:
+    for reverter in reverters:
+        for position, regions in enumerate(reverter.regions):
+            if regions and not regions[0].disturbed:
+                lines = split_lines(regions[0].restore)
+                if filled := [index for index, line in enumerate(lines) if not is_blank(line)]:
+                    yield _Origin(reverter, position, lines, slice(filled[0], filled[-1] + 1))
+
+
+def _carry_characters(reverter: Reverter, edit: Edit, origins: list[_Origin]) -> list[Region]:
+    aftermath = reverter.aftermath
+    touched = aftermath.since.touching(edit.span)
+    if not touched or touched[0].start < edit.start or touched[-1].end > edit.end:
+        return []
+    origin = next((one for one in origins if one.region.restore == edit.old), None)
+    if origin is None or not _only_typed_into(aftermath, edit.span):
+        return []
+    origins.remove(origin)
+    start, end = span = aftermath.since.covering(edit.span)
+    origin.restore(aftermath.now[start:end])
+    return [Region(span, edit.new)]
+
+
+def _carry_lines(reverter: Reverter, whole: Edit, origins: list[_Origin]) -> list[Region]:
+    """The edit is cut into the blocks that came from elsewhere, and the lines between them."""
+    aftermath, then = reverter.aftermath, reverter.aftermath.then
+    edit, ended_line_above = as_lines(whole, then) or (whole, False)
+    regions: list[Region] = []
+    done = edit.start
+
+    def revert_up_to(end: int) -> None:
+        if done < end:
+            regions.extend(reverter.revert(Edit(done, then[done:end], "", Side.LEFT)))
+
+    for origin, block in _blocks(aftermath, edit, origins):
+        if edited := _edited(aftermath, block):
+            span, text = edited[0], _as_at_origin(origin, *edited[1:])
+            revert_up_to(block.start)
+            regions.append(Region(span, "", whole_lines=True))
+            origin.restore(text)
+            done = block.end
+    if not regions:
+        return []
+    revert_up_to(edit.end)
+    first = replace(regions[0], restore=edit.new, ended_line_above=ended_line_above)
+    return [first, *regions[1:]]
+
+
+def _blocks(
+    aftermath: Aftermath, edit: Edit, origins: list[_Origin]
+) -> Iterator[tuple[_Origin, Span]]:
+    """Which origin each part of the edit came from. A move may re-indent, or add a keyword."""
+    numbers = rows(aftermath.then, edit.span)
+    keys = [line_of(aftermath.then, row).strip() for row in numbers]
+    by_last_line: dict[str, list[_Origin]] = {}
+    for origin in origins:
+        by_last_line.setdefault(origin.lines[origin.body][-1].strip(), []).append(origin)
+    floor, start_of = 0, aftermath.then.lines.start
+    for end, key in enumerate(keys, 1):
+        for origin in by_last_line.get(key, ()):
+            wanted = [line.strip() for line in origin.lines[origin.body]]
+            if (start := end - len(wanted)) >= floor and all(
+                ours.endswith(theirs) or theirs.endswith(ours)
+                for ours, theirs in zip(keys[start:end], wanted, strict=True)
+            ):
+                by_last_line[key].remove(origin)
+                yield origin, Span(start_of(numbers[start]), start_of(numbers[start] + end - start))
+                floor = end
+                break
+
+
+def _edited(aftermath: Aftermath, block: Span) -> tuple[Span, list[str], list[str]] | None:
+    """Where an edited block is now, with its lines then and now. None unless that is clear."""
+    since, now, lines = aftermath.since, aftermath.now, aftermath.now.lines
+    touched = since.touching(block)
+    if any(one.new and (one.start < block.start or one.end > block.end) for one in touched):
+        return None
+    start, end = since.covering(block)
+    if touched and touched[0].start < block.start and not lines.is_start(start):
+        # Its first line was deleted together with the ending before it.
+        if start != lines.end(lines.at(start)):
+            return None
+        start = lines.start(lines.at(start) + 1)
+    elif not lines.is_start(start):
+        # What precedes it on its line must be typing, and not the line above joined to it.
+        start, typed = lines.start(lines.at(start)), start
+        point = Span(block.start, block.start)
+        if since.touching(point) or since.map_span(point, Side.LEFT).start > start:
+            return None
+        end = max(end, typed)
+    if aftermath.then.lines.is_start(block.end) and not lines.is_start(end) and end < len(now):
+        return None
+    old = [line_of(aftermath.then, row) for row in rows(aftermath.then, block)]
+    numbers = rows(now, Span(start, max(start, end)))
+    found = align(old, [line_of(now, row) for row in numbers])
+    if not numbers or (len(found) < len(old) and not _only_typed_into(aftermath, block)):
+        return None
+    # New lines below it belong to it only if they are indented as its inside.
+    last = numbers[found.get(len(old) - 1, -1)]
+    below = since.covering(Span(block.end, block.end)).end
+    end = past_deeper_lines(now, lines.start(last + 1), below, margin_of(old[0]))
+    new = [line_of(now, row) for row in rows(now, Span(start, end))]
+    return None if new == old or all(map(is_blank, new)) else (Span(start, end), old, new)
+
+
+def _only_typed_into(aftermath: Aftermath, span: Span) -> bool:
+    """Changed by the human alone, who has not simply replaced it all."""
+    removed = sum(len(edit.old) for edit in aftermath.since.touching(span))
+    kept = removed < len(aftermath.then[span.start : span.end].strip())
+    return kept and aftermath.authors(span) <= {Author.TYPING}
+
+
+def _as_at_origin(origin: _Origin, old: list[str], new: list[str]) -> str:
+    """The origin's own lines, with the edits made in its indentation and line endings."""
+    own, ending = origin.lines[origin.body], ending_of(origin.reverter.aftermath.now)
+    ending = own[0][len(own[0].rstrip("\r\n")) :] or ending
+    pairs = [(a, b) for a, b in zip(old, own, strict=True) if not is_blank(a)]
+    margins = {margin_of(ours): margin_of(theirs) for ours, theirs in reversed(pairs)}
+    unchanged = {now: own[then] for then, now in align(old, new).items()}
+
+    def converted(index: int, line: str) -> str:
+        if index in unchanged:
+            return unchanged[index] + ending * (not unchanged[index].endswith(ENDINGS))
+        margin = max(filter(line.startswith, margins), key=len, default="")
+        return margins.get(margin, "") * (not is_blank(line)) + line.removeprefix(margin) + ending
+
+    body = "".join(converted(index, line) for index, line in enumerate(new))
+    body = body if own[-1].endswith(ENDINGS) else body.removesuffix(ending)
+    return "".join([*origin.lines[: origin.body.start], body, *origin.lines[origin.body.stop :]])

@@ -1,0 +1,89 @@
+"""The places that an undo would rewrite, and the change that they add up to."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from tephra.text.change import Change, Edit, Side, Span
+from tephra.text.text import Text
+
+ENDINGS = ("\n", "\r")
+
+
+@dataclass(frozen=True)
+class Region:
+    """A part of the step: where it is now, and what stood there before the step."""
+
+    span: Span
+    restore: str
+    # A later change touched it, so `span` is an estimate.
+    disturbed: bool = False
+    # It must not be joined to its neighbours.
+    whole_lines: bool = False
+    # The step also gave the line above its ending, which goes again if no line is left below.
+    ended_line_above: bool = False
+
+
+@dataclass(frozen=True)
+class Reversal:
+    # The parts still to be reverted, in order.
+    regions: Sequence[Region]
+    # The parts that the human has already taken back, as they would have been reverted.
+    taken_back: Sequence[Edit] = ()
+    # Moved text has been edited here, and goes back with those edits.
+    carries_edits: bool = False
+
+    @property
+    def blocked(self) -> bool:
+        return any(region.disturbed for region in self.regions)
+
+    def change(self, text: Text) -> Change:
+        return Change.of(
+            Edit(one.span.start, text[one.span.start : one.span.end], one.restore, Side.LEFT)
+            for one in self.regions
+        )
+
+
+def arranged(found: Iterable[Region], text: Text) -> list[Region]:
+    """Regions that are in order, made disjoint and given the line endings that they need."""
+    regions, floor = [], 0
+    for region in found:
+        if region.span.start < floor:
+            # Only estimates run into each other.
+            region = Region(Span(floor, max(region.span.end, floor)), region.restore, True)
+        regions.append(region)
+        floor = region.span.end
+    # Those from `last` on touch one another, and reach the end of the text.
+    last, start, followed = len(regions), len(text), False
+    for index in reversed(range(len(regions))):
+        region = regions[index]
+        if region.span.end == start and last == index + 1:
+            last, start = index, region.span.start
+        else:
+            followed = True
+        if region.whole_lines and followed and region.restore[-1:] not in ("", *ENDINGS):
+            regions[index] = replace(region, restore=region.restore + ending_of(text))
+        followed |= bool(region.restore)
+    return regions[:last] + _at_the_end(regions[last:], text)
+
+
+def _at_the_end(regions: list[Region], text: Text) -> list[Region]:
+    """The last line above them needs an ending if lines follow it, and else may lose one."""
+    if not regions or not (start := regions[0].span.start):
+        return regions
+    lines = text.lines
+    first = next((index for index, one in enumerate(regions) if one.restore), None)
+    if first is None:
+        if lines.is_start(start) and any(one.ended_line_above for one in regions):
+            span = Span(lines.end(lines.at(start) - 1), regions[0].span.end)
+            regions[0] = replace(regions[0], span=span)
+    elif regions[first].whole_lines and not lines.is_start(start):
+        restore = regions[first].restore
+        ending = ending_of(text if text.endings else Text.of(restore))
+        regions[first] = replace(regions[first], restore=ending + restore)
+    return regions
+
+
+def ending_of(text: Text) -> str:
+    """That of the last line that has one."""
+    lines = text.lines
+    return text[lines.end(max(lines.count - 1, 1)) : lines.start(lines.count)] or "\n"

@@ -1,0 +1,70 @@
+"""How to revert a step, edit by edit."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from tephra.text.change import Edit, Side
+from tephra.text.text import Text
+from tephra.text.timeline import Author, Step, without_pairs
+from tephra.text.undo.aftermath import Aftermath
+from tephra.text.undo.estimates import Estimates
+from tephra.text.undo.evidence import Evidence
+from tephra.text.undo.regions import Region, Reversal, arranged
+from tephra.text.undo.whole_lines import as_lines, revert_lines
+
+
+class Reverter:
+    """One step in one file. The regions of a move may be revised before they are added up."""
+
+    def __init__(self, steps: Sequence[Step], text: Text) -> None:
+        """`text` is the result of all of `steps`. The first is the one to revert."""
+        self.aftermath = Aftermath(steps, text)
+        self.carries_edits = False
+        self._evidence = Evidence(self.aftermath)
+        self._estimates = Estimates(self.aftermath.since, text)
+        # For each of the aftermath's edits. One that has been taken back has none.
+        self.regions = [self.revert(edit) for edit in self.aftermath.edits]
+
+    def revert(self, edit: Edit) -> list[Region]:
+        aftermath, evidence = self.aftermath, self._evidence
+        regions = None
+        if not aftermath.later:
+            regions = [Region(edit.span, edit.new)]
+        elif evidence.looks_done(edit):
+            regions = [] if evidence.is_taken_back(edit) else None
+        elif evidence.came_back_otherwise(edit):
+            regions = None
+        elif lines := as_lines(edit, aftermath.then):
+            regions = revert_lines(aftermath, lines)
+        elif not aftermath.since.touching(edit.span):
+            regions = [Region(aftermath.since.map_span(edit.span, Side.LEFT), edit.new)]
+        if regions is None:
+            return [Region(self._estimates.span(edit), edit.new, disturbed=True)]
+        return regions
+
+    def reversal(self) -> Reversal:
+        edits = zip(self.aftermath.edits, self.regions, strict=True)
+        taken_back = [edit for edit, regions in edits if not regions]
+        regions = arranged(chain.from_iterable(self.regions), self.aftermath.now)
+        return Reversal(regions, taken_back, self.carries_edits)
+
+
+def reversal(steps: Sequence[Step], text: Text) -> Reversal:
+    return Reverter(steps, text).reversal()
+
+
+def reversal_of_both(earlier: Sequence[Step], later: Sequence[Step], text: Text) -> Reversal:
+    """Of the first step of each, as one change. Alone, the later may obstruct the earlier."""
+    of_later = reversal(later, text)
+    if not of_later.blocked:
+        first = of_later.change(text)
+        between = text.apply(first)
+        undone = Step(earlier[-1].rev + 1, first, Author.TEPHRA, later[0].rev)
+        rest = reversal(without_pairs([*earlier, undone], keep=earlier[0].rev), between)
+        if not rest.blocked:
+            edits = first.compose(rest.change(between)).edits
+            regions = [Region(edit.span, edit.new) for edit in edits]
+            return Reversal(regions, [*rest.taken_back, *of_later.taken_back])
+    of_earlier = reversal(earlier, text)
+    regions = sorted([*of_earlier.regions, *of_later.regions], key=lambda region: region.span)
+    return Reversal(arranged(regions, text), [*of_earlier.taken_back, *of_later.taken_back])

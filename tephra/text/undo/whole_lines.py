@@ -1,0 +1,120 @@
+"""Undoes an edit of whole lines by lines, whichever characters an editor says were typed.
+
+End and Enter put text before a line's ending, and a `#` typed at column 1 only borders the line.
+By characters the first has changed the line and the second has not. By lines it is the reverse.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from tephra.text.change import Edit, Side, Span
+from tephra.text.placement.layout import is_blank, line_of, margin_of
+from tephra.text.text import Text
+from tephra.text.timeline import Author
+from tephra.text.undo.aftermath import Aftermath, inserted_beside
+from tephra.text.undo.regions import ENDINGS, Region
+
+# Above this product of lengths, two sequences are not aligned.
+MAX_ALIGNMENT = 400_000_000
+_ENDING = re.compile(r"\r\n|\n|\r")
+
+
+class LineEdit(NamedTuple):
+    edit: Edit
+    # The edit began with the ending of the unterminated line above, which it now leaves out.
+    ended_line_above: bool
+
+
+def as_lines(edit: Edit, then: Text) -> LineEdit | None:
+    parts, at_end = [part for part in (edit.old, edit.new) if part], edit.end == len(then)
+    if then.lines.is_start(edit.start):
+        whole = at_end or all(part.endswith(ENDINGS) for part in parts)
+        return LineEdit(edit, False) if whole else None
+    lead = found[0] if at_end and (found := _ENDING.match(parts[0])) else ""
+    if not lead or not all(part.startswith(lead) and part != lead for part in parts):
+        return None
+    start = edit.start + len(lead) * bool(edit.old)
+    return LineEdit(Edit(start, edit.old[len(lead) :], edit.new[len(lead) :], Side.LEFT), True)
+
+
+def revert_lines(aftermath: Aftermath, lines: LineEdit) -> list[Region] | None:
+    """The step's lines go, and lines added among them stay. None if any has been changed."""
+    edit = lines.edit
+    spans = _spans_of_lines(aftermath, edit) if edit.old else _gap(aftermath, edit)
+    if not spans:
+        return None
+    first = Region(spans[0], edit.new, whole_lines=True, ended_line_above=lines.ended_line_above)
+    return [first, *(replace(first, span=span, restore="") for span in spans[1:])]
+
+
+def rows(text: Text, span: Span) -> range:
+    """The numbers of the lines that hold any of a span."""
+    first, last = text.lines.covering(*span)
+    return range(first, last + (span.start < span.end))
+
+
+def align(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """For each of the old lines that is still there, its index among the new ones."""
+    from rapidfuzz.distance import Indel
+
+    blocks = Indel.opcodes(old, new) if len(old) * len(new) <= MAX_ALIGNMENT else ()
+    return {
+        block.src_start + offset: block.dest_start + offset
+        for block in blocks
+        if block.tag == "equal"
+        for offset in range(block.src_end - block.src_start)
+    }
+
+
+def past_deeper_lines(text: Text, start: int, end: int, margin: str) -> int:
+    """From `start`, past the lines up to `end` that are indented further than `margin`."""
+    for row in rows(text, Span(start, max(start, end))):
+        if not is_blank(line := line_of(text, row)):
+            if text.lines.end(row) > end or len(margin_of(line)) <= len(margin):
+                break
+            start = text.lines.start(row + 1)
+    return start
+
+
+def _spans_of_lines(aftermath: Aftermath, edit: Edit) -> list[Span] | None:
+    since, then, now = aftermath.since, aftermath.then, aftermath.now
+    touched, span = since.touching(edit.span), since.covering(edit.span)
+    ends_a_line = edit.old.endswith(ENDINGS) or span.end == len(now)
+    if not touched and now.lines.is_start(span.start) and ends_a_line:
+        return [span]
+    ends = [offset for one in (edit, *touched[:1], *touched[-1:]) for offset in one.span]
+    rows_then, rows_now = rows(then, Span(min(ends), max(ends))), rows(now, span)
+    old, new = [line_of(then, row) for row in rows_then], [line_of(now, row) for row in rows_now]
+    own = [row - rows_then.start for row in rows(then, edit.span)]
+    # If one of two equal lines has gone, nothing shows that it was not the step's.
+    found, lost = align(old, new), Counter(old) - Counter(new)
+    if any(index not in found or old[index] in lost for index in own):
+        return None
+    spans: list[Span] = []
+    for row in (rows_now[found[index]] for index in own):
+        start, end = now.lines.start(row), now.lines.start(row + 1)
+        spans.append(Span(spans.pop().start if spans and spans[-1].end == start else start, end))
+    return spans
+
+
+def _gap(aftermath: Aftermath, edit: Edit) -> list[Span] | None:
+    """Where removed lines belong: at a line's start, and below new lines of the block above."""
+    since, now, point = aftermath.since, aftermath.now, edit.span
+    if touched := since.touching(point):
+        # An editor may delete the line below together with the ending before it.
+        if touched[0].new or not _ENDING.fullmatch(touched[0].old[: edit.start - touched[0].start]):
+            return None
+        start = end = since.covering(point).start
+    else:
+        start, end = (since.map_span(point, side).start for side in (Side.LEFT, Side.RIGHT))
+    if inserted_beside(since, point) and Author.UNKNOWN in aftermath.authors(point):
+        # That text may have been cut from here too, and then nothing says which came first.
+        return None
+    if not now.lines.is_start(start):
+        start = now.lines.start(now.lines.at(start) + 1)
+    margin = next((margin_of(line) for line in edit.new.splitlines() if not is_blank(line)), "")
+    start = past_deeper_lines(now, start, end, margin)
+    return [Span(start, start)]
