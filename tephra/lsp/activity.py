@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from tephra.engine.engine import Engine
+from tephra.engine.history.file_history import FileHistory
 from tephra.engine.history.operation import Operation
-from tephra.engine.history.traces import Trace
 from tephra.errors import Refusal, TephraError
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.protocol import Json
@@ -23,17 +23,17 @@ _EDITS_CONSIDERED = 3
 
 async def listing(editor: LspEditor, operations: Sequence[Operation]) -> list[Json]:
     revs: dict[Path, set[int]] = {}
-    traces: dict[Path, Trace] = {}
+    histories: dict[Path, FileHistory] = {}
     for part in (part for operation in operations for part in operation.parts):
         revs.setdefault(part.path, set()).add(part.rev)
-        if part.path not in traces and (trace := Trace.of(part)):
-            traces[part.path] = trace
+        if part.path not in histories and (history := FileHistory.of(part)):
+            histories[part.path] = history
 
     def lines_today() -> dict[int, int]:
         return {
-            rev: trace.text.lines.at(max(spans, key=lambda one: one[0])[1].start)
-            for path, trace in traces.items()
-            for rev, spans in trace.spans_now(revs[path], _EDITS_CONSIDERED).items()
+            rev: history.text.lines.at(max(spans, key=lambda one: one[0])[1].start)
+            for path, history in histories.items()
+            for rev, spans in history.spans_now(revs[path], _EDITS_CONSIDERED).items()
             if spans
         }
 
@@ -59,13 +59,17 @@ async def comparison(engine: Engine, editor: LspEditor, operation: Operation) ->
         # An operation from a journal joins its file's log when the file is next looked at.
         with suppress(Refusal):
             await engine.workspace.snapshot(FileRef(part.path, part.path.name))
-    traces = [(part, Trace.of(part)) for part in operation.parts]
-    if not traces:
+    histories = [(part, FileHistory.of(part)) for part in operation.parts]
+    if not histories:
         raise TephraError("not_found", f"Operation {operation.id} has no change of text to show.")
-    if not all(trace for _, trace in traces):
+    if not all(history for _, history in histories):
         raise TephraError("not_found", f"Operation {operation.id} is too old to show.")
 
     def as_made() -> list[Proposal]:
-        return [Proposal(part.path, *trace.as_made(part.rev)) for part, trace in traces if trace]
+        return [
+            Proposal(part.path, *history.as_made(part.rev))
+            for part, history in histories
+            if history
+        ]
 
     return await editor.comparison(await blocking(as_made))

@@ -12,8 +12,8 @@ from typing import Any
 from lsprotocol import types
 
 from tephra.engine.engine import Engine
+from tephra.engine.history.file_history import FileHistory
 from tephra.engine.history.operation import Operation, Part
-from tephra.engine.history.traces import Trace
 from tephra.engine.history.transfers import may_transfer
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.marks import MAX_MARKED_OPERATIONS, MAX_MARKS_EACH, Marking, label
@@ -144,11 +144,11 @@ class Display(Observer):
             self._soon(mirror)
 
     def _mark(self, mirror: Mirror, operation: Operation, part: Part) -> None:
-        trace = Trace.of(part)
-        step = trace and trace.timeline.step(part.rev)
-        if not trace or not step or (operation.is_undo and not may_transfer(operation)):
+        history = FileHistory.of(part)
+        step = history and history.timeline.step(part.rev)
+        if not history or not step or (operation.is_undo and not may_transfer(operation)):
             return
-        if trace.text != mirror.text:
+        if history.text != mirror.text:
             # Written to the disk beneath a clean buffer: mark it once the buffer has reloaded.
             self._behind.add(mirror)
             return
@@ -158,9 +158,9 @@ class Display(Observer):
         text = inert(label(operation, part, step.change))
         others = [one for one in self._markings.get(mirror, []) if one.part != part]
         marking = Marking(operation, part, text, step.change.growth, spans, not operation.is_undo)
-        marking.follow(trace.timeline.since(part.rev) or Change(), trace.text, by_tephra=True)
+        marking.follow(history.timeline.since(part.rev) or Change(), history.text, by_tephra=True)
         marking.maybe_taken_back = any(
-            not one.by_tephra for one in trace.timeline.onwards(part.rev)
+            not one.by_tephra for one in history.timeline.onwards(part.rev)
         )
         self._markings[mirror] = [*others, marking][-MAX_MARKED_OPERATIONS:]
 
@@ -210,11 +210,11 @@ class Display(Observer):
         return marks
 
     async def _check(self, mirror: Mirror, marking: Marking) -> None:
-        trace = Trace.of(marking.part)
+        history = FileHistory.of(marking.part)
         if (
-            trace
+            history
             and marking.visible
-            and await blocking(partial(trace.taken_back, marking.part.rev))
+            and await blocking(partial(history.taken_back, marking.part.rev))
         ):
             marking.visible = False
             self._soon(mirror)

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from tephra.engine.history.file_history import FileHistory
 from tephra.engine.history.log import History
 from tephra.engine.history.operation import Operation, Part
-from tephra.engine.history.traces import Trace
 from tephra.engine.history.transfers import Transfer, may_transfer, transfer_of
 from tephra.errors import Refusal
 from tephra.workspace.snapshot import FileRef
@@ -65,5 +65,5 @@ class LostMoves:
             if not now.exists:
                 # Another program may have renamed it, with the text in it.
                 return False
-        trace = Trace.of(part)
-        return trace is not None and await blocking(partial(trace.taken_back, part.rev))
+        history = FileHistory.of(part)
+        return history is not None and await blocking(partial(history.taken_back, part.rev))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tephra.engine.call import Call
-from tephra.engine.history.elsewhere import find_elsewhere
+from tephra.engine.history.missing_text import find_elsewhere
 from tephra.engine.history.operation import Kind, Operation, Part
 from tephra.engine.notes import AlreadyTakenBack, CarriedEdits, Note
 from tephra.engine.refusals import CannotUndo

@@ -13,14 +13,14 @@ from tephra.text.undo.reversal import reversal
 
 
 @dataclass(frozen=True)
-class Trace:
+class FileHistory:
     """One file's text and timeline. Immutable, so its methods may run in a thread."""
 
     text: Text
     timeline: Timeline
 
     @classmethod
-    def of(cls, part: Part) -> Trace | None:
+    def of(cls, part: Part) -> FileHistory | None:
         timeline = part.document.timeline().holding(part.rev)
         return cls(part.document.text, timeline) if timeline else None
 

@@ -1,0 +1,24 @@
+"""The shape of the source, beyond the layers that import-linter holds."""
+
+import re
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import grimp
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_no_modules_import_each_other():
+    graph = grimp.build_graph("tephra", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(imports)
+
+
+def test_the_map_names_every_module():
+    page = (ROOT / "docs" / "architecture.md").read_text()
+    named = {name.split("/")[-1] for name in re.findall(r"`([\w/]+?)/?`", page)}
+    listed_elsewhere = {"languages", "demo"}
+    modules = [path for path in (ROOT / "tephra").rglob("*.py") if not path.stem.startswith("_")]
+    missing = [one for one in modules if one.stem not in named]
+    assert [one for one in missing if one.parent.name not in listed_elsewhere] == []
