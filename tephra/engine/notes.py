@@ -59,6 +59,10 @@ class Reordered(Note):
     name: str
 
 
+class CarriedEdits(Note):
+    """Moved text went back with the edits that were made to it in this file."""
+
+
 class ReplacedNothing(Note):
     pass
 

@@ -15,6 +15,7 @@ from tests.bench import (
     report,
     scaling,
     sharing,
+    undoing,
 )
 
 MEASURES = {
@@ -29,6 +30,8 @@ MEASURES = {
         in_django.django,
         scaling.scaling,
         sharing.neighbours,
+        undoing.undo,
+        undoing.model,
         endurance.history,
         endurance.soak,
     )

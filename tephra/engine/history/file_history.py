@@ -7,20 +7,20 @@ from dataclasses import dataclass
 
 from tephra.engine.history.operation import Part
 from tephra.text.change import Change, Span
-from tephra.text.revert import reversal
 from tephra.text.text import Text
 from tephra.text.timeline import Timeline, net
+from tephra.text.undo.reversal import reversal
 
 
 @dataclass(frozen=True)
-class Trace:
+class FileHistory:
     """One file's text and timeline. Immutable, so its methods may run in a thread."""
 
     text: Text
     timeline: Timeline
 
     @classmethod
-    def of(cls, part: Part) -> Trace | None:
+    def of(cls, part: Part) -> FileHistory | None:
         timeline = part.document.timeline().holding(part.rev)
         return cls(part.document.text, timeline) if timeline else None
 
