@@ -18,9 +18,9 @@ from tests.bench import sweep
 
 HERE = Path(__file__).parent
 # The version of each, and the folder that holds its package.
-SUBJECTS = {"h11": ("0.16.0", ""), "pluggy": ("1.6.0", "src"), "marshmallow": ("4.4.0", "src")}
+SUBJECTS = {"h11": ("0.16.0", ""), "pluggy": ("1.6.0", "src"), "itsdangerous": ("2.2.0", "src")}
 TOOLS = ["rope==1.16.0", "pytest>=9,<10"]
-TEST_DEPENDENCIES = ["simplejson", "tzdata"]
+TEST_DEPENDENCIES = ["freezegun"]
 # Rewriting assertions and keeping logs would take much of the time.
 PYTEST = "-m pytest -qx --tb=no --assert=plain -p no:cacheprovider -p no:logging"
 

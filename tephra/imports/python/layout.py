@@ -71,6 +71,11 @@ class Layout:
         """The packages that Python loads on its way to a module, outermost first."""
         return [folder for folder in reversed(self._up(module.parent)) if self.is_package(folder)]
 
+    def is_in_doubt(self, file: Path) -> bool:
+        """Whether only its importers can show a file's name, as in a namespace package."""
+        outermost = [*self.packages_above(module_of(file)), module_of(file)][0]
+        return not self._is_declared(outermost.parent)
+
     def name(
         self, importer: Path, module: Path, *, relative: bool, tops: Sequence[Path]
     ) -> str | None:

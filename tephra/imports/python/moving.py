@@ -18,9 +18,10 @@ from tephra.imports.python.borrowing import attributes, borrowed, free_names, si
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Module, Use, within
+from tephra.imports.python.guards import guards_of
 from tephra.imports.python.habits import Habits
 from tephra.imports.python.importers import Importers
-from tephra.imports.python.layout import SUFFIXES, module_of
+from tephra.imports.python.layout import SUFFIXES, is_init, module_of
 from tephra.imports.python.leftovers import Leftovers, is_plain_import
 from tephra.imports.python.mentions import SETTINGS
 from tephra.imports.python.needs import Needs
@@ -64,8 +65,7 @@ class Attempt:
         checks.refuse_parting(home, self.taken)
         used = {use.name for use in home.global_uses if within(self.taken, use.start)}
         used &= home.globals.keys()
-        words = [*self.names, *signs(source, used), f"{module_of(destination).name} import *"]
-        found = self._before.project.containing(words, SUFFIXES + SETTINGS)
+        found = self._before.project.containing(self._words(used), SUFFIXES + SETTINGS)
         files = [file for file in found if file.suffix in SUFFIXES]
         self._tops = self._tops_of_source(files)
         arriving, staying = self._open(destination), self._open(source)
@@ -91,6 +91,18 @@ class Attempt:
             draft.write_to(self.mending, in_order=not self._defer)
         self._take_notes(arriving, found, used - set(self.names))
         return self._cycle()
+
+    def _words(self, used: set[str]) -> list[str]:
+        """What to search for. The source's other importers are many, and seldom matter."""
+        home, source = self.home, self._source
+        stem, destination = module_of(source).name, module_of(self._destination).name
+        words = [*self.names, f"{stem} import *", f"{destination} import *"]
+        staying = {use.name for use in home.global_uses if not within(self.taken, use.start)}
+        imported = {alias.bound for alias in home.aliases}
+        may_lose = used & imported - staying or home.stars or any(guards_of(home, n) for n in used)
+        if may_lose or is_init(source) or self._before.layout.is_in_doubt(source):
+            return words + signs(source, used)
+        return words + [f"{stem}.{name}" for name in used]
 
     def _open(self, file: Path) -> Draft:
         facts = parsed(file, self._after.text(file), "would not parse")
