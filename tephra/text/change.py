@@ -126,11 +126,8 @@ class Change:
     def cancels(self, earlier: Change) -> bool:
         return self.growth == -earlier.growth and not earlier.compose(self)
 
-    def compose(self, later: Change, *, join: bool = True) -> Change:
-        """One change with the effect of this one followed by `later`.
-
-        Insertions that meet become one edit, unless `join` is false.
-        """
+    def compose(self, later: Change) -> Change:
+        """One change with the effect of this one followed by `later`."""
         if not self or not later:
             return self or later
         edits: list[Edit] = []
@@ -138,7 +135,7 @@ class Change:
         for group in _overlapping_groups(self, later):
             edit = _fuse(group, shift)
             shift += sum(piece.edit.growth for piece in group if piece.earlier)
-            if join and edits and edits[-1].span == edit.span and not edit.old:
+            if edits and edits[-1].start == edit.start and not edits[-1].old and not edit.old:
                 edits[-1] = edits[-1]._replace(new=edits[-1].new + edit.new)
             else:
                 edits.append(edit)

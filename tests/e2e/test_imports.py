@@ -127,6 +127,25 @@ async def test_an_import_that_is_only_typed_is_mended_in_its_buffer(project, age
     assert (draft.text, new.text, project.snapshot()) == (IMPORTER + "\n", IMPORTER, before)
 
 
+@pytest.mark.parametrize(
+    ("source", "head", "code"),
+    [
+        ("a.py", "import os\n\n\n", "def f():\n    return os.sep\n"),
+        ("a.ts", "import os from 'os';\n\n", "function f() {\n  return os.sep;\n}\n"),
+        ("a.ts", "import os from 'os';\n\n", "// Why.\nfunction f() {\n  return os.sep;\n}\n"),
+    ],
+    ids=["Python", "exported", "exported below a comment"],
+)
+async def test_undo_carries_back_typing_in_moved_code(project, agent, editor, source, head, code):
+    to, text = source.replace("a", "b"), f"{head}{code}\n\nf()\n"
+    project.fill({source: text, to: "\n"})
+    buffer = await editor.open(to)
+    await agent.move(source, {"symbol": "f"}, to=end_of(to), imports=True)
+    await buffer.type(" * 2", after="os.sep")
+    await agent.undo()
+    assert (project.text(source), buffer.text) == (text.replace("os.sep", "os.sep * 2"), "\n")
+
+
 async def test_typing_in_an_importer_while_the_move_is_on_its_way(project, agent, editor):
     project.fill(FILES)
     main = await editor.open("main.py")

@@ -3,9 +3,11 @@
 import asyncio
 import logging
 import time
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -91,7 +93,7 @@ class Imports:
             if view not in combined:
                 combined[view] = TextChange(view, change, Role.IMPORTER)
             elif (one := combined[view]).role is not Role.IMPORTER:
-                combined[view] = replace(one, change=one.change.compose(change, join=False))
+                combined[view] = replace(one, change=_followed_by(one.change, change))
         return list(combined.values())
 
     def report(self, mended: Mended, own: Sequence[TextChange] = ()) -> ImportReport:
@@ -170,6 +172,18 @@ def worth_checking(changes: Sequence[TextChange]) -> bool:
         and has_resolver(one.view.path)
         for one in changes
     )
+
+
+def _followed_by(own: Change, mending: Change) -> Change:
+    """An edit that spans the gap of a cut is split there, so that undo still knows the cut text."""
+    gaps = [span.start for edit, span in own.placed() if not edit.new]
+    edits = []
+    for edit in mending.edits:
+        inner = gaps[bisect_right(gaps, edit.start) : bisect_left(gaps, edit.end)]
+        for start, end in pairwise([edit.start, *inner, edit.end]):
+            old = edit.old[start - edit.start : end - edit.start]
+            edits.append(Edit(start, old, edit.new if start == edit.start else "", edit.side))
+    return own.compose(Change(tuple(edits)))
 
 
 def _decoded(data: bytes) -> str:
