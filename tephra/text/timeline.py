@@ -11,6 +11,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tephra.text.change import Change, Collision, Side
+from tephra.text.text import Text
 
 _REV = attrgetter("rev")
 
@@ -74,11 +75,11 @@ class Timeline:
         steps = self.steps[: bisect_left(self.steps, before, key=_REV)] if before else self.steps
         return net(without_pairs(list(standing(steps, rev))[::-1]))
 
-    def from_step(self, rev: int) -> list[Step] | None:
+    def from_step(self, rev: int, text: Text) -> list[Step] | None:
         """That step and those after it, as if nothing that was undone had ever been done.
 
         An older step that was undone later is taken out too: only then is it known in which
-        order two texts belong that were cut from one place.
+        order two texts belong that were cut from one place. `text` is the newest state.
         """
         index = self._index_after(rev)
         if not index:
@@ -91,9 +92,11 @@ class Timeline:
         ):
             oldest = min(step.reverts or rev for step in of_older)
             earlier = self.steps[bisect_left(self.steps, oldest, key=_REV) : index - 1]
-            later = [_unexplained(step, rev) if _joins_lines(step) else step for step in later]
             steps = without_pairs([*earlier, own, *later], keep=rev)
-            own, *later = [step for step in steps if step.rev >= rev]
+            steps = [step for step in steps if step.rev >= rev]
+            # The older step may have ended the last line, which this one relied on.
+            if _line_starts(steps, text) == _line_starts([own, *later], text):
+                own, *later = steps
         return [own, *(_unexplained(step, rev) for step in later)]
 
     def _cancelled_in_part(self, undo: Step) -> bool:
@@ -126,9 +129,10 @@ def _unexplained(step: Step, rev: int) -> Step:
     return Step(step.rev, step.change, Author.UNKNOWN) if older else step
 
 
-def _joins_lines(undo: Step) -> bool:
-    """It may have taken the last line's ending, which the steps before it relied on."""
-    return any(not edit.new and edit.old[0] in "\r\n" for edit in undo.change.edits[-1:])
+def _line_starts(steps: Sequence[Step], text: Text) -> list[bool]:
+    """Which edits of the first step start a line."""
+    lines = text.apply(net(steps[1:]).invert()).lines
+    return [lines.is_start(span.start) for _, span in steps[0].change.placed()]
 
 
 def _gaps_refilled(change: Change, since: Change) -> bool:

@@ -66,9 +66,13 @@ class JoinedTimeline(Timeline):
         junction = self._junction_of(rev)
         return junction.continued(self.steps) if junction else super().holding(rev)
 
-    def from_step(self, rev: int) -> list[Step] | None:
+    def from_step(self, rev: int, text: Text) -> list[Step] | None:
         junction = self._junction_of(rev)
-        return junction.continued(self.steps).from_step(rev) if junction else super().from_step(rev)
+        return (
+            junction.continued(self.steps).from_step(rev, text)
+            if junction
+            else super().from_step(rev, text)
+        )
 
     def step(self, rev: int) -> Step | None:
         junction = self._junction_of(rev)

@@ -169,3 +169,13 @@ def test_after_a_redo_a_paste_is_undone_without_its_cut(scene, destination):
     assert (scene.text("a"), scene.text("b")) == ("2\n3\n", "4\n5\n")
     agent("undo")
     assert scene.text("a") == "1\n2\n3\n"
+
+
+def test_a_line_is_never_restored_onto_an_unterminated_one(scene):
+    scene.write("a", "1\n2")
+    agent = scene.agent()
+    cut = agent("cut", file="a", ranges=[lines(2, 2, "2")])
+    agent("paste", file="a", targets=[{"at": "end", "text": "3\n"}])
+    undone = agent("undo")
+    agent("undo", op=cut["op"])
+    refusal(scene, agent, "a", op=undone["op"])

@@ -50,5 +50,5 @@ class FileHistory:
 
     def taken_back(self, rev: int) -> bool:
         """Whether the human has reverted all of a step, by undo or by discarding changes."""
-        steps = self.timeline.from_step(rev)
+        steps = self.timeline.from_step(rev, self.text)
         return bool(steps and not reversal(steps, self.text).regions)

@@ -131,7 +131,7 @@ class TextUndo:
         ]
 
     def _steps(self, part: Part, view: View) -> list[Step]:
-        if steps := view.snapshot.timeline.from_step(part.rev):
+        if steps := view.snapshot.timeline.from_step(part.rev, view.text):
             return steps
         raise CannotUndo(self._op, "too_old")
 
