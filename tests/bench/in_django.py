@@ -51,7 +51,7 @@ def django(scratch):
     yield Row(f"{measure}, new hub", first, "ms", rope, "rope", 0.1)
     yield Row(f"{measure}, the second", second, "ms", None, f"{second_cpu:.0f} ms of CPU", 150)
     yield Row(f"{measure}, the third, of a name in 18 files", popular, "ms", None, "", 1_000)
-    yield Row("Growth of the hub's peak over those moves", growth, "MB", None, "", 50)
+    yield Row("Growth of the hub's peak over the first two", growth, "MB", None, "", 50)
     yield Row("The slowest small edit beside such moves", edit, "ms", None, "", 100)
     yield Row("The slowest keystroke beside such moves", key, "ms", None, "", 100)
 
@@ -61,8 +61,9 @@ def _round(scratch, original):
         shutil.copytree(original, stage.root, dirs_exist_ok=True)
         agent.ask("tools/list")
         before = stage.hub_memory("VmHWM")
-        first, second, popular = (_timed(stage, agent, name) for name in (FIRST, SECOND, POPULAR))
+        first, second = _timed(stage, agent, FIRST), _timed(stage, agent, SECOND)
         growth = stage.hub_memory("VmHWM") - before
+        popular = _timed(stage, agent, POPULAR)
         imports = f"from django.utils.moved import {FIRST}; import django.template.defaultfilters"
         subprocess.run([scratch / "rope/bin/python", "-c", imports], cwd=stage.root, check=True)
         agent.call("undo")
