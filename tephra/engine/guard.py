@@ -91,7 +91,9 @@ class LastSeen:
         """An agent that addresses a file without reading it has its numbers from this state."""
         if self.readings:
             return self
-        return self.with_newest(Reading(snapshot.rev, () if self.incomplete else None))
+        # Its own tools can have shown it only the disk.
+        unknown = self.incomplete or snapshot.unsaved
+        return self.with_newest(Reading(snapshot.rev, () if unknown else None))
 
     def after_edit(self, written: Written) -> LastSeen:
         """The reply tells the agent of its own edit. What that overwrote no longer matters."""

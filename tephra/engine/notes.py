@@ -59,6 +59,10 @@ class Reordered(Note):
     name: str
 
 
+class LeftAddedLines(Note):
+    """An undo removed a block, but not the lines that had been added inside it."""
+
+
 class CarriedEdits(Note):
     """Moved text went back with the edits that were made to it in this file."""
 

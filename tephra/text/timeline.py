@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from tephra.text.change import Change, Collision, Side
 from tephra.text.text import Text
 
 _REV = attrgetter("rev")
+_MAX_STEPS_BETWEEN, _MAX_EDITS_BETWEEN = 8, 1_000
 
 
 class Author(Enum):
@@ -33,8 +35,9 @@ class Step(NamedTuple):
     author: Author
     # The `rev` of the step that this one undid.
     reverts: int | None = None
-    # It brought back the very state before that step, so all from there to here can be skipped.
-    exact: bool = False
+    # If there are few: the steps between that one and this, as they would have been without both.
+    # They stand for the whole stretch, so a run of undos never walks what it has already undone.
+    between: tuple[Step, ...] | None = None
 
     @property
     def by_tephra(self) -> bool:
@@ -42,14 +45,35 @@ class Step(NamedTuple):
 
 
 def standing(steps: Sequence[Step], after: int) -> Iterator[Step]:
-    """Newest first, the steps after a state, without the stretches that were undone exactly."""
+    """Newest first, the steps after a state, without most of those that have been undone."""
     index = len(steps) - 1
     while index >= 0 and (step := steps[index]).rev > after:
-        if step.exact and step.reverts and step.reverts > after:
+        if step.between is not None and step.reverts and step.reverts > after:
+            yield from reversed(step.between)
             index = bisect_left(steps, step.reverts, hi=index, key=_REV)
         else:
             yield step
         index -= 1
+
+
+def steps_between(steps: Sequence[Step], undo: Step) -> tuple[Step, ...] | None:
+    """The `between` of an undo that is about to follow `steps`. It runs on the event loop."""
+    index = bisect_left(steps, undo.reverts or 0, key=_REV)
+    if index == len(steps) or (reverted := steps[index]).rev != undo.reverts:
+        return None
+    later = list(islice(standing(steps, reverted.rev), _MAX_EDITS_BETWEEN + 1))[::-1]
+    if not later:
+        return () if undo.change.inverts(reverted.change) else None
+    edits = sum(len(step.change.edits) or 1 for step in (reverted, *later))
+    if edits > _MAX_EDITS_BETWEEN or sum(step.by_tephra for step in later) > _MAX_STEPS_BETWEEN:
+        return None
+    kept = [reverted]
+    for _, run in groupby(
+        without_pairs(later), lambda step: step.by_tephra * step.rev or step.author
+    ):
+        *_, last = turn = list(run)
+        kept.append(last._replace(change=net(turn), between=None))
+    return tuple(kept) if len(kept) <= 2 * _MAX_STEPS_BETWEEN and _take_out(kept, undo) else None
 
 
 @dataclass(frozen=True)
@@ -124,7 +148,7 @@ class Timeline:
 
 
 def _unexplained(step: Step, rev: int) -> Step:
-    """If it undid a step before `rev` and must stay, nothing says where its text belongs."""
+    """An undo of a step before `rev` that could not be taken out counts as anyone's change."""
     older = step.reverts is not None and step.reverts < rev
     return Step(step.rev, step.change, Author.UNKNOWN) if older else step
 

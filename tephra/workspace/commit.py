@@ -193,12 +193,12 @@ class Commit:
     ) -> tuple[Document, int]:
         workspace, path = self._workspace, operation.path
         if isinstance(operation, Restore) and operation.trashed:
-            workspace.documents.rename(operation.trashed, path)
+            workspace.renamed(operation.trashed, path)
         with workspace.documents.using(path) as document:
             if isinstance(operation, Rename):
                 workspace.renamed(path, operation.to)
             elif isinstance(inverse, Restore) and inverse.trashed:
-                workspace.documents.rename(path, inverse.trashed, to_trash=True)
+                workspace.renamed(path, inverse.trashed, to_trash=True)
             elif isinstance(operation, Create | Convert):
                 # The new bytes may well decode in the old encoding, which the hub would keep to.
                 document.content = None

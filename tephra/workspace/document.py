@@ -16,10 +16,10 @@ from tephra.errors import Refusal
 from tephra.text.change import Change
 from tephra.text.diff import diff
 from tephra.text.text import Text
-from tephra.text.timeline import Author, Step, Timeline, standing
+from tephra.text.timeline import Author, Step, Timeline, steps_between
 from tephra.workspace.content import Content
 from tephra.workspace.file_operations import FileOperation
-from tephra.workspace.past import JoinedTimeline, Junction, Past
+from tephra.workspace.journal_history import JoinedTimeline, Junction, Past
 
 # Undos are counted apart, or undoing the kept operations would push the oldest of them out.
 MAX_STEPS = {"operation": 1_000, "undo": 1_000, "keystroke": 10_000}
@@ -141,15 +141,9 @@ class Document:
     def record(self, change: Change, text: Text, reverts: int | None) -> Step:
         """Log an edit that Tephra made."""
         self.text = text
-        exact = reverts is not None and self._returns_to_before(reverts, change)
-        self._append(step := Step(self._revisions.next(), change, Author.TEPHRA, reverts, exact))
+        step = Step(self._revisions.next(), change, Author.TEPHRA, reverts)
+        self._append(step := step._replace(between=steps_between(self._steps, step)))
         return step
-
-    def _returns_to_before(self, rev: int, undo: Change) -> bool:
-        index = bisect_left(self._steps, rev, key=attrgetter("rev"))
-        if index == len(self._steps) or self._steps[index].rev != rev:
-            return False
-        return not any(standing(self._steps, rev)) and undo.inverts(self._steps[index].change)
 
     def keep_inverse(self, inverse: FileOperation) -> int:
         self.inverses[rev := self._revisions.next()] = inverse
@@ -209,6 +203,7 @@ class Document:
 def _memory(step: Step) -> int:
     edits = step.change.edits
     memory = sum(_EDIT_OVERHEAD + sys.getsizeof(e.old) + sys.getsizeof(e.new) for e in edits)
+    memory += _STEP_OVERHEAD * sum(len(one.change.edits) for one in step.between or ())
     return memory + (_OPERATION_OVERHEAD if step.by_tephra else _STEP_OVERHEAD)
 
 

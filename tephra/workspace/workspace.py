@@ -81,9 +81,9 @@ class Workspace:
             with self.documents.using(buffer.path):
                 document.advance(change, buffer.text)
 
-    def renamed(self, old: Path, new: Path) -> None:
+    def renamed(self, old: Path, new: Path, *, to_trash: bool = False) -> None:
         """Let history follow a file or folder that Tephra or an editor has just renamed."""
-        self.documents.rename(old, new)
+        self.documents.rename(old, new, to_trash=to_trash)
         for listener in self.on_rename:
             listener(old, new)
 

@@ -31,8 +31,10 @@ def _in_a_row(stage, agent, name, count):
     for n in range(count):
         target = {"line": n + 1, "expect": "line", "end_char": 4, "text": "edited"}
         agent.call("paste", file=name, targets=[target])
+    # Someone else's change stands beneath every undo.
+    path.write_text(path.read_text() + "other\n")
     taken = milliseconds(lambda: [agent.call("undo") for _ in range(count)])
-    assert path.read_text() == text
+    assert path.read_text() == text + "other\n"
     return taken
 
 

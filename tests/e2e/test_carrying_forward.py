@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import at, refused
+from tests.support import at, lines, refused
 from tests.support.file_tools import edit
 from tests.support.reactions import after
 
@@ -39,10 +39,11 @@ def meanwhile(request, agent, editor):
     return arrange
 
 
-async def test_a_line_typed_below_a_function_is_not_left_behind(meanwhile, buffer, project, agent):
+@pytest.mark.parametrize("go", [{"symbol": "go"}, lines(5, 6, "def go")], ids=["symbol", "lines"])
+async def test_a_line_typed_below_is_not_left_behind(go, meanwhile, buffer, project, agent):
     more = await meanwhile(lambda: buffer.type("    typed()\n", after="two()\n"))
     to = {"file": "b.py", "at": "end"}
-    await refused("conflict", agent.move("a.py", {"symbol": "go"}, to=to, **more))
+    await refused("conflict", agent.move("a.py", go, to=to, **more))
     assert (buffer.text, project.text("b.py")) == (SOURCE + "    typed()\n", "x = 1\n")
 
 

@@ -90,3 +90,20 @@ async def test_and_after_more_edits_than_the_guard_follows(project, agent, new_a
     await other.paste("a", at(5, "second", text="    theirs()\n"), *targets)
     await agent.paste("a", at(1, "import", end_char=6, text="IMPORT"))
     await refused("conflict", agent.cut("a", LOAD))
+
+
+@pytest.mark.parametrize("after", ["first()\n", "second()\n"], ids=["inside", "below"])
+async def test_a_corrected_start_does_not_vouch_for_the_old_length(after, agent, editor):
+    buffer = await editor.open("a")
+    await agent.read("a")
+    await buffer.type("import re\n")
+    await buffer.type("    typed()\n", after=after)
+    await refused("expect_mismatch", agent.cut("a", LOAD))
+    await refused("conflict", agent.cut("a", lines(4, 6, "def load")))
+
+
+async def test_an_edit_does_not_show_the_unsaved_typing_beside_it(agent, editor):
+    await (await editor.open("a")).type("import re\n")
+    modified = (await agent.call("get_file_info", file_path="a"))["modified"]
+    await agent.call("edit_block", file_path="a", old_string="third", new_string="3rd")
+    await refused("conflict", write(agent, "a", "new\n", expected_mtime=modified))

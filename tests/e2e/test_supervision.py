@@ -64,9 +64,9 @@ async def test_review_holds_back_edits_to_files_that_are_not_open(
 
 IMPATIENT_HUB = """
 from tephra.cli import main
-from tephra.engine.transaction import supervision
+from tephra.engine.transaction import pause_and_review
 
-supervision.REVIEW_SECONDS /= 100
+pause_and_review.REVIEW_SECONDS /= 100
 main()
 """
 

@@ -61,12 +61,12 @@ def resume(database):
     ("kind", "known"),
     [
         (Part, "document rev role made removed_in"),
-        (Step, "rev change author reverts exact"),
+        (Step, "rev change author reverts between"),
         (Edit, "start old new side"),
         (Clip, "text whole_lines cr_lines layout in_strings"),
         (Layout, "margin starts_with_value ends_with_value spacing"),
         (Spacing, "between_blocks between_values usual"),
-        (Slot, "clip source start_line end_line tool automatic time filled_by"),
+        (Slot, "clip source start_line end_line tool automatic time filled_by origin"),
         (
             Operation,
             "id kind tool agent session_id summary paths parts file_parts in_doubt partial "

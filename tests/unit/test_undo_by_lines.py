@@ -30,6 +30,7 @@ def refusal(scene, agent, names, **arguments):
 
 
 PASTE = at(2, "commit", text="debug()\n")
+AFTER_S = at(1, "s", char=2, text="\ndebug()")
 CUT = at(2, "b", whole_lines=True, text="")
 # The file, the agent's paste, the human's keys, and the file after the undo or None for a conflict.
 CASES = {
@@ -43,6 +44,8 @@ CASES = {
     "typed below": ("a\nb", at(3, "b", text="c\n"), {"new": "x\n", "after": "c\n"}, "a\nb\nx\n"),
     "Enter below": ("a\nb", at(3, "b", text="c"), {"new": "\nx", "after": "c"}, "a\nb\nx"),
     "typed above": ("a\nb", at(3, "b", text="c\n"), {"new": "!", "after": "b"}, "a\nb!"),
+    "with the ending before": ("s\ncommit\n", AFTER_S, {"new": ".x", "after": ")"}, None),
+    "and typed before that": ("s\ncommit\n", AFTER_S, {"new": "!", "after": "s"}, "s!\ncommit\n"),
     "cut, typed below": ("a\nb", CUT, {"new": "x\n", "after": "a\n"}, "a\nb\nx\n"),
     "cut, ending gone": ("a\nb\n", CUT, {"new": "", "over": "\n"}, "a\nb\n"),
     "cut, next deleted": ("a\nb\nc\nd\n", CUT, {"new": "", "over": "\nc"}, "a\nb\nd\n"),
@@ -135,8 +138,32 @@ def test_text_whose_file_another_program_renamed_has_not_been_taken_back(
 def test_nor_has_text_that_the_human_took_to_another_file(scene, agent):
     move(agent, at="start")
     types(scene, "b.py", "", over=f"{GO}\n\n")
-    scene.write("c.py", GO)
+    scene.write("c.py", GO.replace("go()", "go(x)"))
     assert "c.py seems to have it" in refusal(scene, agent, ["a.py", "b.py"])
+
+
+def test_nor_text_that_the_human_took_back_to_another_place_in_its_source(scene, agent):
+    scene.open("a.py")
+    move(agent, at="start")
+    types(scene, "b.py", "", over=f"{GO}\n\n")
+    types(scene, "a.py", GO.replace("go()", "go(x)"))
+    refusal(scene, agent, ["a.py", "b.py"])
+
+
+def test_one_shared_line_does_not_show_that_text_went_to_another_file(scene, agent):
+    before = scene.text("a.py")
+    move(agent, at="start")
+    scene.write("c.py", "def other():\n    one()\n")
+    types(scene, "b.py", "", over=f"{GO}\n\n")
+    agent("undo")
+    assert scene.text("a.py") == before
+
+
+def test_a_line_that_loses_its_block_is_told_of(scene, agent):
+    agent("paste", file="b.py", targets=[{"at": "start", "text": GO}])
+    types(scene, "b.py", "\n    more()", after="two()")
+    assert "added inside" in agent("undo")["notes"][0]
+    assert scene.text("b.py").startswith("    more()\nclass B")
 
 
 def test_nor_have_lines_that_a_sorter_moved(scene):

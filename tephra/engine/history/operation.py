@@ -118,6 +118,20 @@ class Operation:
             operation = operation.undoes[-1]
         return operation
 
+    @property
+    def has_first_effect(self) -> bool:
+        """Whether it is the first operation of its chain, or a redo of that."""
+        operation, depth = self, 0
+        while operation.undoes:
+            operation, depth = operation.undoes[-1], depth + 1
+        return depth % 2 == 0
+
+    def mark_undone(self, operations: Sequence[Operation]) -> None:
+        """Become the undo of these."""
+        self.undoes = operations
+        for operation in operations:
+            operation.undone_by = self
+
     def parts_as(self, role: Role) -> list[Part]:
         return [part for part in self.parts if part.role is role]
 

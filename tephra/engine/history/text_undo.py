@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tephra.engine.call import Call
 from tephra.engine.history.missing_text import find_elsewhere
 from tephra.engine.history.operation import Kind, Operation, Part
-from tephra.engine.notes import AlreadyTakenBack, CarriedEdits, Note
+from tephra.engine.notes import AlreadyTakenBack, CarriedEdits, LeftAddedLines, Note
 from tephra.engine.refusals import CannotUndo
 from tephra.engine.slots import Slot
 from tephra.engine.transaction.plan import TextChange
@@ -17,10 +17,10 @@ from tephra.text.addressing.address import Point, Range, address_of
 from tephra.text.clip import Clip
 from tephra.text.text import Breaks
 from tephra.text.timeline import Step
-from tephra.text.undo.evidence import telling_lines
 from tephra.text.undo.moves import carry_edits
 from tephra.text.undo.regions import Region, Reversal
 from tephra.text.undo.reversal import Reverter, reversal_of_both
+from tephra.text.undo.taken_back import holds_most, telling_lines
 from tephra.workspace.editor import Buffer
 
 
@@ -92,6 +92,8 @@ class TextUndo:
         for _, view, reversal in self._files:
             if reversal.taken_back:
                 notes.append(AlreadyTakenBack(view.name, wholly=not reversal.regions))
+            if any(region.leaves_lines for region in reversal.regions):
+                notes.append(LeftAddedLines(view.name))
             if reversal.carries_edits:
                 notes.append(CarriedEdits(view.name))
         return notes
@@ -101,19 +103,24 @@ class TextUndo:
         roots, own = self._call.session.roots, {one.view.path for one in self._files}
         for _, view, reversal in self._files:
             lines = [line for edit in reversal.taken_back for line in telling_lines(edit.old)]
-            if lines and (self._moves_text or not view.snapshot.exists):
-                line = max(lines, key=len)
-                if path := find_elsewhere(
-                    line, view.snapshot, self._time, roots.folders, buffers, own
-                ):
-                    raise self._conflict([view.name], roots.name(path))
+            if not lines or (view.snapshot.exists and not self._moves_text):
+                continue
+            for other, reverter in self._reverters.items():
+                if other is not view and all(reverter.regions):
+                    added = "\n".join(edit.new for edit in reverter.later.since.edits)
+                    if holds_most(lines, added):
+                        raise self._conflict([view.name], other.name)
+            if path := find_elsewhere(
+                lines, view.snapshot, self._time, roots.folders, buffers, own
+            ):
+                raise self._conflict([view.name], roots.name(path))
 
     def _reversals(self, parts: Sequence[tuple[Part, View]]) -> list[_File]:
         """One for each file, even where a cut and its paste both changed it."""
         by_view: dict[View, list[Part]] = {}
         for part, view in parts:
             by_view.setdefault(view, []).append(part)
-        reverters = {
+        self._reverters = reverters = {
             view: Reverter(self._steps(part, view), view.text)
             for view, (part, *more) in by_view.items()
             if not more

@@ -132,7 +132,7 @@ async def _revert(
             text.require_text_nowhere_else(buffers)
         inverses = [_inverse(call, one, part) for one in targets for part in one.file_parts[::-1]]
         files = [one.view.name for one in text.changes] + [roots.name(one.path) for one in inverses]
-        redo = named[0].is_undo and named[0] in targets
+        redo = not named[0].has_first_effect
         return Plan(
             Kind.UNDO,
             Undone(named, redo, list(dict.fromkeys(files))),

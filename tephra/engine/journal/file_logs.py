@@ -17,7 +17,7 @@ from tephra.text.timeline import Author, Step, Timeline
 from tephra.workspace import disk
 from tephra.workspace.content import UTF8, Content
 from tephra.workspace.document import MAX_STEPS, Revisions
-from tephra.workspace.past import Past
+from tephra.workspace.journal_history import Past
 from tephra.workspace.snapshot import MAX_FILE_SIZE
 
 # Others' changes can add a step before each operation.

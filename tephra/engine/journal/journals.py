@@ -87,7 +87,7 @@ class _Journal:
             await self._close_if_unused()
 
     def _follow(self, update: Callable[..., None], *arguments: object) -> None:
-        """Whichever session did it. It is stored before that session's next operation."""
+        """Store a rename or conversion by any session. Writes land in the order asked for."""
         if self._database:
             self._thread.submit(update, self._database, *arguments)
 

@@ -19,7 +19,7 @@ def resume(engine: Engine, session: Session, resumed: Resumed) -> dict[int, int]
     # The operations that this hub still remembers. Its own record is the more exact one.
     live: dict[Operation | None, Operation] = {}
     for stored in resumed.operations:
-        stored.parts = [replace(part, document=documents.at(part.path)) for part in stored.parts]
+        stored.parts = [_adopted(documents, part) for part in stored.parts]
         stored.file_parts = [_adopted(documents, part) for part in stored.file_parts]
         holder = engine.numbered(stored.id)
         if holder and (holder.time, holder.tool) == (stored.time, stored.tool):
@@ -51,7 +51,9 @@ def resume(engine: Engine, session: Session, resumed: Resumed) -> dict[int, int]
 
 
 def _adopted(documents: Documents, part: Part) -> Part:
+    """The same part, of the hub's own document."""
     with documents.using(part.path) as document:
+        document.in_trash |= part.document.in_trash
         if inverse := part.document.inverses.get(part.rev):
             document.inverses[part.rev] = inverse
     return replace(part, document=document)

@@ -18,8 +18,8 @@ from tephra.engine.journal.file_logs import FileLogs, NewStep
 from tephra.engine.session import Session
 from tephra.engine.slots import Slot
 from tephra.workspace.document import Document, Revisions
-from tephra.workspace.file_operations import FileOperation
-from tephra.workspace.past import Past
+from tephra.workspace.file_operations import FileOperation, Restore
+from tephra.workspace.journal_history import Past
 from tephra.workspace.roots import Roots
 
 EXPIRY = timedelta(hours=24)
@@ -127,18 +127,28 @@ class Store:
         revs: dict[int, int] = {}
         # The hub's own documents belong to its event loop, so these stand in for them.
         document_at = cache(lambda path: Document(Path(path), revisions))
-        for id, operation in operations.items():
-            for row in self._parts("parts", id):
-                if (path := Path(row["path"])) in reach and path not in pasts:
-                    pasts[path] = self._logs.past(path, revisions, revs)
-                # With a revision that no log holds, the operation is too old to undo.
-                rev = revs.get(row["step"]) or revisions.next_past()
-                operation.parts.append(rows.part_from(row, document_at(row["path"]), rev))
+        # A deleted file's history goes to the trash with it, and comes back with it.
+        trashed: list[Path] = []
+
+        def readable(document: Document) -> bool:
+            document.in_trash = any(map(document.path.is_relative_to, trashed))
+            return document.in_trash or document.path in reach
+
+        for id, operation in reversed(operations.items()):
             for row in self._parts("file_parts", id):
                 part = Part(document_at(row["path"]), revisions.next_past())
-                if row["action"] and part.path in reach:
-                    part.document.inverses[part.rev] = rows.inverse_from(row)
+                if row["action"] and readable(part.document):
+                    part.document.inverses[part.rev] = inverse = rows.inverse_from(row)
+                    if isinstance(inverse, Restore) and inverse.trashed:
+                        trashed.append(inverse.trashed)
                 operation.file_parts.append(part)
+            for row in self._parts("parts", id):
+                document = document_at(row["path"])
+                if document.path not in pasts and readable(document):
+                    pasts[document.path] = self._logs.past(document.path, revisions, revs)
+                # With a revision that no log holds, the operation is too old to undo.
+                rev = revs.get(row["step"]) or revisions.next_past()
+                operation.parts.append(rows.part_from(row, document, rev))
         stored = "SELECT * FROM slots WHERE session = ? ORDER BY rowid"
         self._slots = {
             row["name"]: rows.slot_from(row, operations)

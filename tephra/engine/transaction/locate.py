@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tephra.engine.guard import Belief
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.text.addressing.address import Address, Miss, Named, Place, Range
 from tephra.text.change import Collision, Span
+from tephra.text.placement.blocks import has_grown
 from tephra.text.text import Text
 from tephra.workspace.commit import ChangedInFlight
 
@@ -79,17 +81,37 @@ def _drift(request: Request, place: Place) -> Drift | None:
     view, address, rev = request
     if rev or not address.positional:
         return None
+    on_trust = isinstance(address, Range) and not address.is_anchored_throughout
     for belief in view.beliefs:
         try:
             meant = address.resolve(belief.text) if belief.unseen else place
         except (Miss, Refusal):
+            # The start is not from this reading, but the range's length may still be.
+            if on_trust and _differs_inside(belief, place, view):
+                return Drift(view, place.span, None)
             continue
-        if belief.unseen.touching(meant.span) or meant.map(belief.unseen).span != place.span:
+        if _is_elsewhere(meant, belief, place, view):
             return Drift(view, place.span, belief.unseen.covering(meant.span))
         if belief.has_shown(place.span):
             return None
-    on_trust = isinstance(address, Range) and not address.is_anchored_throughout
     return Drift(view, place.span, None) if on_trust and view.may_be_misremembered else None
+
+
+def _is_elsewhere(meant: Place, belief: Belief, place: Place, view: View) -> bool:
+    if belief.unseen.touching(meant.span) or meant.map(belief.unseen).span != place.span:
+        return True
+    return meant.whole_lines and has_grown(meant.span, belief.text, belief.unseen, view.first.text)
+
+
+def _differs_inside(belief: Belief, place: Place, view: View) -> bool:
+    """Whether a range starts in text that the agent has read, and goes on into some it has not."""
+    back, start = belief.unseen.invert(), place.span.start
+    if back.touching(Span(start, start + 1)):
+        return False
+    if back.touching(place.span):
+        return True
+    read = back.map_span(place.span)
+    return place.whole_lines and has_grown(read, belief.text, belief.unseen, view.first.text)
 
 
 def _carried(request: Request, place: Place) -> Place:

@@ -16,7 +16,7 @@ from tephra.engine.guard import LastSeen
 from tephra.engine.history.operation import Operation, Part, Role
 from tephra.engine.notes import StillOpen
 from tephra.engine.refusals import HubStopping
-from tephra.engine.transaction import checks, supervision
+from tephra.engine.transaction import checks, pause_and_review
 from tephra.engine.transaction.locate import Drifted
 from tephra.engine.transaction.outcome import Outcome, Status
 from tephra.engine.transaction.plan import Facts, Plan, Planner
@@ -91,7 +91,9 @@ class Transaction(Generic[Facts]):
         approved: set[Path] = set()
         while True:
             touched, session = self._touched(), self._session
-            reviewers = [] if session.human else supervision.reviewers(self._workspace, self._plan)
+            reviewers = (
+                [] if session.human else pause_and_review.reviewers(self._workspace, self._plan)
+            )
             to_review = bool(reviewers) and not touched <= approved
             if touched <= self._locked and not to_review:
                 return
@@ -99,7 +101,9 @@ class Transaction(Generic[Facts]):
             await locks.aclose()
             if to_review:
                 summary = (await self._outcome("proposed")).summary
-                await supervision.require_approval(reviewers, session.name, summary, self._plan)
+                await pause_and_review.require_approval(
+                    reviewers, session.name, summary, self._plan
+                )
                 approved |= touched
             self._locked |= touched
             await self._lock(locks)
@@ -154,6 +158,8 @@ class Transaction(Generic[Facts]):
         def landed_late(written: Written) -> None:
             operation.parts.append(self._part(written))
             operation.in_doubt = False
+            if len(operation.parts) == len(self._plan.writes) and not self._plan.operations:
+                operation.mark_undone(self._plan.undoes)
             self._engine.record(operation, [written])
 
         commit = Commit(self._workspace, session.roots, session.options.umask, landed_late)
@@ -194,9 +200,7 @@ class Transaction(Generic[Facts]):
         outcome = await self._outcome(status, written)
         operation.summary = outcome.summary
         if status == "done":
-            operation.undoes = self._plan.undoes
-            for undone in operation.undoes:
-                undone.undone_by = operation
+            operation.mark_undone(self._plan.undoes)
         self._engine.record(operation, written)
         self._recorded = operation
         if self._cancelled:

@@ -7,7 +7,8 @@ from typing import ClassVar, Protocol, runtime_checkable
 
 from tephra.text.addressing.anchor import Anchor
 from tephra.text.addressing.whole_lines import on_its_line
-from tephra.text.change import Change, Side, Span
+from tephra.text.change import Change, Collision, Side, Span
+from tephra.text.placement.blocks import has_grown
 from tephra.text.placement.layout import Layout
 from tephra.text.text import Text
 
@@ -43,6 +44,8 @@ class Place:
         start, end = self.span
         place = self.map(since).settled_in(new)
         if self.whole_lines:
+            if has_grown(self.span, old, since, new):
+                raise Collision
             return replace(place, span=on_its_line(place.span, new))
         if start < end:
             return place

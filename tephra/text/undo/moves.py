@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from tephra.text.change import Edit, Side, Span
 from tephra.text.diff import split_lines
+from tephra.text.placement.blocks import past_deeper_lines, rows
 from tephra.text.placement.layout import is_blank, line_of, margin_of
 from tephra.text.timeline import Author
-from tephra.text.undo.aftermath import Aftermath
+from tephra.text.undo.later_changes import LaterChanges
 from tephra.text.undo.regions import ENDINGS, Region, ending_of
 from tephra.text.undo.reversal import Reverter
-from tephra.text.undo.whole_lines import align, as_lines, past_deeper_lines, rows
+from tephra.text.undo.whole_lines import align, as_lines
 
 
 class _Origin(NamedTuple):
@@ -35,10 +36,10 @@ def carry_edits(reverters: Sequence[Reverter]) -> None:
     """Revise the regions of one move, in all of its files."""
     origins = list(_origins(reverters))
     for reverter in reverters:
-        aftermath = reverter.aftermath
-        for position, edit in enumerate(aftermath.edits):
-            if aftermath.since and reverter.regions[position] and not is_blank(edit.old):
-                carry = _carry_lines if as_lines(edit, aftermath.then) else _carry_characters
+        later = reverter.later
+        for position, edit in enumerate(later.edits):
+            if later.since and reverter.regions[position] and not is_blank(edit.old):
+                carry = _carry_lines if as_lines(edit, later.then) else _carry_characters
                 if regions := carry(reverter, edit, origins):
                     reverter.regions[position], reverter.carries_edits = regions, True
 
@@ -53,22 +54,22 @@ def _origins(reverters: Sequence[Reverter]) -> Iterator[_Origin]:
 
 
 def _carry_characters(reverter: Reverter, edit: Edit, origins: list[_Origin]) -> list[Region]:
-    aftermath = reverter.aftermath
-    touched = aftermath.since.touching(edit.span)
+    later = reverter.later
+    touched = later.since.touching(edit.span)
     if not touched or touched[0].start < edit.start or touched[-1].end > edit.end:
         return []
     origin = next((one for one in origins if one.region.restore == edit.old), None)
-    if origin is None or not _only_typed_into(aftermath, edit.span):
+    if origin is None or not _only_typed_into(later, edit.span):
         return []
     origins.remove(origin)
-    start, end = span = aftermath.since.covering(edit.span)
-    origin.restore(aftermath.now[start:end])
+    start, end = span = later.since.covering(edit.span)
+    origin.restore(later.now[start:end])
     return [Region(span, edit.new)]
 
 
 def _carry_lines(reverter: Reverter, whole: Edit, origins: list[_Origin]) -> list[Region]:
     """The edit is cut into the blocks that came from elsewhere, and the lines between them."""
-    aftermath, then = reverter.aftermath, reverter.aftermath.then
+    later, then = reverter.later, reverter.later.then
     edit, ended_line_above = as_lines(whole, then) or (whole, False)
     regions: list[Region] = []
     done = edit.start
@@ -77,8 +78,8 @@ def _carry_lines(reverter: Reverter, whole: Edit, origins: list[_Origin]) -> lis
         if done < end:
             regions.extend(reverter.revert(Edit(done, then[done:end], "", Side.LEFT)))
 
-    for origin, block in _blocks(aftermath, edit, origins):
-        if edited := _edited(aftermath, block):
+    for origin, block in _blocks(later, edit, origins):
+        if edited := _edited(later, block):
             span, text = edited[0], _as_at_origin(origin, *edited[1:])
             revert_up_to(block.start)
             regions.append(Region(span, "", whole_lines=True))
@@ -92,15 +93,15 @@ def _carry_lines(reverter: Reverter, whole: Edit, origins: list[_Origin]) -> lis
 
 
 def _blocks(
-    aftermath: Aftermath, edit: Edit, origins: list[_Origin]
+    later: LaterChanges, edit: Edit, origins: list[_Origin]
 ) -> Iterator[tuple[_Origin, Span]]:
     """Which origin each part of the edit came from. A move may re-indent, or add a keyword."""
-    numbers = rows(aftermath.then, edit.span)
-    keys = [line_of(aftermath.then, row).strip() for row in numbers]
+    numbers = rows(later.then, edit.span)
+    keys = [line_of(later.then, row).strip() for row in numbers]
     by_last_line: dict[str, list[_Origin]] = {}
     for origin in origins:
         by_last_line.setdefault(origin.lines[origin.body][-1].strip(), []).append(origin)
-    floor, start_of = 0, aftermath.then.lines.start
+    floor, start_of = 0, later.then.lines.start
     for end, key in enumerate(keys, 1):
         for origin in by_last_line.get(key, ()):
             wanted = [line.strip() for line in origin.lines[origin.body]]
@@ -114,9 +115,9 @@ def _blocks(
                 break
 
 
-def _edited(aftermath: Aftermath, block: Span) -> tuple[Span, list[str], list[str]] | None:
+def _edited(later: LaterChanges, block: Span) -> tuple[Span, list[str], list[str]] | None:
     """Where an edited block is now, with its lines then and now. None unless that is clear."""
-    since, now, lines = aftermath.since, aftermath.now, aftermath.now.lines
+    since, now, lines = later.since, later.now, later.now.lines
     touched = since.touching(block)
     if any(one.new and (one.start < block.start or one.end > block.end) for one in touched):
         return None
@@ -133,12 +134,12 @@ def _edited(aftermath: Aftermath, block: Span) -> tuple[Span, list[str], list[st
         if since.touching(point) or since.map_span(point, Side.LEFT).start > start:
             return None
         end = max(end, typed)
-    if aftermath.then.lines.is_start(block.end) and not lines.is_start(end) and end < len(now):
+    if later.then.lines.is_start(block.end) and not lines.is_start(end) and end < len(now):
         return None
-    old = [line_of(aftermath.then, row) for row in rows(aftermath.then, block)]
+    old = [line_of(later.then, row) for row in rows(later.then, block)]
     numbers = rows(now, Span(start, max(start, end)))
     found = align(old, [line_of(now, row) for row in numbers])
-    if not numbers or (len(found) < len(old) and not _only_typed_into(aftermath, block)):
+    if not numbers or (len(found) < len(old) and not _only_typed_into(later, block)):
         return None
     # New lines below it belong to it only if they are indented as its inside.
     last = numbers[found.get(len(old) - 1, -1)]
@@ -148,16 +149,16 @@ def _edited(aftermath: Aftermath, block: Span) -> tuple[Span, list[str], list[st
     return None if new == old or all(map(is_blank, new)) else (Span(start, end), old, new)
 
 
-def _only_typed_into(aftermath: Aftermath, span: Span) -> bool:
+def _only_typed_into(later: LaterChanges, span: Span) -> bool:
     """Changed by the human alone, who has not simply replaced it all."""
-    removed = sum(len(edit.old) for edit in aftermath.since.touching(span))
-    kept = removed < len(aftermath.then[span.start : span.end].strip())
-    return kept and aftermath.authors(span) <= {Author.TYPING}
+    removed = sum(len(edit.old) for edit in later.since.touching(span))
+    kept = removed < len(later.then[span.start : span.end].strip())
+    return kept and later.authors(span) <= {Author.TYPING}
 
 
 def _as_at_origin(origin: _Origin, old: list[str], new: list[str]) -> str:
     """The origin's own lines, with the edits made in its indentation and line endings."""
-    own, ending = origin.lines[origin.body], ending_of(origin.reverter.aftermath.now)
+    own, ending = origin.lines[origin.body], ending_of(origin.reverter.later.now)
     ending = own[0][len(own[0].rstrip("\r\n")) :] or ending
     pairs = [(a, b) for a, b in zip(old, own, strict=True) if not is_blank(a)]
     margins = {margin_of(ours): margin_of(theirs) for ours, theirs in reversed(pairs)}

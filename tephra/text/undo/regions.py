@@ -21,6 +21,8 @@ class Region:
     whole_lines: bool = False
     # The step also gave the line above its ending, which goes again if no line is left below.
     ended_line_above: bool = False
+    # Lines that were added inside it stay, just below it.
+    leaves_lines: bool = False
 
 
 @dataclass(frozen=True)

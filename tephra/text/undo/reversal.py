@@ -6,10 +6,10 @@ from itertools import chain
 from tephra.text.change import Edit, Side
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, without_pairs
-from tephra.text.undo.aftermath import Aftermath
-from tephra.text.undo.estimates import Estimates
-from tephra.text.undo.evidence import Evidence
+from tephra.text.undo.conflict_spans import Estimates
+from tephra.text.undo.later_changes import LaterChanges
 from tephra.text.undo.regions import Region, Reversal, arranged
+from tephra.text.undo.taken_back import Evidence
 from tephra.text.undo.whole_lines import as_lines, revert_lines
 
 
@@ -18,34 +18,34 @@ class Reverter:
 
     def __init__(self, steps: Sequence[Step], text: Text) -> None:
         """`text` is the result of all of `steps`. The first is the one to revert."""
-        self.aftermath = Aftermath(steps, text)
+        self.later = LaterChanges(steps, text)
         self.carries_edits = False
-        self._evidence = Evidence(self.aftermath)
-        self._estimates = Estimates(self.aftermath.since, text)
-        # For each of the aftermath's edits. One that has been taken back has none.
-        self.regions = [self.revert(edit) for edit in self.aftermath.edits]
+        self._evidence = Evidence(self.later)
+        self._estimates = Estimates(self.later.since, text)
+        # For each of the edits in `later`. One that has been taken back has none.
+        self.regions = [self.revert(edit) for edit in self.later.edits]
 
     def revert(self, edit: Edit) -> list[Region]:
-        aftermath, evidence = self.aftermath, self._evidence
+        later, evidence = self.later, self._evidence
         regions = None
-        if not aftermath.later:
+        if not later.steps:
             regions = [Region(edit.span, edit.new)]
         elif evidence.looks_done(edit):
             regions = [] if evidence.is_taken_back(edit) else None
         elif evidence.came_back_otherwise(edit):
             regions = None
-        elif lines := as_lines(edit, aftermath.then):
-            regions = revert_lines(aftermath, lines)
-        elif not aftermath.since.touching(edit.span):
-            regions = [Region(aftermath.since.map_span(edit.span, Side.LEFT), edit.new)]
+        elif lines := as_lines(edit, later.then):
+            regions = revert_lines(later, lines)
+        elif not later.since.touching(edit.span):
+            regions = [Region(later.since.map_span(edit.span, Side.LEFT), edit.new)]
         if regions is None:
             return [Region(self._estimates.span(edit), edit.new, disturbed=True)]
         return regions
 
     def reversal(self) -> Reversal:
-        edits = zip(self.aftermath.edits, self.regions, strict=True)
+        edits = zip(self.later.edits, self.regions, strict=True)
         taken_back = [edit for edit, regions in edits if not regions]
-        regions = arranged(chain.from_iterable(self.regions), self.aftermath.now)
+        regions = arranged(chain.from_iterable(self.regions), self.later.now)
         return Reversal(regions, taken_back, self.carries_edits)
 
 
@@ -54,7 +54,7 @@ def reversal(steps: Sequence[Step], text: Text) -> Reversal:
 
 
 def reversal_of_both(earlier: Sequence[Step], later: Sequence[Step], text: Text) -> Reversal:
-    """Of the first step of each, as one change. Alone, the later may obstruct the earlier."""
+    """Reverts a cut and its paste in one file. Each is the first of its steps."""
     of_later = reversal(later, text)
     if not of_later.blocked:
         first = of_later.change(text)

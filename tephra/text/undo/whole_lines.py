@@ -11,10 +11,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tephra.text.change import Edit, Side, Span
+from tephra.text.diff import split_lines
+from tephra.text.placement.blocks import past_deeper_lines, rows
 from tephra.text.placement.layout import is_blank, line_of, margin_of
 from tephra.text.text import Text
 from tephra.text.timeline import Author
-from tephra.text.undo.aftermath import Aftermath, inserted_beside
+from tephra.text.undo.later_changes import LaterChanges, inserted_beside
 from tephra.text.undo.regions import ENDINGS, Region
 
 # Above this product of lengths, two sequences are not aligned.
@@ -33,27 +35,41 @@ def as_lines(edit: Edit, then: Text) -> LineEdit | None:
     if then.lines.is_start(edit.start):
         whole = at_end or all(part.endswith(ENDINGS) for part in parts)
         return LineEdit(edit, False) if whole else None
-    lead = found[0] if at_end and (found := _ENDING.match(parts[0])) else ""
+    # A line can also be added or removed together with the ending before it.
+    lead = found[0] if (found := _ENDING.match(parts[0])) else ""
     if not lead or not all(part.startswith(lead) and part != lead for part in parts):
         return None
-    start = edit.start + len(lead) * bool(edit.old)
-    return LineEdit(Edit(start, edit.old[len(lead) :], edit.new[len(lead) :], Side.LEFT), True)
+    if not at_end and then[edit.end : edit.end + len(lead)] != lead:
+        return None
+    tail = "" if at_end else lead
+    old, new = (part and part[len(lead) :] + tail for part in (edit.old, edit.new))
+    return LineEdit(Edit(edit.start + len(lead) * bool(old or tail), old, new, Side.LEFT), at_end)
 
 
-def revert_lines(aftermath: Aftermath, lines: LineEdit) -> list[Region] | None:
+def revert_lines(later: LaterChanges, lines: LineEdit) -> list[Region] | None:
     """The step's lines go, and lines added among them stay. None if any has been changed."""
     edit = lines.edit
-    spans = _spans_of_lines(aftermath, edit) if edit.old else _gap(aftermath, edit)
+    spans = _spans_of_lines(later, edit) if edit.old else _gap(later, edit)
     if not spans:
         return None
     first = Region(spans[0], edit.new, whole_lines=True, ended_line_above=lines.ended_line_above)
-    return [first, *(replace(first, span=span, restore="") for span in spans[1:])]
+    grown = edit.old and not edit.new and _has_new_inside(later, edit, spans)
+    rest = [replace(first, span=span, restore="") for span in spans[1:]]
+    return [replace(first, leaves_lines=bool(grown)), *rest]
 
 
-def rows(text: Text, span: Span) -> range:
-    """The numbers of the lines that hold any of a span."""
-    first, last = text.lines.covering(*span)
-    return range(first, last + (span.start < span.end))
+def _has_new_inside(later: LaterChanges, edit: Edit, spans: Sequence[Span]) -> bool:
+    """Whether a line among or below those that go is new, and indented as their inside."""
+    now, end = later.now, later.since.covering(Span(edit.end, edit.end)).end
+    stops = [*(span.start for span in spans[1:]), end]
+    return any(
+        past_deeper_lines(now, span.end, stop, _margin(edit.old)) > span.end
+        for span, stop in zip(spans, stops, strict=True)
+    )
+
+
+def _margin(text: str) -> str:
+    return next((margin_of(line) for line in split_lines(text) if not is_blank(line)), "")
 
 
 def align(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
@@ -69,18 +85,8 @@ def align(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     }
 
 
-def past_deeper_lines(text: Text, start: int, end: int, margin: str) -> int:
-    """From `start`, past the lines up to `end` that are indented further than `margin`."""
-    for row in rows(text, Span(start, max(start, end))):
-        if not is_blank(line := line_of(text, row)):
-            if text.lines.end(row) > end or len(margin_of(line)) <= len(margin):
-                break
-            start = text.lines.start(row + 1)
-    return start
-
-
-def _spans_of_lines(aftermath: Aftermath, edit: Edit) -> list[Span] | None:
-    since, then, now = aftermath.since, aftermath.then, aftermath.now
+def _spans_of_lines(later: LaterChanges, edit: Edit) -> list[Span] | None:
+    since, then, now = later.since, later.then, later.now
     touched, span = since.touching(edit.span), since.covering(edit.span)
     ends_a_line = edit.old.endswith(ENDINGS) or span.end == len(now)
     if not touched and now.lines.is_start(span.start) and ends_a_line:
@@ -100,9 +106,9 @@ def _spans_of_lines(aftermath: Aftermath, edit: Edit) -> list[Span] | None:
     return spans
 
 
-def _gap(aftermath: Aftermath, edit: Edit) -> list[Span] | None:
+def _gap(later: LaterChanges, edit: Edit) -> list[Span] | None:
     """Where removed lines belong: at a line's start, and below new lines of the block above."""
-    since, now, point = aftermath.since, aftermath.now, edit.span
+    since, now, point = later.since, later.now, edit.span
     if touched := since.touching(point):
         # An editor may delete the line below together with the ending before it.
         if touched[0].new or not _ENDING.fullmatch(touched[0].old[: edit.start - touched[0].start]):
@@ -110,11 +116,10 @@ def _gap(aftermath: Aftermath, edit: Edit) -> list[Span] | None:
         start = end = since.covering(point).start
     else:
         start, end = (since.map_span(point, side).start for side in (Side.LEFT, Side.RIGHT))
-    if inserted_beside(since, point) and Author.UNKNOWN in aftermath.authors(point):
+    if inserted_beside(since, point) and Author.UNKNOWN in later.authors(point):
         # That text may have been cut from here too, and then nothing says which came first.
         return None
     if not now.lines.is_start(start):
         start = now.lines.start(now.lines.at(start) + 1)
-    margin = next((margin_of(line) for line in edit.new.splitlines() if not is_blank(line)), "")
-    start = past_deeper_lines(now, start, end, margin)
+    start = past_deeper_lines(now, start, end, _margin(edit.new))
     return [Span(start, start)]

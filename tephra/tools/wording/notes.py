@@ -73,7 +73,9 @@ def _sentence(note: notes.Note, has_paste: bool) -> str:
                 f"Convert {file} from {target} to {source} to reverse it."
             )
         case notes.CarriedEdits(file):
-            return f"The text was edited in {file} after the move, and went back with that typing"
+            return f"The moved text was changed in {file}, and went back with those edits or typing"
+        case notes.LeftAddedLines(file):
+            return f"Lines that were added inside the removed text stay in {file}: check them"
         case notes.AlreadyTakenBack(file, wholly):
             return f"In {file} {'all' if wholly else 'some'} of it was already taken back"
     raise TypeError(note)

@@ -122,3 +122,18 @@ async def test_two_hard_links_are_one_file(project, agent):
     assert report["rev"] == (await agent.read("b")).rev
     await agent.undo()
     assert project.text("b") == "one\ntwo\nthree\nfour\n"
+
+
+async def test_a_new_file_does_not_inherit_a_deleted_ones_history(
+    project, trash, private_hub, new_agent, tmp_path
+):
+    project.write("a", "one\ntwo\n")
+    agent = await new_agent("--journal", tmp_path / "journal")
+    cut = await agent.cut("a", lines(2, 2, "two"))
+    await delete(agent, "a")
+    await agent.paste("a", at(1, text="other\n"), create=True)
+    await asyncio.to_thread(kill_hub, private_hub)
+    await refused("conflict", agent.undo(cut["op"]))
+    for _ in range(3):
+        await agent.undo()
+    assert project.snapshot() == {"a": b"one\ntwo\n"}

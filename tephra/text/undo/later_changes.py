@@ -10,19 +10,19 @@ from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, net
 
 
-class Aftermath:
+class LaterChanges:
     """Its spans are in `then`, the text just after the step."""
 
     def __init__(self, steps: Sequence[Step], now: Text) -> None:
         """`now` is the result of all of `steps`. The first is the one to undo."""
-        self.step, *self.later = steps
+        self.step, *self.steps = steps
         self.now = now
-        self.since = net(self.later)
+        self.since = net(self.steps)
         self.then = now.apply(self.since.invert())
 
     @cached_property
     def edits(self) -> list[Edit]:
-        """Those that would have undone the step at once."""
+        """The step's inverse: the edits that would have undone it in `then`."""
         inverse = self.step.change.invert()
         edits = list(inverse.edits)
         if edits and edits[-1].end == len(self.then):
@@ -47,11 +47,11 @@ class Aftermath:
 
     @cached_property
     def all_authors(self) -> set[Author]:
-        return {step.author for step in self.later}
+        return {step.author for step in self.steps}
 
     @cached_property
     def _turns(self) -> list[tuple[Author, Change]]:
-        turns = groupby(self.later, attrgetter("author"))
+        turns = groupby(self.steps, attrgetter("author"))
         return [(author, net(list(steps))) for author, steps in turns]
 
 

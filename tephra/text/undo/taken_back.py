@@ -7,10 +7,11 @@ from tephra.text.change import Change, Edit, Span
 from tephra.text.diff import split_lines
 from tephra.text.text import Text
 from tephra.text.timeline import Author, net
-from tephra.text.undo.aftermath import Aftermath, inserted_beside
+from tephra.text.undo.later_changes import LaterChanges, inserted_beside
 
 # Past this many characters searched, text is taken to have turned up, so that undo refuses.
 _MAX_SEARCHED = 10**9
+_MAX_COMPARED = 20
 
 
 def telling_lines(text: str) -> list[str]:
@@ -18,22 +19,38 @@ def telling_lines(text: str) -> list[str]:
     return [line.strip() for line in split_lines(text) if any(map(str.isalnum, line))]
 
 
-class Evidence:
-    """Each `edit` is the aftermath's: `old` is what the step added, and `new` what it removed."""
+def holds_most(lines: Sequence[str], text: str) -> bool:
+    """Whether two thirds of some telling lines are in a text, perhaps lightly edited."""
+    from rapidfuzz import fuzz, process
 
-    def __init__(self, aftermath: Aftermath) -> None:
-        self._aftermath = aftermath
+    present = set(telling_lines(text))
+    missing = [line for line in lines if line not in present]
+    # Comparing is slow, so it only settles a near case.
+    if 2 * len(missing) > len(lines):
+        return False
+    edited = sum(
+        process.extractOne(line, present, scorer=fuzz.ratio, score_cutoff=88) is not None
+        for line in missing[:_MAX_COMPARED]
+    )
+    return 3 * (len(missing) - edited) <= len(lines)
+
+
+class Evidence:
+    """In each `edit`, `old` is what the step added, and `new` is what it removed."""
+
+    def __init__(self, later: LaterChanges) -> None:
+        self._later = later
         self._searched = 0
         self._turned_up = cache(self._search)
 
     def looks_done(self, edit: Edit) -> bool:
         """Whether the text there is as before the step, in whatever shape that was reported."""
-        since, then = self._aftermath.since, self._aftermath.then
+        since, then = self._later.since, self._later.then
         return bool(since) and (_was_done(edit, since, then) or _was_swept_away(edit, since, then))
 
     def is_taken_back(self, edit: Edit) -> bool:
         """For an edit that looks done. An agent may have moved the text, and so may the human."""
-        authors = self._aftermath.authors(edit.span) or self._aftermath.all_authors
+        authors = self._later.authors(edit.span) or self._later.all_authors
         if authors & {Author.TEPHRA, Author.UNKNOWN}:
             return False
         if (restored := set(telling_lines(edit.new))) and restored <= self._added_by_agents:
@@ -47,9 +64,11 @@ class Evidence:
         if not self._added_by_others or "\n" not in edit.new:
             return False
         lines = set(telling_lines(edit.new)) - set(telling_lines(edit.old))
-        beside = inserted_beside(self._aftermath.since, edit.span)
+        beside = inserted_beside(self._later.since, edit.span)
         partly = lines.intersection(line for one in beside for line in telling_lines(one.new))
-        return bool(partly or (lines and lines <= self._added_by_others))
+        # People often type a line that also stands elsewhere.
+        typed = len(lines) == 1 and self._later.all_authors <= {Author.TYPING, Author.TEPHRA}
+        return bool(partly or (lines and not typed and lines <= self._added_by_others))
 
     def _search(self, line: str) -> bool:
         self._searched += len(self._added)
@@ -59,35 +78,35 @@ class Evidence:
 
     @cached_property
     def _added(self) -> str:
-        return "\0".join(edit.new for edit in self._aftermath.since.edits)
+        return "\0".join(edit.new for edit in self._later.since.edits)
 
     @cached_property
     def _restored(self) -> str:
         """The source of a move within the file comes back too, which is no sign of a move."""
-        return "\0".join(one.new for one in self._aftermath.edits if self.looks_done(one))
+        return "\0".join(one.new for one in self._later.edits if self.looks_done(one))
 
     @cached_property
     def _added_by_others(self) -> set[str]:
         """An agent may well paste what it has cut, and then undo only the cut."""
-        if self._aftermath.all_authors <= {Author.TEPHRA}:
+        if self._later.all_authors <= {Author.TEPHRA}:
             return set()
-        return _lines_added([self._aftermath.since]) - self._added_by_agents
+        return _lines_added([self._later.since]) - self._added_by_agents
 
     @cached_property
     def _added_by_agents(self) -> set[str]:
-        return _lines_added([step.change for step in self._aftermath.later if step.by_tephra])
+        return _lines_added([step.change for step in self._later.steps if step.by_tephra])
 
     @cached_property
     def _returned(self) -> dict[int, Span]:
         """If the next step took all of it back, as an editor's undo does: where each text went."""
-        step, later = self._aftermath.step, self._aftermath.later
-        if later and not later[0].by_tephra and later[0].change.cancels(step.change):
+        step, after = self._later.step, self._later.steps
+        if after and not after[0].by_tephra and after[0].change.cancels(step.change):
             return {edit.start: span for edit, span in step.change.invert().placed() if edit.new}
         return {}
 
     @cached_property
     def _after_return(self) -> Change:
-        return net(self._aftermath.later[1:])
+        return net(self._later.steps[1:])
 
 
 def _lines_added(changes: Sequence[Change]) -> set[str]:

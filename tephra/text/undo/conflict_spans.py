@@ -6,6 +6,7 @@ from typing import Any
 
 from tephra.text.change import Change, Edit, Side, Span
 from tephra.text.text import Text
+from tephra.text.undo.regions import ENDINGS
 from tephra.text.undo.whole_lines import MAX_ALIGNMENT
 
 
@@ -21,7 +22,7 @@ class Estimates:
         end = max(self._follow(edit.end, Side.LEFT), start) if edit.old else start
         if not edit.old and self._text[start : start + len(edit.new)] == edit.new:
             return Span(start, start + len(edit.new))
-        if all(part.endswith(("\n", "\r")) for part in (edit.old, edit.new) if part):
+        if all(part.endswith(ENDINGS) for part in (edit.old, edit.new) if part):
             first, last = lines.covering(start, end)
             return Span(lines.start(first), lines.start(last + 1 if end > start else first))
         return Span(start, end)
