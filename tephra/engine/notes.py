@@ -28,6 +28,14 @@ class BrokeSyntax(Note):
 
 
 @dataclass(frozen=True)
+class LeftBehind(Note):
+    """A type went without its methods, or a table without its subtables."""
+
+    symbol: str
+    parts: list[str]
+
+
+@dataclass(frozen=True)
 class EndingsConverted(Note):
     ending: str | None = None
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 from tephra.errors import TephraError
-from tephra.syntax.lookup import Name, find
+from tephra.syntax.lookup import find
 from tephra.syntax.outline import Outline, outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.text.addressing.address import Malformed, Place
@@ -23,37 +24,45 @@ class SymbolRange:
     file: str
     name: str
     end_name: str | None = None
+    # Without the comments and decorators above it.
+    bare: bool = False
 
     def resolve(self, text: Text) -> Place:
         outline = outline_of(self.file, text)
-        return _lines(text, outline, *self._symbols(outline))
+        first, last = self._runs(outline)
+        return _covering(text, outline, first[0], last[-1], bare=self.bare)
 
     def followed(self, old: Text, since: Change, new: Text) -> Place:
         span = since.map_span(self.resolve(old).span)
         first, last = (
-            _found_again(self.file, symbol, old, since, new)
-            for symbol in self._symbols(outline_of(self.file, old))
+            _found_again(self.file, name, run, old, since, new)
+            for name, run in zip(
+                (self.name, self.end_name or self.name),
+                self._runs(outline_of(self.file, old)),
+                strict=True,
+            )
         )
-        place = _lines(new, outline_of(self.file, new), first, last)
+        place = _covering(new, outline_of(self.file, new), first[0], last[-1], bare=self.bare)
         # A line typed just above or below a definition may have become part of it.
         if place.span != span:
             raise Collision
         return place
 
-    def _symbols(self, outline: Outline) -> tuple[Symbol, Symbol]:
-        first = find(self.file, outline, Name.parse(self.name, outline))
+    def _runs(self, outline: Outline) -> tuple[list[Symbol], list[Symbol]]:
+        opening = find(self.file, outline, self.name)
         if self.end_name is None:
-            return first, first
-        last = find(self.file, outline, Name.parse(self.end_name, outline), after=first)
+            return opening, opening
+        closing = find(self.file, outline, self.end_name, after=opening[0])
+        first, last = opening[0], closing[0]
         both = f"end_symbol {last.full_name} (line {last.first_line})"
-        if last.first_line < first.first_line:
+        if last.span.start < first.span.start:
             raise Malformed(f"{both} is before {first.full_name} (line {first.first_line})")
         siblings = last.node.parent == first.node.parent and last.margin == first.margin
         if not siblings and not outline.parsed.language.prose:
             raise Malformed(
                 f"{both} is not in the same block as {first.full_name}; send two ranges"
             )
-        return first, last
+        return opening, closing
 
 
 @dataclass(frozen=True)
@@ -66,40 +75,54 @@ class BesideSymbol:
     after: bool
 
     def resolve(self, text: Text) -> Place:
-        return self._beside(text, self._symbol(text))
+        outline = outline_of(self.file, text)
+        return beside(text, outline, find(self.file, outline, self.name), after=self.after)
 
     def followed(self, old: Text, since: Change, new: Text) -> Place:
-        return self._beside(new, _found_again(self.file, self._symbol(old), old, since, new))
-
-    def _symbol(self, text: Text) -> Symbol:
-        outline = outline_of(self.file, text)
-        return find(self.file, outline, Name.parse(self.name, outline))
-
-    def _beside(self, text: Text, symbol: Symbol) -> Place:
-        whole = _lines(text, outline_of(self.file, text), symbol, symbol)
-        start, end = whole.span
-        if not self.after:
-            return Place(Span(start, start), Side.RIGHT, layout=whole.layout)
-        new_line = not text.lines.is_start(end)
-        return Place(Span(end, end), Side.LEFT, new_line=new_line, layout=whole.layout)
+        run = find(self.file, outline_of(self.file, old), self.name)
+        run = _found_again(self.file, self.name, run, old, since, new)
+        return beside(new, outline_of(self.file, new), run, after=self.after)
 
 
-def _lines(text: Text, outline: Outline, first: Symbol, last: Symbol) -> Place:
-    lines = text.lines
-    span = Span(lines.start(first.first_line), lines.start(last.last_line + 1))
+def beside(text: Text, outline: Outline, run: Sequence[Symbol], *, after: bool) -> Place:
+    whole = _covering(text, outline, run[0], run[-1])
+    start, end = whole.span
+    if not after:
+        return Place(Span(start, start), Side.RIGHT, layout=whole.layout)
+    new_line = whole.whole_lines and not text.lines.is_start(end)
+    return Place(Span(end, end), Side.LEFT, new_line=new_line, layout=whole.layout)
+
+
+def _covering(
+    text: Text, outline: Outline, first: Symbol, last: Symbol, *, bare: bool = False
+) -> Place:
+    inline = not (first.own_lines and last.own_lines)
     spacing = outline.spacing(indented=bool(first.margin), among=first)
-    layout = Layout(first.margin, first.is_value, last.is_value, spacing)
+    layout = Layout(first.margin, first.is_value, last.is_value, spacing, inline)
+    if inline:
+        ends = first.node.start_byte, last.node.end_byte
+        return Place(Span(*map(text.offset_at_width, ends)), layout=layout)
+    top = outline.bare_line(first) if bare else first.first_line
+    span = Span(text.lines.start(top), text.lines.start(last.last_line + 1))
     return Place(span, whole_lines=True, layout=layout)
 
 
-def _found_again(file: str, symbol: Symbol, old: Text, since: Change, new: Text) -> Symbol:
-    """By its name or, among namesakes, by where its line has gone."""
-    outline = outline_of(file, new)
-    line = None
-    if len(outline_of(file, old).by_name[symbol.full_name]) > 1:
+def _found_again(
+    file: str, name: str, run: Sequence[Symbol], old: Text, since: Change, new: Text
+) -> list[Symbol]:
+    """By its name or, among namesakes and the items of a list, by where its line has gone."""
+    before, after, symbol = outline_of(file, old), outline_of(file, new), run[0]
+    if len(run) == 1:
+        name = symbol.full_name
+    if symbol.in_list or (len(before.named(name)) > 1 if len(run) == 1 else "@" in name):
         start = old.lines.end(symbol.name_line) - 1
         line = new.lines.at(since.covering(Span(start, start + 1)).start)
+        alike = (one for one in after.symbols if one.name_line == line and one.kind == symbol.kind)
+        names = [one.full_name for one in alike if one.label == symbol.label or one.kind == "item"]
+        if len(set(names)) != 1:
+            raise Collision
+        name = f"{names[0] if symbol.in_list else symbol.full_name}@{line}"
     try:
-        return find(file, outline, Name(symbol.full_name, line))
+        return find(file, after, name)
     except TephraError:
         raise Collision from None

@@ -19,12 +19,15 @@ class Definition(NamedTuple):
 
 class Captures:
     def __init__(self, parsed: Parsed) -> None:
-        # Comments by where they start, and comments and attributes by where they end.
+        # By where they start.
         self.comments: dict[int, Node] = {}
+        self.attributes: dict[int, Node] = {}
+        # Both, by where they end.
         self.leads: dict[int, Node] = {}
-        # By their row.
-        self.docstrings: dict[int, Node] = {}
+        # By the row of their first text.
+        self.tails: dict[int, Node] = {}
         self.several: set[Node] = set()
+        wrappers = parsed.language.wrappers
         found: dict[object, Definition] = {}
         matches = QueryCursor(parsed.language.query).matches(parsed.root)
         # A later entry replaces an earlier one, so the patterns that count go last.
@@ -37,11 +40,13 @@ class Captures:
                 # A comment that trails a Python decorator ends with it, and the decorator counts.
                 self.leads.setdefault(without_space(parsed.source, node.end_byte), node)
             elif kind == "attribute":
+                self.attributes[node.start_byte] = node
                 self.leads[without_space(parsed.source, node.end_byte)] = node
-            elif kind == "docstring":
-                self.docstrings[node.start_point[0]] = node
+            elif kind == "tail":
+                below = parsed.source[node.start_byte] in b"\r\n"
+                self.tails[node.start_point[0] + below] = node
             else:
-                while (parent := node.parent) and parent.type in parsed.language.wrappers:
+                while wrappers and (parent := node.parent) and parent.type in wrappers:
                     node = parent
                 if kind == "several":
                     self.several.add(node)

@@ -2,38 +2,32 @@
 
 from tephra.syntax.errors import error_line, misaligned_line
 from tephra.syntax.languages import language_of
-from tephra.syntax.trees import TREES, Unparsable, parse, source_of, tree_of
+from tephra.syntax.trees import MAX_SOURCE_BYTES, Unparsable, parse, source_of, tree_of
 from tephra.text.change import Change
 from tephra.text.text import Text
 
-MAX_CHECKED_BYTES = 2**18
-_MAX_SECONDS, _MAX_EDITS = 0.25, 100
-
-
-def in_doubt(file: str, change: Change, new: Text) -> bool:
-    """Whether `new_error_line` may have much to parse, for want of a tree."""
-    return not TREES.get(file) and bool(language_of(file)) and len(new) <= MAX_CHECKED_BYTES
+_MAX_EDITS = 100
 
 
 def new_error_line(file: str, change: Change, new: Text) -> int | None:
     """The line of a syntax error in `new`, if there was none before `change`."""
-    language = language_of(file)
-    if language is None or language.prose or not change or new.width() > MAX_CHECKED_BYTES:
+    language = language_of(file, new)
+    if language is None or language.prose or not change or new.width() > MAX_SOURCE_BYTES:
         return None
     edits = [
         (new.width(start), new.width(end), edit.old.encode("utf-8", "surrogatepass"))
         for edit, (start, end) in change.placed()
     ]
     try:
-        after = tree_of(file, language, new, _MAX_SECONDS, edits[:_MAX_EDITS])
+        after = tree_of(file, language, new, edits[:_MAX_EDITS])
         line = error_line(after.root) or misaligned_line(after, edits[0][0], edits[-1][1])
-        if line is None or (old := new.apply(change.invert())).width() > MAX_CHECKED_BYTES:
+        if line is None or (old := new.apply(change.invert())).width() > MAX_SOURCE_BYTES:
             return None
-        before = after.edited(source_of(old), _MAX_SECONDS)
+        before = after.edited(source_of(old))
         if before.root.has_error or misaligned_line(before, 0, len(before.source)):
             return None
         # From scratch, so that the line does not depend on what the file held earlier.
-        line = error_line(parse(language, after.source, seconds=_MAX_SECONDS).root) or line
+        line = error_line(parse(language, after.source).root) or line
     except Unparsable:
         return None
     return min(line, new.lines.count)

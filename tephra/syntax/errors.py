@@ -25,9 +25,12 @@ def error_line(root: Node) -> int | None:
     node = next(errors(root), None)
     if node is None:
         return None
-    # An error can swallow the sound definitions before it; the first loose token is nearer.
-    loose = (child for child in node.children if child.has_error or not child.is_named)
-    return next(loose, node).start_point[0] + 1
+    return next(loose_parts(node), node).start_point[0] + 1
+
+
+def loose_parts(error: Node) -> Iterator[Node]:
+    """An error can swallow sound definitions. These are its other parts, nearer to the cause."""
+    return (child for child in error.children if child.has_error or not child.is_named)
 
 
 def misaligned_line(parsed: Parsed, start: int, end: int, root: Node | None = None) -> int | None:

@@ -1,19 +1,21 @@
-"""Which lines belong to a definition, and whether that can be trusted."""
+"""Which text belongs to a definition: its node, and the comments and attributes around it."""
 
 import re
 
 from tree_sitter import Node
 
 from tephra.syntax.captures import Captures
-from tephra.syntax.errors import error_line, misaligned_line, without_space
+from tephra.syntax.errors import without_space
 from tephra.syntax.trees import Parsed
 
 _LICENCE = re.compile(rb"SPDX-License-Identifier|^\W*(Copyright|Licensed)\b", re.MULTILINE)
-_MARKER = re.compile(rb"#|//[/!]?")
+_MARKER = re.compile(rb"#|//[/!]?|--")
 _MAX_LOOK_BACK = 1_000
 _PUNCTUATION = re.compile(rb"[ \t]*[;,]?[ \t]*")
 _NEXT_LINE = re.compile(rb"\r?\n([ \t]+)")
-_NEXT_CODE = re.compile(rb"\n([ \t]*)(?![ \t]|#|//|/?\*)\S")
+_SPACE = re.compile(rb"\s*")
+_ENDS_PARAGRAPH = re.compile(rb"[ \t\r]*\n[ \t\r]*(\n|\Z)")
+_REST_OF_LINE = re.compile(rb"[ \t\r\f]*\n")
 
 
 class Extents:
@@ -45,10 +47,10 @@ class Extents:
         return start
 
     def end(self, node: Node, *, is_value: bool) -> int:
-        """On over a docstring, a semicolon, and a trailing comment with its further lines."""
+        """On over its tail, a semicolon, and a trailing comment with its further lines."""
         source, comments = self._parsed.source, self._captures.comments
-        docstring = is_value and self._captures.docstrings.get(node.end_point[0] + 1)
-        end = without_space(source, (docstring or node).end_byte)
+        tail = is_value and self._captures.tails.get(node.end_point[0] + 1)
+        end = self._code_end(node, without_space(source, (tail or node).end_byte))
         column = None
         while True:
             if punctuation := _PUNCTUATION.match(source, end):
@@ -61,34 +63,45 @@ class Extents:
             column = len(before(source, following.start_byte).decode("utf-8", "replace"))
             end = without_space(source, following.end_byte)
 
-    def doubt(self, node: Node, *, is_value: bool) -> str | None:
-        """Why the lines from `start` to `end` may be more or less than the definition."""
-        parsed, source = self._parsed, self._parsed.source
-        if line := error_line(node) or misaligned_line(parsed, *node.byte_range, node):
-            return f"has a syntax error at line {line}"
-        start, end = self.start(node), self.end(node, is_value=is_value)
-        if before(source, start).strip() or source[end : source.find(b"\n", end)].strip():
-            return "shares a line with other code"
-        if node in self._captures.several:
-            return "is one of several that one statement defines"
-        braces = not parsed.language.indented_blocks
-        if braces and not parsed.root.has_error and not parsed.hole:
-            return None
+    def past_leads(self, offset: int, *, attributes: bool = True) -> int:
+        """On over white space, comments and attributes."""
+        captures = self._captures
+        while space := _SPACE.match(self._parsed.source, offset):
+            offset = space.end()
+            lead = (attributes and captures.attributes.get(offset)) or captures.comments.get(offset)
+            if not lead:
+                break
+            offset = lead.end_byte
+        return offset
 
-        # The parser may have ended it early or late to get past an error. Indentation shows that.
-        level = len(margin_at(source, node.start_byte))
-        following = _NEXT_CODE.search(source, end)
-        if following and len(following[1]) > level:
-            return "is followed by lines that are indented as if they were part of it"
-        last = before(source, without_space(source, node.end_byte))
-        if braces and last.strip() in (b"}", b"};") and last.index(b"}") != level:
-            return "ends at a brace that does not line up with it"
-        above = without_space(source, start)
-        if above and source.count(b"\n", above, start) == 1 and _is_loose(parsed, above):
-            return "has a syntax error on the line above"
-        if _follows_decorator(source, start):
-            return "is below a decorator that a syntax error further up has swallowed"
-        return None
+    def has_own_lines(self, start: int, end: int) -> bool:
+        source = self._parsed.source
+        return bool(_REST_OF_LINE.match(source, end)) and not before(source, start).strip()
+
+    def _code_end(self, node: Node, end: int) -> int:
+        """Where no bracket ends a node, it may hold too much or too little."""
+        source, level = self._parsed.source, len(margin_at(self._parsed.source, node.start_byte))
+        indented = self._parsed.language.indented_blocks
+        # A statement that was blanked out is still the last of its block.
+        for hole in self._parsed.holes if indented else ():
+            if (
+                end <= hole.start <= self.past_leads(end)
+                and len(before(source, hole.start)) > level
+            ):
+                end = without_space(source, hole.end)
+        # The comments at the end of a YAML or TOML node are usually those of the next one.
+        kept = None
+        while (last := self._captures.leads.get(end)) and last.start_byte > node.start_byte:
+            margin = before(source, last.start_byte)
+            if margin.strip() or len(margin) > level:
+                break
+            if kept is None and not indented and _ENDS_PARAGRAPH.match(source, end):
+                kept = end
+            end = without_space(source, last.start_byte)
+            if source.count(b"\n", end, last.start_byte) > 1:
+                kept = None
+        # Those that touch the code above them and nothing below stay with that code.
+        return kept or end
 
 
 def before(source: bytes, offset: int) -> bytes:
@@ -118,27 +131,3 @@ def _header_end(parsed: Parsed, captures: Captures) -> int:
             continue
         end = without_space(source, node.end_byte)
     return end
-
-
-def _follows_decorator(source: bytes, start: int) -> bool:
-    """Judged by the text, since after a half-typed `x =` the parser takes `@` for an operator."""
-    margin = before(source, start)
-    *rows, _ = source[max(start - _MAX_LOOK_BACK, 0) : start].split(b"\n")
-    for row in reversed(rows):
-        if not row.strip() or not row.startswith(margin):
-            break
-        if not row.startswith((b" ", b"\t", b")", b"]", b"})"), len(margin)):
-            return row.startswith(b"@", len(margin))
-    return False
-
-
-def _is_loose(parsed: Parsed, end: int) -> bool:
-    """Whether the token before `end` is one that the parser could not place, and opens no block."""
-    node = parsed.root.descendant_for_byte_range(end - 1, end)
-    if node is None or parsed.source[node.start_byte : end] in (b"{", b":"):
-        return False
-    while node and not node.is_error and node.end_byte <= end:
-        if (parent := node.parent) and parent.is_error and parent.end_byte > end:
-            return not node.is_named
-        node = node.parent
-    return node is not None and node.is_error

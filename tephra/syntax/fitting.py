@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from tephra.errors import TephraError
-from tephra.syntax.languages import language_of
+from tephra.syntax.commas import as_members, inside_root
+from tephra.syntax.languages import Language, language_of
+from tephra.syntax.leads import only_leads
 from tephra.syntax.outline import outline_of
 from tephra.syntax.strings import lines_in_strings, lines_in_strings_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES
@@ -15,27 +18,33 @@ from tephra.text.change import Side, Span
 from tephra.text.clip import Clip
 from tephra.text.placement.indent import Indent, reindented
 from tephra.text.placement.layout import Layout, filled_line, is_blank, line_of
-from tephra.text.placement.spacing import ends_block, only_leads
+from tephra.text.placement.spacing import ends_block
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text
+
+_MAKEFILE = re.compile(r"(^|/)(GNU)?makefile(\.\w+)?$|\.(mk|mak|make)$", re.IGNORECASE)
+_RULE_OR_VARIABLE = re.compile(r"^[^\s#:=][^\s:=]* *(:|[?+!]?=)", re.MULTILINE)
 
 
 def with_strings_from(file: str, text: Text, place: Place, clip: Clip) -> Clip:
     """Finds a clip's strings in the tree of the file that it was taken from."""
-    if language_of(file) is None or text.width() > MAX_SOURCE_BYTES:
+    if language_of(file, text) is None or text.width() > MAX_SOURCE_BYTES:
         return clip
     parsed = outline_of(file, text).parsed
-    first, last = text.lines.covering(*place.span)
-    if parsed.hole and parsed.hole.start <= last and first < parsed.hole.stop:
+    start, end = map(text.width, place.span)
+    if any(hole.start < end and start < hole.end for hole in parsed.holes):
         # The tree has nothing of those lines.
         return clip
-    return replace(clip, in_strings=lines_in_strings(parsed, *map(text.width, place.span)))
+    return replace(clip, in_strings=lines_in_strings(parsed, start, end))
 
 
 def with_strings(clip: Clip, *files: str) -> Clip:
     """Finds a clip's strings in its own text, by the first of `files` that has a language."""
-    language = next(filter(None, map(language_of, files)), None)
-    if language is None or language.prose or clip.in_strings is not None or clip.line_count < 2:
+    return _with_strings(clip, next(filter(None, map(language_of, files)), None))
+
+
+def _with_strings(clip: Clip, language: Language | None) -> Clip:
+    if not (language and language.strings) or clip.in_strings is not None or clip.line_count < 2:
         return clip
     return replace(clip, in_strings=lines_in_strings_of(language, clip.text))
 
@@ -44,23 +53,51 @@ def fitted(
     file: str, text: Text, place: Place, clips: Sequence[Clip], indent: Indent | None
 ) -> Splice:
     """Indents the clips. If they need blank lines around them, the place gets a layout."""
+    language = language_of(file, text)
+    if language and language.commas:
+        place = inside_root(file, text, place, clips)
     start, end = place.span
     at_line_start = place.new_line or text.lines.is_start(start)
-    prose = (language := language_of(file)) is not None and language.prose
-    if indent is not None:
-        if not at_line_start:
+    if indent is not None and not (place.layout and place.layout.inline):
+        if not at_line_start and not place.layout:
             raise TephraError(
                 "invalid_argument",
                 f"{file}:{text.lines.at(start)}: indent is for whole lines, so send char 1.",
             )
-        clips = [reindented(clip, indent, text, place, prose=prose) for clip in clips]
-    if place.layout:
-        if all(is_blank(c.text) or (not prose and not c.layout and only_leads(c)) for c in clips):
+        clips = [_indented(file, text, place, clip, indent) for clip in clips]
+    if place.layout and language:
+        if all(is_blank(clip.text) for clip in clips) and language.commas:
+            return Splice(place)
+        if all(is_blank(c.text) or (not c.layout and only_leads(language, c.text)) for c in clips):
             return Splice(replace(place, layout=None), [_as_lines(clip, text) for clip in clips])
     elif start == end and at_line_start:
         layout = next((clip.layout for clip in clips if clip.layout), None)
         place = _among_symbols(file, text, place, layout.margin) if layout else place
+    if place.layout and language and language.commas:
+        return as_members(place, clips)
     return Splice(place, clips)
+
+
+def _indented(file: str, text: Text, place: Place, clip: Clip, indent: Indent) -> Clip:
+    """Inner levels take the destination's step only where that is known to mean the same."""
+    language = language_of(file, text)
+    if language:
+        clip, rescale = _with_strings(clip, language), language.may_rescale(clip.text)
+        return reindented(clip, indent, text, place, rescale=rescale, tabs=language.tabs)
+    if _MAKEFILE.search(file):
+        # A tab makes a line a recipe, and only the lack of one makes it anything else.
+        recipes = frozenset(n for n, line in enumerate(clip.split()) if line.startswith("\t"))
+        if indent == "auto" and (recipes or _RULE_OR_VARIABLE.search(clip.text)):
+            return clip
+        return reindented(
+            replace(clip, in_strings=recipes),
+            indent,
+            text,
+            place,
+            rescale=False,
+            tabs=indent == "auto",
+        )
+    return reindented(clip, indent, text, place, rescale=False)
 
 
 def _as_lines(clip: Clip, text: Text) -> Clip:
@@ -73,7 +110,7 @@ def _as_lines(clip: Clip, text: Text) -> Clip:
 
 def _among_symbols(file: str, text: Text, place: Place, margin: str) -> Place:
     """A point between lines, as if it had been named by the definition next to it."""
-    if language_of(file) is None or text.width() > MAX_SOURCE_BYTES:
+    if language_of(file, text) is None or text.width() > MAX_SOURCE_BYTES:
         return place
     outline, lines = outline_of(file, text), text.lines
     offset = place.span.start
@@ -91,4 +128,4 @@ def _among_symbols(file: str, text: Text, place: Place, margin: str) -> Place:
         offset = lines.start(lower) if upper else offset
     value = neighbour is not None and neighbour.is_value
     layout = Layout(margin, value, value, outline.spacing(indented=bool(margin), among=neighbour))
-    return replace(place, span=Span(offset, offset), side=side, layout=layout)
+    return replace(place, span=Span(offset, offset), side=side, layout=layout, at_edge=False)

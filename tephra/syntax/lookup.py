@@ -1,107 +1,165 @@
-"""From a name to one symbol, or to an error that lists the likely ones."""
+"""From a name to the symbols that it means, or to an error that lists the likely ones."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from tephra.errors import Code, TephraError
-from tephra.syntax.outline import USE_LINES, Outline
+from tephra.syntax.outline import USE_LINES, Outline, outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.text.preview import line_label, shortened
+from tephra.text.text import Text
 
-_MAX_CANDIDATES = 12
-# A prototype or an `impl` shares its name with a definition. The name means the definition.
-_SECONDARY = ("declaration", "impl")
-
-
-class Name(NamedTuple):
-    """`Parser.parse`, or `parse@42` for the one of several that starts at a line."""
-
-    text: str
-    line: int | None = None
-
-    @classmethod
-    def parse(cls, given: str, outline: Outline) -> Name:
-        pinned = re.fullmatch(r"(.+)@([0-9]{1,9})", given)
-        if pinned and given not in outline.by_name:
-            return cls(pinned[1], int(pinned[2]))
-        return cls(given)
+_MAX_CANDIDATES, _MAX_PRINTED = 12, 200
+# These share a name with a definition. The name means the definition.
+_SECONDARY = ("declaration", "impl", "extension")
+# Namesakes of these kinds are overloads, a getter and its setter, or a TOML array of tables.
+_OVERLOADS = ("function", "method", "constructor", "signature", "declaration", "table")
 
 
-def find(file: str, outline: Outline, name: Name, after: Symbol | None = None) -> Symbol:
-    """With `after`, a later sibling of that symbol is preferred to its namesakes."""
-    dotted = name.text if name.text in outline.by_name else name.text.replace("::", ".")
-    named = outline.by_name.get(dotted, [])
-    found = [s for s in named if name.line in (None, s.first_line, s.name_line)]
+def find(file: str, outline: Outline, name: str, after: Symbol | None = None) -> list[Symbol]:
+    """One symbol, or several in a row. A later sibling of `after` is preferred to its namesakes."""
+    run = _run(file, outline, name, after)
+    found = run[0]
+    sure = "@" in name or name.endswith(found.full_name)
+    if not sure and outline.may_hide(found.path[-1]):
+        problem = f"{file} has a syntax error that may hide another {name!r}. If you mean it, send"
+        raise _listing("invalid_argument", problem, outline, run)
+    for symbol in run:
+        if reason := outline.doubt(symbol):
+            raise TephraError(
+                "invalid_argument",
+                f"{file}:{symbol.name_line}: {symbol.full_name} {reason}, so its extent is in "
+                f"doubt. {USE_LINES}",
+            )
+    return run
+
+
+def definitions_named(file: str, text: Text, name: str) -> list[Symbol]:
+    """For reading, where overloads need not be in a row and a doubtful extent does no harm."""
+    outline = outline_of(file, text)
+    found = _meant(outline, name)
+    return found if found and _are_overloads(found) else _run(file, outline, name)
+
+
+def printed_names(outline: Outline) -> Callable[[Symbol], str]:
+    """Gives a symbol's kind and name for an outline, in the shortest form that `find` takes."""
+
+    @cache
+    def reached(name: str) -> set[Symbol]:
+        return set(_in_a_row(outline, _meant(outline, name)))
+
+    def printed(symbol: Symbol) -> str:
+        language = outline.parsed.language
+        kind = "" if language.prose or symbol.kind == "impl" else f"{symbol.kind} "
+        labels = [symbol.label, *[symbol.full_name] * language.key_paths]
+        names = [kind + shortened(label, _MAX_PRINTED) for label in labels]
+        return next((n for n in names if symbol in reached(n)), f"{names[0]}@{symbol.first_line}")
+
+    return printed
+
+
+def _run(file: str, outline: Outline, name: str, after: Symbol | None = None) -> list[Symbol]:
+    found = _meant(outline, name, after)
     if not found:
-        raise _not_found(file, outline, name, named)
+        raise _not_found(file, outline, name)
+    if run := _in_a_row(outline, found):
+        return run
+    problem = f"{file} has {len(found)} symbols named {shortened(name)!r}. Send one of"
+    raise _listing("invalid_argument", problem, outline, found)
+
+
+def _meant(outline: Outline, given: str, after: Symbol | None = None) -> list[Symbol]:
+    """A name is `[kind ]path[@line]`, unless a symbol is called just that."""
+    name, line = _unpinned(outline, given)
+    kind, _, rest = name.partition(" ")
+    found = _named(outline, name)
+    if not found and rest:
+        name, found = rest, [symbol for symbol in _named(outline, rest) if symbol.kind == kind]
+    found = [symbol for symbol in found if line in (None, symbol.first_line, symbol.name_line)]
     if after:
         later = [s for s in found if s.parent is after.parent and s.first_line > after.first_line]
         found = later or found
-    exact = [symbol for symbol in found if ".".join(symbol.path) == dotted]
-    found = exact or found
+    spellings = outline.spellings(name)
+    found = [symbol for symbol in found if ".".join(symbol.path) in spellings] or found
+    # A class is preferred to its constructor.
+    among = set(found)
+    found = [s for s in found if not (s.kind == "constructor" and s.parent in among)]
     if len({symbol.path for symbol in found}) == 1:
         found = [symbol for symbol in found if symbol.kind not in _SECONDARY] or found
-    symbol = found[0]
+    if _is_dotted(outline) and line is None and name == given.strip():
+        # TOML can define `a.b` with no `a`.
+        exact = any(".".join(symbol.path) in spellings for symbol in found)
+        return found if exact else outline.below(spellings) or found
+    return found
+
+
+def _unpinned(outline: Outline, given: str) -> tuple[str, int | None]:
+    pinned = re.fullmatch(r"(.+)@([0-9]{1,9})", name := given.strip())
+    return (pinned[1], int(pinned[2])) if pinned and not _named(outline, name) else (name, None)
+
+
+def _named(outline: Outline, name: str) -> list[Symbol]:
+    found = next(filter(None, map(outline.named, outline.spellings(name))), [])
+    if not found and len(name) == _MAX_PRINTED and name.endswith("…"):
+        return [symbol for symbol in outline.symbols if symbol.label.startswith(name[:-1])]
+    return found
+
+
+def _are_overloads(found: Sequence[Symbol]) -> bool:
+    return all(one.path == found[0].path and one.kind in _OVERLOADS for one in found)
+
+
+def _in_a_row(outline: Outline, found: list[Symbol]) -> list[Symbol]:
+    """The symbols that go together, or none if the name is ambiguous."""
     # `typedef struct Node {...} Node` is one definition.
-    if any(other.node != symbol.node for other in found):
-        problem = f"{file} has {len(found)} symbols named {shortened(name.text)!r}. "
-        problem += f"{_how_to_take_all(outline, found)}Send one of"
-        raise _listing("invalid_argument", problem, outline, found)
-    if not exact and name.line is None and outline.may_hide(symbol.path[-1]):
-        problem = (
-            f"{file} has a syntax error that may hide another {name.text!r}. If you mean it, send"
-        )
-        raise _listing("invalid_argument", problem, outline, found)
-    if reason := outline.doubt(symbol):
-        raise TephraError(
-            "invalid_argument",
-            f"{file}:{symbol.name_line}: {symbol.full_name} {reason}, so its extent is in doubt. "
-            + USE_LINES,
-        )
-    return symbol
+    if all(symbol.node == found[0].node for symbol in found):
+        found = found[:1]
+    if not found or (len(found) > 1 and not _are_overloads(found) and not _is_dotted(outline)):
+        return []
+    run, wanted = found[:1], set(found)
+    # A TOML table takes along the subtables that follow it.
+    prefixes = {symbol.path for symbol in found if _is_dotted(outline)}
+    while below := outline.following(run[-1]):
+        if below not in wanted and prefixes.isdisjoint(
+            below.path[:n] for n in range(len(below.path))
+        ):
+            break
+        run.append(below)
+    return run if wanted.issubset(run) else []
 
 
-def _how_to_take_all(outline: Outline, namesakes: Sequence[Symbol]) -> str:
-    """Only for overloads in a row: a range would also take whatever lay between them."""
-    first, last = namesakes[0], namesakes[-1]
-    run = [
-        symbol
-        for symbol in outline.symbols
-        if first.first_line <= symbol.first_line <= last.first_line
-        and symbol.node.parent == first.node.parent
-    ]
-    if run != list(namesakes):
-        return ""
-    start, end = (f"{symbol.full_name}@{symbol.first_line}" for symbol in (first, last))
-    return f"A range takes them all with symbol {start!r} and end_symbol {end!r}. "
+def _is_dotted(outline: Outline) -> bool:
+    """Whether keys below a key are written outside it, as in TOML."""
+    return outline.parsed.language.key_paths and outline.parsed.language.members_apart
 
 
-def _not_found(file: str, outline: Outline, name: Name, named: Sequence[Symbol]) -> TephraError:
+def _not_found(file: str, outline: Outline, given: str) -> TephraError:
     from rapidfuzz import fuzz
 
-    problem = f"{file} has no symbol {shortened(name.text)!r}"
-    problem += f" that starts at line {name.line}." if name.line else "."
-    if line := outline.error_line:
-        problem += f" A syntax error at line {line} may hide it."
+    name, line = _unpinned(outline, given)
+    problem = f"{file} has no symbol {shortened(name)!r}"
+    problem += f" that starts at line {line}." if line else "."
+    if error := outline.error_line:
+        problem += f" A syntax error at line {error} may hide it."
     if not outline.symbols:
         return TephraError("not_found", f"{problem} {USE_LINES}", candidates=[])
-    wanted = name.text[-100:].lower()
+    wanted = name[-100:].lower()
 
     def likeness(symbol: Symbol) -> float:
         bare = fuzz.ratio(wanted.rpartition(".")[2], symbol.path[-1].lower())
         return bare + fuzz.ratio(wanted, symbol.full_name.lower()) / 2
 
-    nearest = named or sorted(outline.symbols, key=likeness, reverse=True)[:5]
+    nearest = _meant(outline, name) or sorted(outline.symbols, key=likeness, reverse=True)[:5]
     return _listing("not_found", f"{problem} The nearest", outline, nearest)
 
 
 def _listing(code: Code, problem: str, outline: Outline, symbols: Sequence[Symbol]) -> TephraError:
     def unique_name(symbol: Symbol) -> str:
         name = symbol.full_name
-        shared = sum(other.full_name == name for other in outline.by_name[name]) > 1
+        shared = sum(other.full_name == name for other in outline.named(name)) > 1
         return f"{name}@{symbol.first_line}" if shared else name
 
     shown = {unique_name(symbol): symbol for symbol in symbols[:_MAX_CANDIDATES]}

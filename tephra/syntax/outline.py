@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
 from tephra.errors import TephraError
 from tephra.syntax.captures import Captures
+from tephra.syntax.doubt import doubt
 from tephra.syntax.errors import error_line, errors
 from tephra.syntax.extent import Extents
 from tephra.syntax.languages import LANGUAGES, language_of
@@ -32,44 +34,58 @@ class Outline:
         else:
             self.symbols = list(definitions(parsed, captures, self._extents))
 
-    @cached_property
-    def by_name(self) -> dict[str, list[Symbol]]:
-        """Each symbol under its full name, and under each shorter ending of it."""
-        names = defaultdict(list)
-        for symbol in self.symbols:
-            endings = {".".join(symbol.path[start:]) for start in range(len(symbol.path))}
-            for name in {*endings, symbol.label}:
-                names[name].append(symbol)
-        return dict(names)
+    def named(self, name: str) -> list[Symbol]:
+        """The symbols with this label, or whose path ends with this name."""
+        return self._by_name.get(name, [])
+
+    def spellings(self, name: str) -> list[str]:
+        """A name as it was sent, and as the outline would have it."""
+        dotted = re.sub(r"::|->|(?<=\w)[#\\]|\[(\d+)\]", lambda sign: f".{sign[1] or ''}", name)
+        own = ".".join(self.parsed.language.names(" ".join(name.split())))
+        return list(
+            dict.fromkeys([name, dotted.removeprefix(".") if dotted != name else name, own])
+        )
+
+    def below(self, names: Sequence[str]) -> list[Symbol]:
+        """The outermost symbols whose path starts with one of these."""
+        starts = tuple(f"{name}." for name in names)
+        inside = {symbol: None for symbol in self.symbols if symbol.full_name.startswith(starts)}
+        return [symbol for symbol in inside if symbol.parent not in inside]
+
+    def following(self, symbol: Symbol) -> Symbol | None:
+        """Its next sibling, if only blank lines and comments lie between them."""
+        below = self._next_sibling.get(symbol)
+        if (
+            below
+            and self._extents.past_leads(symbol.span.end, attributes=False) >= below.span.start
+        ):
+            return below
+        return None
+
+    def bare_line(self, symbol: Symbol) -> int:
+        """Its first line that is not only comments and attributes."""
+        start = symbol.span.start
+        return symbol.first_line + self.parsed.source.count(
+            b"\n", start, self._extents.past_leads(start)
+        )
 
     @property
     def error_line(self) -> int | None:
-        if self.parsed.language.prose:
+        parsed = self.parsed
+        if parsed.language.prose:
             return None
-        return next(iter(self.parsed.hole), None) or error_line(self.parsed.root)
+        return parsed.line_at(parsed.holes[0].start) if parsed.holes else error_line(parsed.root)
 
     def may_hide(self, name: str) -> bool:
         """Whether a name is loose in text that did not parse, perhaps as a definition."""
-        parsed, sound = self.parsed, {symbol.node for symbol in self.symbols}
-        pieces = [self._rows[line - 1] for line in parsed.hole] + [
-            parsed.source[child.start_byte : child.end_byte]
-            for error in errors(parsed.root)
-            for child in error.children
-            if child not in sound
-        ]
-        word = re.compile(rb"\b%s\b" % re.escape(name.encode()))
-        return any(word.search(piece.partition(b"(")[0]) for piece in pieces)
+        word = re.compile(rb"\b%s\b" % re.escape(name.encode("utf-8", "surrogatepass")))
+        return bool(word.search(self._unparsed))
 
     def doubt(self, symbol: Symbol) -> str | None:
-        if self.parsed.language.prose:
-            return None
-        hole = self.parsed.hole
-        if hole and hole.start <= symbol.last_line and hole.stop >= symbol.first_line:
-            return f"has a syntax error at line {hole.start}"
-        if symbol.twin:
-            return f"is defined in one statement with {symbol.twin}"
         if symbol not in self._doubts:
-            self._doubts[symbol] = self._extents.doubt(symbol.node, is_value=symbol.is_value)
+            self._doubts[symbol] = (
+                None if self.parsed.language.prose else doubt(self.parsed, self._extents, symbol)
+            )
         return self._doubts[symbol]
 
     def spacing(self, *, indented: bool, among: Symbol | None = None) -> Spacing:
@@ -80,6 +96,8 @@ class Outline:
             found = (self._gaps.get((scope, indented, values)) for scope in scopes)
             return next((gaps.most_common(1)[0][0] for gaps in found if gaps), None)
 
+        if self.parsed.language.top_level_gap == 0:
+            return Spacing(commonest(values=True), commonest(values=True), 0)
         usual = 1 if indented else self.parsed.language.top_level_gap
         return Spacing(commonest(values=False), commonest(values=True), usual)
 
@@ -92,12 +110,37 @@ class Outline:
         return {symbol.last_line: symbol for symbol in reversed(self.symbols)}
 
     @cached_property
-    def _gaps(self) -> dict[tuple[object, bool, bool], Counter[int]]:
-        gaps: dict[tuple[object, bool, bool], Counter[int]] = defaultdict(Counter)
+    def _by_name(self) -> dict[str, list[Symbol]]:
+        names = defaultdict(list)
+        for symbol in self.symbols:
+            endings = {".".join(symbol.path[start:]) for start in range(len(symbol.path))}
+            for name in {*endings, symbol.label}:
+                names[name].append(symbol)
+        return dict(names)
+
+    @cached_property
+    def _next_sibling(self) -> dict[Symbol, Symbol]:
+        following: dict[Symbol, Symbol] = {}
         latest: dict[Symbol | None, Symbol] = {}
         for symbol in self.symbols:
-            above, latest[symbol.parent] = latest.get(symbol.parent), symbol
-            if above and above.is_value == symbol.is_value and above.last_line < symbol.first_line:
+            if above := latest.get(symbol.parent):
+                following[above] = symbol
+            latest[symbol.parent] = symbol
+        return following
+
+    @cached_property
+    def _unparsed(self) -> bytes:
+        """The lines that the parser could not place, each up to its first parenthesis."""
+        parsed, sound = self.parsed, {symbol.node for symbol in self.symbols}
+        parts = (part for error in errors(parsed.root) for part in error.children)
+        spans = [*parsed.holes, *(part.byte_range for part in parts if part not in sound)]
+        return re.sub(rb"\(.*", b"", b"\n".join(parsed.source[start:end] for start, end in spans))
+
+    @cached_property
+    def _gaps(self) -> dict[tuple[object, bool, bool], Counter[int]]:
+        gaps: dict[tuple[object, bool, bool], Counter[int]] = defaultdict(Counter)
+        for above, symbol in self._next_sibling.items():
+            if above.is_value == symbol.is_value and above.last_line < symbol.first_line:
                 between = self._rows[above.last_line : symbol.first_line - 1]
                 if not any(row.strip() for row in between):
                     indented = bool(symbol.margin)
@@ -117,7 +160,7 @@ def outline_of(file: str, text: Text) -> Outline:
 
 
 def _parsed(file: str, text: Text) -> Parsed:
-    language = language_of(file)
+    language = language_of(file, text)
     if language is None:
         known = ", ".join(language.name for language in LANGUAGES)
         raise TephraError(

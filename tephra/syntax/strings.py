@@ -23,11 +23,11 @@ def lines_in_strings(parsed: Parsed, start: int = 0, end: int | None = None) -> 
 
 def lines_in_strings_of(language: Language, fragment: str) -> frozenset[int]:
     """For text that is no longer, or not yet, part of a file."""
-    source = source_of(Text.of(fragment))
+    source = source_of(text := Text.of(fragment))
     try:
         if len(source) > MAX_SOURCE_BYTES:
             raise Unparsable(f"has over {MAX_SOURCE_BYTES:,} bytes")
-        return lines_in_strings(parse(language, source))
+        return lines_in_strings(parse(language.dialect(text), source))
     except Unparsable as reason:
         raise TephraError(
             "too_large", f"The text to indent {reason}. Send less at once, or leave out indent."

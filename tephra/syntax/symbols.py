@@ -11,15 +11,15 @@ from tree_sitter import Node
 from tephra.syntax.captures import Captures
 from tephra.syntax.extent import Extents, margin_at
 from tephra.syntax.trees import Parsed
+from tephra.text.change import Span
 
-_VALUES = ("constant", "variable", "field", "signature", "declaration")
+_VALUES = ("constant", "variable", "field", "signature", "declaration", "key", "item")
 # Inside these, a variable is local, and no symbol.
 _BODIES = ("function", "method", "constructor")
 _MAX_DEPTH = 32
-_TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)(<[^<>]*>|\[[^\[\]]*\])")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Symbol:
     kind: str
     # From the outermost definition around it to its own name.
@@ -31,13 +31,21 @@ class Symbol:
     first_line: int
     last_line: int
     name_line: int
+    # In bytes, from its first comment to its last character.
+    span: Span
     margin: str = ""
+    own_lines: bool = True
     # Another name that the same statement defines.
     twin: str | None = None
 
     @property
     def is_value(self) -> bool:
         return self.kind in _VALUES
+
+    @property
+    def in_list(self) -> bool:
+        """Whether its path has an index, which other edits can shift."""
+        return self.kind == "item" or (self.parent is not None and self.parent.in_list)
 
     @property
     def depth(self) -> int:
@@ -51,6 +59,7 @@ class Symbol:
 def definitions(parsed: Parsed, captures: Captures, extents: Extents) -> Iterator[Symbol]:
     source = parsed.source
     around: list[Symbol] = []
+    index_of = _Indexes()
     for kind, node, parts in captures.definitions:
         twin = around.pop() if around and around[-1].node == node else None
         while around and around[-1].node.end_byte <= node.start_byte:
@@ -58,6 +67,7 @@ def definitions(parsed: Parsed, captures: Captures, extents: Extents) -> Iterato
         parent = around[-1] if around else None
         local = kind in _VALUES and any(outer.kind in _BODIES for outer in around)
         own = [name for part in ("owner", "name") for name in _names(parsed, parts.get(part))]
+        own = [str(index_of[node])] if kind == "item" else own
         if local or len(around) > _MAX_DEPTH or not own:
             continue
         label = ".".join(own)
@@ -74,11 +84,15 @@ def definitions(parsed: Parsed, captures: Captures, extents: Extents) -> Iterato
             node,
             first_line=line - source.count(b"\n", start, node.start_byte),
             last_line=line + source.count(b"\n", node.start_byte, end),
-            name_line=parts["name"].start_point[0] + 1,
+            name_line=parts.get("name", node).start_point[0] + 1,
+            span=Span(start, end),
+            own_lines=extents.has_own_lines(start, end),
             margin=margin_at(source, node.start_byte).decode(),
         )
-        if twin and twin.is_value and symbol.is_value:
+        if twin and (twin.kind == kind == "function" or (twin.is_value and symbol.is_value)):
             twin.twin, symbol.twin = symbol.label, twin.label
+        elif node in captures.several:
+            symbol.twin = "another name"
         around.append(symbol)
         yield symbol
 
@@ -100,18 +114,25 @@ def sections(parsed: Parsed, captures: Captures, rows: Sequence[bytes]) -> Itera
         title = re.sub(r" #+$", "", _text(parsed, parts["name"]))
         path = (*(parent.path if parent else ()), title)
         label = f"{'#' * int(kind[1])} {title}"
-        around.append(Symbol(kind, path, label, parent, node, line, line, line))
+        around.append(
+            Symbol(kind, path, label, parent, node, line, line, line, Span(*node.byte_range))
+        )
         yield around[-1]
     close("h1", len(rows))
 
 
+class _Indexes(dict[Node, int]):
+    """Each item's index. A list is numbered when one of its items is first asked for."""
+
+    def __missing__(self, item: Node) -> int:
+        siblings = item.parent.named_children if item.parent else [item]
+        self.update((one, n) for n, one in enumerate(s for s in siblings if not s.is_extra))
+        return self.setdefault(item, 0)
+
+
 def _names(parsed: Parsed, node: Node | None) -> list[str]:
-    """`*Stack<T>::push(T)` is named `Stack`, `push`."""
     node = node and parsed.language.bare_name(node)
-    name, removed = _text(parsed, node).strip("\"'") if node else "", 1
-    while removed:
-        name, removed = _TYPE_ARGUMENTS.subn("", name)
-    return [part for part in name.split("::") if part]
+    return parsed.language.names(_text(parsed, node)) if node else []
 
 
 def _text(parsed: Parsed, node: Node) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import time
 from bisect import bisect
@@ -12,13 +13,12 @@ from typing import Generic, NamedTuple, TypeVar
 from tree_sitter import Node, Parser, Tree
 
 from tephra.syntax.languages import Language
+from tephra.text.change import Span
 from tephra.text.text import Breaks, Text
 
-MAX_SOURCE_BYTES = 2**19
+MAX_SOURCE_BYTES = 4 * 2**20
 # In bytes of source. A tree takes some 25 times as much memory.
-MAX_CACHED_BYTES = 2**20
-# Error recovery can take far longer than the size of a text suggests.
-MAX_SECONDS = 2.0
+MAX_CACHED_BYTES = 5 * 2**20
 # The parser holds the GIL, except while it asks for the next piece.
 _PIECE_BYTES = 1_024
 _MAX_MARGINS, _MAX_BRACKETS, _SPARE_LEVELS = 300, 5_000, 50
@@ -36,8 +36,8 @@ class Parsed(NamedTuple):
     language: Language
     source: bytes
     tree: Tree
-    # Lines of the source that were kept from the parser, as they do not parse.
-    hole: range = range(0)
+    # Bytes of the source that were kept from the parser, as they do not parse.
+    holes: tuple[Span, ...] = ()
     # At most how many levels edits have added since the nesting was measured.
     deepened: int = 0
 
@@ -45,7 +45,10 @@ class Parsed(NamedTuple):
     def root(self) -> Node:
         return self.tree.root_node
 
-    def edited(self, source: bytes, seconds: float, edits: Edits = ()) -> Parsed:
+    def line_at(self, offset: int) -> int:
+        return self.source.count(b"\n", 0, offset) + 1
+
+    def edited(self, source: bytes, seconds: float | None = None, edits: Edits = ()) -> Parsed:
         """The tree of another source. `edits` are used if they lead there from this one."""
         undone = bytearray(source)
         for start, end, removed in reversed(edits):
@@ -93,13 +96,16 @@ class Recent(Generic[T]):
 TREES = Recent[Parsed](64)
 
 
-def tree_of(
-    file: str, language: Language, text: Text, seconds: float = MAX_SECONDS, edits: Edits = ()
-) -> Parsed:
+def tree_of(file: str, language: Language, text: Text, edits: Edits = ()) -> Parsed:
     """Whether this tree has an error depends only on `text`. Where it shows may not."""
-    source, known = source_of(text), TREES.get(file)
-    parsed = known.edited(source, seconds, edits) if known else parse(language, source, seconds)
-    return TREES.put(file, parsed, len(source))
+    source, known = source_of(text), TREES.get((file, language))
+    parsed = known.edited(source, edits=edits) if known else parse(language, source)
+    return TREES.put((file, language), parsed, len(source))
+
+
+def seconds_for(source: bytes) -> float:
+    """The processor time that a parse may take. Error recovery can need far more."""
+    return 2 + 4 * len(source) / 2**20
 
 
 def source_of(text: Text) -> bytes:
@@ -110,13 +116,13 @@ def source_of(text: Text) -> bytes:
     return source if source.endswith(b"\n") else source + b"\n"
 
 
-def parse(language: Language, source: bytes, seconds: float = MAX_SECONDS) -> Parsed:
+def parse(language: Language, source: bytes, seconds: float | None = None) -> Parsed:
     _refuse_deep_nesting(language, source)
     return Parsed(language, source, _tree(language, source, None, seconds))
 
 
-def _tree(language: Language, source: bytes, old: Tree | None, seconds: float) -> Tree:
-    deadline = time.thread_time() + seconds
+def _tree(language: Language, source: bytes, old: Tree | None, seconds: float | None) -> Tree:
+    deadline = time.thread_time() + (seconds_for(source) if seconds is None else seconds)
     late = False
 
     def piece(offset: int, _: object) -> bytes:
@@ -126,6 +132,8 @@ def _tree(language: Language, source: bytes, old: Tree | None, seconds: float) -
 
     parser = Parser(language.grammar)
     tree = parser.parse(piece, old) if old else parser.parse(piece)
+    # The tree reads a node's text through `piece` too.
+    deadline = math.inf
     if late:
         raise Unparsable("takes too long to parse")
     return tree

@@ -160,6 +160,156 @@ SAMPLES = [
         closing="};\n",
     ),
     Sample(
+        "cs",
+        "using System;\n",
+        {
+            "Größe": "/// <summary>Größe 🌋</summary>\n[Serializable]\nsealed class Größe\n{\n"
+            "    Größe() {}\n}\n",
+            "IShape": "interface IShape\n{\n    int Area { get; }\n}\n",
+            "Pair": "// Two\nrecord Pair(int A, int B);\n",
+        },
+        box="Box",
+        opening="public class Box\n{\n",
+        members={
+            "Open": "/// Opens\n[Obsolete(\"no\")]\npublic char Open()\n{\n    return 'é';\n}\n",
+            "Size": "public int Size\n{\n    get => 1;\n}\n",
+            "Lid": "enum Lid\n{\n    Up\n}\n",
+        },
+        portable=False,
+    ),
+    Sample(
+        "rb",
+        "# frozen_string_literal: true\nrequire 'a'\n",
+        {
+            "größe": "# Größe 🌋\ndef größe(a)\n  a.each do |b|\n    b\n  end\nend\n",
+            "Shapes::Round": "module Shapes::Round\n  PI = 3\nend\n",
+            "Widget": "class Widget < Base\n  # Draws\n  def draw; end\nend\n",
+        },
+        box="Box",
+        opening="class Box\n",
+        members={
+            "open?": "# Opens\ndef open?\n  'é'\nend\n",
+            "build": "def self.build\n  new\nend\n",
+            "shut": "private def shut\n  2\nend\n",
+        },
+        closing="end\n",
+        step="  ",
+    ),
+    Sample(
+        "php",
+        "<?php\nnamespace A;\n",
+        {
+            "größe": "/** Größe 🌋 */\n#[Pure]\nfunction größe($a)\n{\n    return $a;\n}\n",
+            "Shape": "# A shape\ninterface Shape\n{\n    public function area();\n}\n",
+            "Suit": "enum Suit\n{\n    case Up;\n}\n",
+        },
+        box="Box",
+        opening="final class Box\n{\n",
+        members={
+            "open": "// Opens\n#[Route('/')]\nfunction open()\n{\n    return 'é';\n}\n",
+            "shut": "function shut(): void\n{\n    go();\n}\n",
+            "press": "function press() {}\n",
+        },
+    ),
+    Sample(
+        "kt",
+        "// A title\n",
+        {
+            "größe": '/** Größe 🌋 */\n@JvmName("size")\nfun größe(a: Int) {\n    return a\n}\n',
+            "String.shout": "fun String.shout() =\n    uppercase()\n",
+            "Pair": '@Suppress(\n    "a",\n)\n@Keep\ndata class Pair(val a: Int)\n',
+            "Registry": "object Registry {\n    val all = 1\n}\n",
+        },
+        box="Box",
+        opening="class Box {\n",
+        members={
+            "open": "// Opens\n@Test\nfun open(): Char {\n    return 'é'\n}\n",
+            "shut": "private fun <T> shut(t: T) {\n    go()\n}\n",
+            "Lid": "enum class Lid {\n    UP\n}\n",
+        },
+    ),
+    Sample(
+        "swift",
+        "import Foundation\n",
+        {
+            "größe": "/// Größe 🌋\n@inlinable\npublic func größe(_ a: Int) -> Int {\n    a\n}\n",
+            "Stack": "struct Stack<T> {\n    var all: [T]\n}\n",
+            "extension Stack": "extension Stack: Shape {\n    func area() {}\n}\n",
+            "Shape": "/* A shape */\nprotocol Shape {\n    func area()\n}\n",
+        },
+        box="Box",
+        opening="final class Box {\n",
+        members={
+            "open": '/// Opens\n@discardableResult\nfunc open() -> String {\n    "é"\n}\n',
+            "shut": "func shut() {\n    let a = 1\n}\n",
+            "Lid": "enum Lid {\n    case up\n}\n",
+        },
+    ),
+    Sample(
+        "lua",
+        "require('a')\n",
+        {
+            "size": "--- Größe 🌋\n---@param a number\nlocal function size(a)\n  return a\nend\n",
+            "M.load": "--[[ Loads\nit ]]\nfunction M.load()\n  local a = 1\nend\n",
+            "Box:open": "function Box:open() end\n",
+            "M.shut": "M.shut = function()\n  go()\nend\n",
+        },
+    ),
+    Sample(
+        "sh",
+        "#!/bin/sh\nset -e\n",
+        {
+            "size": "# Größe 🌋\nsize() {\n  cat <<END\n}\nEND\n}\n",
+            "log::info": 'function log::info {\n  echo "$1"\n} >&2\n',
+            "_tab": "_tab()\n{\n  case $1 in a) ;; esac\n} &&\n  complete -F _tab tab\n",
+        },
+    ),
+    Sample(
+        "css",
+        "@import 'a.css';\n",
+        {
+            ".größe, a:hover": "/* Größe 🌋 */\n.größe,\na:hover {\n  top: 0;\n}\n",
+            "#main > p.note": "#main > p.note { top: 1px; }\n",
+            "@keyframes spin": "@keyframes spin {\n  to { top: 0; }\n}\n",
+            "@font-face": "@font-face {\n  font-family: A;\n}\n",
+        },
+        box="@media print",
+        opening="@media print {\n",
+        members={
+            ".open": "/* Opens */\n.open {\n  content: 'é';\n}\n",
+            "input[type=text]": "input[type=text] {\n  top: 0;\n}\n",
+            "b::after": "b::after { top: 0; }\n",
+        },
+        step="  ",
+    ),
+    Sample(
+        "yaml",
+        "# A title\n",
+        {
+            "größe": "# Größe 🌋\ngröße:\n  - x: 1\n    y: 2\n  # - z: 3\n",
+            "a.b": '"a.b": |\n  # Text\n\n  more\n',
+            "flush": "flush:\n- one\n- two\n",
+        },
+        box="jobs",
+        opening="jobs:\n",
+        members={
+            "open": "# Opens\nopen:\n  name: é\n",
+            "shut": "shut: &shut\n  steps:\n    - run: a\n      if: b\n",
+            "press": "press: {a: 1}\n",
+        },
+        closing="",
+        step="  ",
+    ),
+    Sample(
+        "toml",
+        "title = 'a'\n",
+        {
+            "größe": '# Größe 🌋\n["größe"]\na = [\n  1,\n]\n# b = 2\n',
+            "tool.ruff": "[tool.ruff]\nfix = true\n\n# Rules\n[tool.ruff.lint]\nselect = []\n",
+            "bin": "[[bin]]\nname = 'a'\n\n[[bin]]\nname = 'b'  # last\n",
+        },
+    ),
+    Sample(
         "md",
         "# Title\n\nWords.\n",
         {

@@ -2,6 +2,8 @@
 
 import pytest
 
+ITEM = "- x: 1\n  y: 2\n"
+RULE = "d: e\n\tf\n"
 IF = "if a:\n    b()\n\nc()\n"
 
 
@@ -25,6 +27,15 @@ IF = "if a:\n    b()\n\nc()\n"
         ("a.yml", "a:\n  b: 1\n|  c: 2\n", "d:\n    e: 3\n", "auto", "  d:\n    e: 3\n"),
         ("a.rb", "def f\n  a\n|end\n", "b\n", "auto", "  b\n"),
         ("a.md", "- a:\n  - b\n|  - c\n", "if a:\n\tb\n", "auto", "  if a:\n  \tb\n"),
+        ("a.yml", "a:\n    b:\n|        - c\n", ITEM, "auto", "        - x: 1\n          y: 2\n"),
+        ("a.yml", "a:\n  - b: 1\n    c: 2\n|d: 3\n", ITEM, "auto", "  - x: 1\n    y: 2\n"),
+        ("a.yml", "a:\n  b: 1\n|  c: 2\n", "d: |\n    e:\n", "auto", "  d: |\n      e:\n"),
+        ("a.yml", "a:\n|  c: 2\n", "d:\n   e:\n    f: 1\n", "auto", "  d:\n     e:\n      f: 1\n"),
+        ("Makefile", "a: b\n\tc\n|", RULE, "auto", RULE),
+        ("a.mk", "A = \\\n  b\n|c:\n", RULE, "auto", RULE),
+        ("Makefile", "a: b\n|\tc\n", "    d\n", "auto", "\td\n"),
+        ("Makefile", "ifdef A\n|endif\n", RULE, 2, "  d: e\n\tf\n"),
+        ("a.hs", "a = {\n  b\n|  c\n", "d = {\n    e\n\tf\n", "auto", "  d = {\n      e\n  \tf\n"),
         ("a.txt", "a\n|", "b\n c\n", 3, "   b\n    c\n"),
     ],
 )
@@ -50,6 +61,14 @@ def test_level_and_style(scene, call, file, before, text, indent, pasted):
         ("c", '>char *a = "a\\\n b";\n>int c;\n'),
         ("c", '>#define A "a\\\n b"\n>int c;\n'),
         ("py", '>def f(:\n>  x = """\n  a\n  """\n>y = 1\n'),
+        ("cs", '>var a = @"\n b";\n>var c = $"""\n {d}\n """;\n>int e;\n'),
+        ("rb", ">a(<<E, 'b')\n#{c}\n d\nE\n>e = '\n f'\n"),
+        ("php", ">$a = <<<E\n$b\n c\nE;\n>$d = <<<'F'\n e\nF;\n>$f = '\n g';\n"),
+        ("kt", '>val a = """\n $b\n"""\n>val c = 1\n'),
+        ("swift", '>let a = """\n \\(b)\n """\n>let c = #"""\n d\n """#\n'),
+        ("lua", ">a = [[\n b\n]]\n>c = 1\n"),
+        ("sh", ">cat <<E\n$a\n b\nE\n>cat <<'F'\n c\nF\n>d=\"\n$e\n\"\n>f\n"),
+        ("toml", '>a = """\n b\n"""\n>c = 1\n'),
         ("cpp", '>auto a = R"(\n b\n)";\n>int c;\n'),
     ],
 )

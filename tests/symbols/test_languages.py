@@ -25,7 +25,8 @@ def moved(request, scene, call, sample):
             scene.write(b, into.replace("\n", request.param))
         to |= {} if into is None else {"file": b}
         ranges = [name if isinstance(name, dict) else {"symbol": name} for name in names]
-        assert call("move", file=a, ranges=ranges, to=to, create=True)["notes"] == []
+        notes = call("move", file=a, ranges=ranges, to=to, create=True)["notes"]
+        assert [note for note in notes if not note.startswith("Stack left behind")] == []
         texts = []
         for name in [a] if into is None else [a, b]:
             assert "[Syntax error" not in call("read", file=name, outline=True)

@@ -3,7 +3,10 @@
 import pytest
 
 from tephra.errors import TephraError
+from tephra.syntax.addresses import SymbolRange
+from tephra.syntax.leads import starts_with_lead
 from tephra.syntax.trees import MAX_SOURCE_BYTES
+from tephra.text.text import Text
 
 OVERLOADS = "class A {\n    void f(int a) {}\n\n    // Text\n    void f(String a) {}\n}\n"
 RUST = "struct S;\n\nimpl S {\n    fn f() {}\n}\n"
@@ -66,6 +69,26 @@ def refusal(scene, call, file, text, name, **more):
         ("a.c", "static const int n[] = {1};\n#define M 2\n", "n", "static const int n[] = {1};\n"),
         ("a.h", "#ifndef A\n#define A\nint *f(void);\n#endif\n", "f", "int *f(void);\n"),
         ("a.cc", "namespace n {\nvoid f() {}\n}\n", "n::f", "void f() {}\n"),
+        ("a.rs", RUST, "struct S", "struct S;\n"),
+        ("a.cs", "namespace A.B;\nclass C {\n  C() {}\n}\n", "C.C", "  C() {}\n"),
+        ("a.cs", "namespace A.B {\nclass C { C() {} }\n}\n", "C", "class C { C() {} }\n"),
+        ("a.rb", "class A\n  def f=(v); end\nend\n", "A#f=", "  def f=(v); end\n"),
+        ("a.rb", "N = <<~E\n  a\nE\nM = 2\n", "N", "N = <<~E\n  a\nE\n"),
+        ("a.php", "<?php\nclass A {\n  public $n;\n}\n", "A::$n", "  public $n;\n"),
+        ("a.php", "<p>\n<?php\nfunction f() {}\n?>\n", "f", "function f() {}\n"),
+        ("a.kt", "class A {\n  val n\n    get() = 1\n}\n", "n", "  val n\n    get() = 1\n"),
+        ("a.swift", "struct S {\n  init() {}\n}\n", "S.init", "  init() {}\n"),
+        ("a.css", ".a,.b {}\n.b {}\n", ".b", ".b {}\n"),
+        ("a.css", ".a,\n.b {}\n.b {}\n", ".a,.b", ".a,\n.b {}\n"),
+        ("a.yml", "a:\n  - b: 1\n  - 2\n  - b: 3\n    c: 4\n", "a[2].c", "    c: 4\n"),
+        ("a.toml", "[a.b]\nc = 1\n[a.d]\n[e]\n", "a", "[a.b]\nc = 1\n[a.d]\n"),
+        ("a.toml", "[a]\nb.c = 1\nb.d = 2\ne = 3\n", "a.b", "b.c = 1\nb.d = 2\n"),
+        ("a.toml", "[a.'b c']\nd = 1\n", 'a."b c".d', "d = 1\n"),
+        ("a.toml", "[[a]]\n[a.b]\n[[a]]\n[a.b]\n", "a@1", "[[a]]\n[a.b]\n"),
+        ("Gemfile", "def f; end\n", "f", "def f; end\n"),
+        (".bashrc", "f() { a; }\n", "f", "f() { a; }\n"),
+        ("run", "#!/usr/bin/env -S python3.11 -u\ndef f(): 1\n", "f", "def f(): 1\n"),
+        ("run.cgi", "#! /bin/bash -e\r\nf() {\r\n  a\r\n}\r\n", "f", "f() {\r\n  a\r\n}\r\n"),
         ("a.md", "# A\n## X\n1\n# B\n## X\n2", "B.X", "## X\n2"),
         ("a.md", "# A\n## A\n1\n", "## A", "## A\n1\n"),
     ],
@@ -116,7 +139,8 @@ def test_whose_comment_it_is(scene, call, file, above, own, below):
         ("a.js", "const a = () => 1,\n  b = 2;\n", "a"),
         ("a.js", "const a = 1,\n  { b } = c;\n", "a"),
         ("A.java", "class A {\n  void f() {\n    if (x) {\n  }\n}\n", "f"),
-        ("a.rs", "fn f() {\n    let x = ;\n}\n", "f"),
+        ("a.rs", "fn f() {\n    let x = (;\n}\n", "f"),
+        ("a.sh", "f() { a; } && g() { b; }\n", "f"),
         ("a.go", "package a\nvar a, b = 1, 2\n", "b"),
         ("a.go", "package a\nconst a, b = 1, 2\n", "a"),
         ("a.py", "A = B = 1\n", "A"),
@@ -128,22 +152,35 @@ def test_an_extent_in_doubt_is_refused(scene, call, file, text, name):
     assert refusal(scene, call, file, text, name).code in ("invalid_argument", "not_found")
 
 
-def test_overloads_are_listed_by_names_that_work(scene, call):
-    error = refusal(scene, call, "A.java", OVERLOADS, "f")
+def test_overloads_apart_are_listed_by_names_that_work(scene, call):
+    text = OVERLOADS.replace("\n\n", "\n    int n;\n")
+    error = refusal(scene, call, "A.java", text, "f")
     assert error.code == "invalid_argument"
     assert error.details["candidates"] == [
         {"symbol": "A.f@2", "start_line": 2, "end_line": 2},
         {"symbol": "A.f@4", "start_line": 4, "end_line": 5},
     ]
-    both = copied(scene, call, "A.java", OVERLOADS, "A.f@2", end_symbol="f")
-    assert both == OVERLOADS.removeprefix("class A {\n").removesuffix("}\n")
+    both = copied(scene, call, "A.java", text, "A.f@2", end_symbol="f")
+    assert both == text.removeprefix("class A {\n").removesuffix("}\n")
 
 
-def test_overloads_in_a_row_come_with_the_range_that_takes_them_all(scene, call):
-    stubs = "@overload\ndef f(x: int): ...\n@overload\ndef f(x: str): ...\n"
-    text = f"{stubs}def f(x):\n    def inner(): ...\n"
-    assert "symbol 'f@1' and end_symbol 'f@5'" in refusal(scene, call, "a.py", text, "f").message
-    assert copied(scene, call, "a.py", text, "f@1", end_symbol="f@5") == text
+@pytest.mark.parametrize(
+    ("file", "above", "own", "below"),
+    [
+        ("a.py", "e = 1\n", "@overload\ndef f(x: int): ...\n\n# Any\n\ndef f(x): ...\n", ""),
+        ("a.py", "class A:\n", " @property\n def f(s): 1\n @f.setter\n def f(s, v): 2\n", ""),
+        ("a.ts", "", "export function f(a: 1): 1;\nexport function f(a) {}\n", "let g;\n"),
+        ("a.js", "class A {\n", "  get f() {}\n\n  set f(v) {}\n", "}\n"),
+        ("A.java", "class A {\n", "  void f() {}\n  @A\n  void f(int a) {}\n", "}\n"),
+        ("a.cs", "namespace N {\nclass A {\n", "  void f() {}\n  void f(int a) {}\n", "}\n}\n"),
+        ("a.cc", "int f(int);\n", "int f() {}\nint f(int a) {}\n", ""),
+        ("a.swift", "", "func f() {}\nfunc f(a: Int) {}\n", "func g() {}\n"),
+    ],
+)
+def test_overloads_in_a_row_go_together(scene, call, file, above, own, below):
+    assert copied(scene, call, file, above + own + below, "f") == own
+    call("paste", file=file, targets=[{"after_symbol": "f"}])
+    assert scene.text(file).split() == (above + own + own + below).split()
 
 
 @pytest.mark.parametrize(
@@ -153,8 +190,8 @@ def test_overloads_in_a_row_come_with_the_range_that_takes_them_all(scene, call)
         "class A:\n    def f(): ...\nclass B:\n    def f(): ...\n",
     ],
 )
-def test_namesakes_apart_are_not_offered_as_a_range(scene, call, text):
-    assert "end_symbol" not in refusal(scene, call, "a.py", text, "f").message
+def test_namesakes_apart_do_not_go_together(scene, call, text):
+    assert len(refusal(scene, call, "a.py", text, "f").details["candidates"]) == 2
 
 
 def test_an_unknown_name_gets_the_nearest(scene, call):
@@ -184,7 +221,7 @@ def test_end_symbol_stays_in_a_block_that_has_no_name(scene, call, file, text):
 @pytest.mark.parametrize(
     ("file", "text", "code"),
     [
-        ("a.rb", "def f\nend\n", "invalid_argument"),
+        ("a.zig", "fn f() void {}\n", "invalid_argument"),
         ("a.py", "#" * MAX_SOURCE_BYTES + "\ndef f(): 1\n", "too_large"),
         ("a.py", "".join(" " * n + "if x:\n" for n in range(700)) + " " * 700 + "'a'", "too_large"),
         ("a.c", "{(;" * 100_000, "too_large"),
@@ -228,3 +265,28 @@ def test_an_outline_can_be_read_in_parts(scene, call):
     assert outline() == rows
     assert outline(max_chars=30) == [*rows[:2], "[More: read again with outline=true start_line=5]"]
     assert outline(start_line=5) == rows[2:]
+
+
+@pytest.mark.parametrize(
+    ("file", "above", "leads", "bare", "below"),
+    [
+        ("a.py", "", "# Own\n@a(\n  1\n)  # why\n", "def f():\n  # In\n  1\n", ""),
+        ("a.ts", "", "/** Own */\n@a\n", "export class f {}\n", ""),
+        ("a.rs", "", "/// Own\n#[a]\n", "fn f() {}\n", ""),
+        ("A.java", "class A {\n", "  @A(1)\n", "  @B public void f() {}\n", "}\n"),
+        ("A.java", "", "// Own\n", "@interface f {}\n", ""),
+        ("a.cs", "class A {\n", "  [A]\n  // Own\n  [B]\n", "  void f() {}\n", "}\n"),
+        ("a.php", "<?php\n", "#[A]\n", "function f() {}\n", ""),
+        ("a.kt", "", '@A("a")\n@B\n', "fun f() {}\n", ""),
+        ("a.swift", "", "@objc\n", "func f() {}\n", ""),
+        ("a.lua", "", "-- Own\n", "function f() end\n", ""),
+        ("a.yml", "e: 1\n", "# Own\n", "f: 1\n", ""),
+        ("a.md", "", "", "# f\n", ""),
+    ],
+)
+def test_a_definition_without_its_leads(file, above, leads, bare, below):
+    text = Text.of(above + leads + bare + below)
+    for without, expected in [(False, leads + bare), (True, bare)]:
+        assert text[slice(*SymbolRange(file, "f", bare=without).resolve(text).span)] == expected
+    assert starts_with_lead(file, text, leads + bare) == bool(leads)
+    assert not starts_with_lead(file, text, bare.replace("@B ", ""))

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tephra.syntax import trees
-from tephra.syntax.check import MAX_CHECKED_BYTES, new_error_line
+from tephra.syntax.check import new_error_line
 from tephra.syntax.languages import language_of
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
@@ -40,6 +40,17 @@ def replace_line(scene, call, file, before, line, text, **more):
         ("a.go", "package a\nfunc b() {}\n", 2, "func b() }\n", 2),
         ("A.java", "class A {\nint b;\n}\n", 2, "int b\n", 2),
         ("a.c", "int a;\nint b;\n", 2, "int b = ;\n", 2),
+        ("a.cs", "class A {\nint b;\n}\n", 2, "int b\n", 2),
+        ("a.rb", "a\nb\n", 2, "b(]\n", 2),
+        ("a.php", "<?php\nb();\n", 2, "b(;\n", 2),
+        ("a.kt", "fun a() {}\nfun b() {}\n", 2, "fun b( {}\n", 2),
+        ("a.swift", "func a() {}\nfunc b() {}\n", 2, "func b( {}\n", 2),
+        ("a.lua", "a()\nb()\n", 2, "b = = 1\n", 2),
+        ("a.sh", "a\nb\n", 2, "b )\n", 2),
+        ("a.css", "a {}\nb {}\n", 2, "b {}}\n", 2),
+        ("a.json", '{\n"a": 1\n}\n', 2, '"a": 1,\n', 2),
+        ("a.yaml", "a: 1\nb: 2\n", 2, "b: [2\n", 2),
+        ("a.toml", "a = 1\nb = 2\n", 2, "b = = 2\n", 2),
         ("a.cpp", "int a;\nint b;\n", 2, "}\n", 2),
     ],
 )
@@ -60,7 +71,7 @@ def test_a_note_names_the_line(scene, call, file, before, line, text, named):
         ("a.py", "a\n", "\fdef f(): 1\n"),
         ("a.py", "a\nb = = 1\n", "(\n"),
         ("a.py", "a\nb\n  c\n", "(\n"),
-        ("a.py", "a\n" + "#" * MAX_CHECKED_BYTES, "(\n"),
+        ("a.py", "a\n" + "#" * trees.MAX_SOURCE_BYTES, "(\n"),
         ("a.txt", "a\n", "(\n"),
         ("a.md", "a\n", "```\n"),
     ],
@@ -93,12 +104,13 @@ def test_an_edit_in_a_long_class_keeps_the_rest_of_its_tree(sample):
     file, member = f"a.{sample.suffix}", next(iter(sample.members.values()))
     language, old = language_of(file), Text.of(sample.file(members=[member] * 600))
     before = trees.tree_of(file, language, old)
-    middle = str(old).index("open(", len(old) // 2)
+    word = "Open" if sample.suffix == "cs" else "open"
+    middle = str(old).index(word, len(old) // 2)
     change = Change.of([Edit(middle, "", "re")])
     assert new_error_line(file, change, old.apply(change)) is None
-    after = trees.TREES.get(file)
-    assert b"reopen(" in after.source
-    name = before.source.index(b"open(")
+    after = trees.TREES.get((file, language))
+    assert f"re{word}".encode() in after.source
+    name = before.source.index(b"1" if sample.suffix == "cpp" else "é".encode(), 2_000)
     assert len({one.root.descendant_for_byte_range(name, name).id for one in (before, after)}) == 1
 
 
@@ -113,7 +125,7 @@ def test_the_cache_is_bounded():
     names, size = [f"{number}.py" for number in range(8)], trees.MAX_CACHED_BYTES // 4
     for name in names:
         trees.tree_of(name, language_of(name), Text.of("#" * (size - 1)))
-    assert [name for name in names if trees.TREES.get(name)] == names[-4:]
+    assert [name for name in names if trees.TREES.get((name, language_of(name)))] == names[-4:]
 
 
 def test_grammars_load_on_first_use():

@@ -64,8 +64,11 @@ async def cut(call: Call, source: Source) -> Outcome[Taken]:
         splices: dict[View, list[Splice]] = {}
         for view, place in zip(files, places, strict=True):
             splices.setdefault(view, []).append(Splice(place))
-        changes = [spliced(view, in_file, Role.SOURCE, []) for view, in_file in splices.items()]
-        return Plan(Kind.CUT, Taken.of(files, slots), changes, slots=source.named(slots))
+        notes: list[Note] = []
+        changes = [spliced(view, in_file, Role.SOURCE, notes) for view, in_file in splices.items()]
+        return Plan(
+            Kind.CUT, Taken.of(files, slots), changes, slots=source.named(slots), notes=notes
+        )
 
     return await Transaction(call, planner, source.refs, fills=source.slot_names).run()
 

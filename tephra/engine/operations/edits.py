@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tephra.engine.history.operation import Role
-from tephra.engine.notes import BeforeIndentation, EndingAdded, EndingsConverted, Note
+from tephra.engine.notes import BeforeIndentation, EndingAdded, EndingsConverted, LeftBehind, Note
 from tephra.engine.refusals import SlotUsedTwice
 from tephra.engine.slots import DEFAULT_SLOT, Slot, refuse_overflow
 from tephra.engine.transaction.locate import Request
@@ -16,7 +16,9 @@ from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.imports.mender import Taken
+from tephra.syntax.commas import with_commas
 from tephra.syntax.fitting import fitted, with_strings_from
+from tephra.syntax.left_behind import left_behind
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.whole_lines import on_its_line
 from tephra.text.change import Change
@@ -129,11 +131,15 @@ def spliced(
     # An editor converts line endings whatever the call asks for.
     convert = len(view.text.endings) == 1 and not (keep_endings and view.snapshot.buffer is None)
     splicer = Splicer(view.name, view.text, next(iter(view.text.endings)) if convert else None)
-    if change := splicer.change(spaced(view.text, splices)):
+    change = splicer.change(spaced(view.text, splices))
+    if role is Role.SOURCE:
+        left = left_behind(view.name, view.text, [splice.place for splice in splices])
+        notes += [LeftBehind(view.name, *one) for one in left.items()]
+    if change:
         notes += [EndingAdded(view.name)] * splicer.added_ending
         notes += [EndingsConverted(view.name, splicer.ending)] * splicer.converted
         notes += _before_indentation(view, splices, change)
-    return TextChange(view, change, role)
+    return TextChange(view, with_commas(view.name, view.text, splices, change), role)
 
 
 def _before_indentation(view: View, splices: Sequence[Splice], change: Change) -> Iterator[Note]:

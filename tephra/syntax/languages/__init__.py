@@ -4,8 +4,32 @@ To add one: depend on its grammar's wheel, copy `go.py` and `go.scm`, and list i
 `base.py` says what the two files can hold. The example at the top of a module runs as a test.
 """
 
-from tephra.syntax.languages import c, cpp, go, java, javascript, markdown, python, rust, typescript
+import re
+
+from tephra.syntax.languages import (
+    c,
+    cpp,
+    csharp,
+    css,
+    go,
+    java,
+    javascript,
+    json,
+    kotlin,
+    lua,
+    markdown,
+    php,
+    python,
+    ruby,
+    rust,
+    shell,
+    swift,
+    toml,
+    typescript,
+    yaml,
+)
 from tephra.syntax.languages.base import Language as Language
+from tephra.text.text import Text
 
 LANGUAGES = (
     python.Python(),
@@ -17,10 +41,35 @@ LANGUAGES = (
     java.Java(),
     c.C(),
     cpp.Cpp(),
+    csharp.CSharp(),
+    ruby.Ruby(),
+    php.Php(),
+    kotlin.Kotlin(),
+    swift.Swift(),
+    lua.Lua(),
+    shell.Shell(),
+    css.Css(),
+    json.Json(),
+    yaml.Yaml(),
+    toml.Toml(),
     markdown.Markdown(),
 )
-_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+_BY_SUFFIX = {suffix: one for one in LANGUAGES for suffix in one.suffixes}
+# A dialect inherits these from the language before it, which keeps them.
+_BY_NAME = {name: one for one in reversed(LANGUAGES) for name in one.file_names}
+_BY_INTERPRETER = {name: one for one in reversed(LANGUAGES) for name in one.interpreters}
+# Captures `python` in `#!/usr/bin/python3.11` and in `#!/usr/bin/env -S A=1 python3 -u`.
+_SHEBANG = re.compile(
+    r"#! *(?:\S*/)?(?:env +(?:(?:-\S*|\w+=\S*) +)*(?:\S*/)?)?([a-z-]+)[\d.]*(?!\S)"
+)
 
 
-def language_of(file: str) -> Language | None:
-    return _BY_SUFFIX.get(file[file.rfind(".") :].lower())
+def language_of(file: str, text: Text | None = None) -> Language | None:
+    """By the file's name, or else by its suffix, or else by the shebang of its text."""
+    name = file.rpartition("/")[2]
+    language = _BY_NAME.get(name) or _BY_SUFFIX.get(name[name.rfind(".") :].lower())
+    if text is None:
+        return language
+    if language is None and (shebang := _SHEBANG.match(text[:200])):
+        language = _BY_INTERPRETER.get(shebang[1])
+    return language and language.dialect(text)

@@ -3,24 +3,41 @@
 A pattern in the `.scm` file captures a definition as its kind (`@function`, `@class`, or `@h1` to
 `@h6` for a heading) and its name as `@name`. `@owner` is the type of a free-standing method, and
 `@implements` the trait of an `@impl`. If two patterns find one name, the earlier one counts.
+An `@item` of a list has no name, and goes by its index.
 
-Other patterns mark a `@comment`, an `@attribute` such as a decorator, a `@docstring` that belongs
-to the variable above it, a statement that defines `@several` names, or an `@opaque` node, inside
-which nothing is a symbol.
+Other patterns mark a `@comment`, an `@attribute` such as a decorator, the `@tail` of a variable on
+the lines below it (a docstring or a heredoc), a statement that defines `@several` names, or an
+`@opaque` node, inside which nothing is a symbol.
 """
 
+import re
 from functools import cached_property
 from pkgutil import get_data, resolve_name
 
 import tree_sitter
 from tree_sitter import Node
 
+from tephra.text.text import Text
+
+SLASH_COMMENT = r"/\*.*?\*/|//[^\r\n]*"
+HASH_COMMENT = r"#[^\r\n]*"
+_TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)(<[^<>]*>|\[[^\[\]]*\])")
+
 
 class Language:
     name: str
     suffixes: tuple[str, ...]
+    file_names: tuple[str, ...] = ()
+    # As a shebang names them, without a version.
+    interpreters: tuple[str, ...] = ()
     # The function that returns the grammar, as `module:function`. It is imported on first use.
     loader: str
+    # A pattern for a comment, or for an attribute up to its brackets, in text that has no tree.
+    lead = SLASH_COMMENT
+    # Lines that start with `#` are directives, whatever their indentation.
+    preprocessor = False
+    # The pairs that always match in valid code, outside strings and comments.
+    brackets = b"()[]{}"
     # Nodes that hold a definition and are part of it, such as `export`.
     wrappers: tuple[str, ...] = ()
     # Nodes in which a line break is part of a string's value.
@@ -29,12 +46,43 @@ class Language:
     directives = rb"#!"
     # How comments start that document the module around them.
     inner_comments: tuple[bytes, ...] = ()
-    # Blank lines between top-level definitions, where no file shows otherwise.
+    # Blank lines between top-level definitions, where no file shows otherwise. With 0, there
+    # are none at other levels either.
     top_level_gap = 1
     # Indentation alone says where a block ends.
     indented_blocks = False
     # Any text is valid, and a symbol runs from its heading to the next.
     prose = False
+    # A name also means every key below it, wherever that is written.
+    key_paths = False
+    # Commas separate the definitions, which may share a line.
+    commas = False
+    # A type's methods are written outside it, so that it can move without them.
+    members_apart = False
+    # Whether a tab may indent a line.
+    tabs = True
+
+    def dialect(self, text: Text) -> "Language":
+        return self
+
+    def names(self, written: str) -> list[str]:
+        """The parts of a captured name: `Stack<T>::push` has `Stack` and `push`."""
+        name, removed = written.strip("\"'"), 1
+        while removed:
+            name, removed = _TYPE_ARGUMENTS.subn("", name)
+        return [part for part in name.split("::") if part]
+
+    def simplified(self, source: bytes) -> bytes:
+        """The source with what the grammar is known to stumble on replaced, byte for byte."""
+        return source
+
+    def is_misread(self, root: Node) -> bool:
+        """Whether a tree with no error is wrong all the same, and `simplified` would mend it."""
+        return False
+
+    def may_rescale(self, text: str) -> bool:
+        """Whether the text means the same with another step of indentation."""
+        return not self.prose
 
     def bare_name(self, node: Node) -> Node | None:
         """The part of a captured name that is the name itself."""
@@ -54,3 +102,14 @@ class Language:
         modules = dict.fromkeys(cls.__module__ for cls in type(self).__mro__[:-2])
         files = (get_data(module, module.rpartition(".")[2] + ".scm") for module in modules)
         return tree_sitter.Query(self.grammar, b"".join(filter(None, files)).decode())
+
+
+def blanked(found: re.Match[bytes]) -> bytes:
+    """Spaces in place of a match, with its line breaks kept."""
+    return re.sub(rb"[^\n]", b" ", found[0])
+
+
+def commented(found: re.Match[bytes]) -> bytes:
+    """A comment in place of a match of four bytes or more. It goes with the definition below."""
+    margin = found[0][: -len(found[0].lstrip())]
+    return (margin + b"/*" + b"\n" * found[0].count(b"\n")).ljust(len(found[0]) - 2) + b"*/"

@@ -1,4 +1,6 @@
-(function_definition declarator: (_) @name) @function
+; After a branch of an `#if` that ends in `else`, a statement can look like a function.
+((function_definition declarator: (_) @name) @function
+  (#not-match? @name "^(if|for|while|switch) *[(]"))
 (type_definition declarator: (_) @name) @type
 (struct_specifier name: (_) @name body: (_)) @struct
 (union_specifier name: (_) @name body: (_)) @union

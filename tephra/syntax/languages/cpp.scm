@@ -6,3 +6,5 @@
   declarator: [(function_declarator) (pointer_declarator declarator: (function_declarator))] @name
 ) @declaration
 (field_declaration declarator: (reference_declarator (function_declarator)) @name) @declaration
+
+(function_definition . (attribute_declaration) @attribute)

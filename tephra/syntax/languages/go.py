@@ -12,4 +12,5 @@ class Go(Language):
     name = "Go"
     suffixes = (".go",)
     loader = "tree_sitter_go:language"
+    members_apart = True
     strings = ("raw_string_literal", "raw_string_literal_content")

@@ -10,4 +10,5 @@
 (constant_declaration declarator: (variable_declarator name: (_) @name)) @constant
 
 [(line_comment) (block_comment)] @comment
+(modifiers [(annotation) (marker_annotation)] @attribute)
 [(field_declaration ",") (constant_declaration ",")] @several

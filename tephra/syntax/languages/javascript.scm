@@ -13,6 +13,17 @@
 (export_statement (_ (variable_declarator name: (identifier) @name)) @variable)
 (program (lexical_declaration (variable_declarator name: (identifier) @name)) @variable)
 (program (variable_declaration (variable_declarator name: (identifier) @name)) @variable)
+(program
+  (expression_statement
+    (assignment_expression
+      left: (member_expression) @name
+      right: [(arrow_function) (function_expression) (generator_function)])) @function)
+(program
+  (expression_statement
+    (assignment_expression left: (member_expression) @name right: (class))) @class)
+(program
+  (expression_statement (assignment_expression left: (member_expression) @name)) @variable
+  (#match? @name "^(module[.])?exports([.]|$)"))
 
 [(comment) (hash_bang_line)] @comment
 (decorator) @attribute

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from tephra.syntax.languages.base import Language
+from tephra.syntax.languages.base import HASH_COMMENT, Language
 
 # Parts of a compound statement that line up with its first line.
 _CLAUSES = ("elif_clause", "else_clause", "except_clause", "finally_clause", "decorator")
@@ -24,7 +24,10 @@ _NESTED = re.compile(r"block|(if|for|while|try|with|match)_statement|.*_(definit
 class Python(Language):
     name = "Python"
     suffixes = (".py", ".pyi", ".pyw")
+    file_names = ("SConstruct", "SConscript")
+    interpreters = ("python", "pypy")
     loader = "tree_sitter_python:language"
+    lead = rf"{HASH_COMMENT}|@[\w.]+"
     wrappers = ("decorated_definition",)
     strings = ("string", "string_content", "string_end", "escape_sequence")
     directives = rb"#!|#.*-\*-|#\s*(en)?coding[:=]|#\s*(vim|ruff|flake8|mypy|pyright):"

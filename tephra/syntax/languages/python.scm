@@ -7,4 +7,4 @@
 
 (comment) @comment
 (decorator) @attribute
-(module (expression_statement . (string) .) @docstring)
+(module (expression_statement . (string) .) @tail)

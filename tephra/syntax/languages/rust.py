@@ -7,13 +7,15 @@ impl Stack {}    | struct Stack;
 
 from tree_sitter import Node
 
-from tephra.syntax.languages.base import Language
+from tephra.syntax.languages.base import SLASH_COMMENT, Language
 
 
 class Rust(Language):
     name = "Rust"
     suffixes = (".rs",)
     loader = "tree_sitter_rust:language"
+    lead = rf"{SLASH_COMMENT}|#(?=\[)"
+    members_apart = True
     strings = ("string_literal", "raw_string_literal", "string_content", "escape_sequence")
     inner_comments = (b"//!", b"/*!")
 

@@ -10,6 +10,7 @@ from tephra.syntax.languages.javascript import JavaScript
 class TypeScript(JavaScript):
     name = "TypeScript"
     suffixes: tuple[str, ...] = (".ts", ".mts", ".cts")
+    interpreters = ("deno", "bun", "ts-node", "tsx")
     loader = "tree_sitter_typescript:language_typescript"
 
 

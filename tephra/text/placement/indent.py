@@ -19,16 +19,20 @@ Indent = Literal["auto"] | int
 
 TAB_COLUMNS = 4
 MAX_COLUMNS = 200
+_MAX_ITEM_LINES = 200
 # A file's style is judged from this many characters on each side of a place.
 _SAMPLE = 8_000
 _OPENS = re.compile(r"[:{(\[]\s*(\s(#|//).*)?$")
 _CLOSES = re.compile(r"\s*([})\]]|</|(else|elif|except|finally|end|fi|done)\b)")
 _DEFINES = re.compile(r"\s*(@|(async +)?def |class )")
+_ITEM = re.compile(r"\s*- ")
 _COMMENT = re.compile(r"\s*(#|//|/?\*)")
 
 
-def reindented(clip: Clip, indent: Indent, text: Text, place: Place, *, prose: bool) -> Clip:
-    """In `prose` the inner levels stay as they are: they may be code, in any language."""
+def reindented(
+    clip: Clip, indent: Indent, text: Text, place: Place, *, rescale: bool, tabs: bool = True
+) -> Clip:
+    """Without `rescale`, the lines shift as one and keep their inner steps."""
     lines = clip.split()
     code = {
         number: line
@@ -40,6 +44,8 @@ def reindented(clip: Clip, indent: Indent, text: Text, place: Place, *, prose: b
     base = clip.layout.margin if clip.layout else _base(code.values())
     own = _step(list(code.values()))
     wanted = _step_near(text, place.span.start) or own or " " * TAB_COLUMNS
+    if wanted == "\t" and not tabs:
+        wanted = "  "
     if indent == "auto":
         margin = _landing_margin(text, place, clip, wanted)
     else:
@@ -48,7 +54,7 @@ def reindented(clip: Clip, indent: Indent, text: Text, place: Place, *, prose: b
             wanted = own
     olds = {margin_of(line) for line in code.values()}
     margins = _margins(olds, base, own, margin, wanted)
-    if prose:
+    if not rescale:
         margins |= {old: margin + old[len(base) :] for old in olds if old.startswith(base)}
     for number, line in code.items():
         old = margin_of(line)
@@ -137,6 +143,8 @@ def _landing_margin(text: Text, place: Place, clip: Clip, step: str) -> str:
         return inner
     if _OPENS.search(above[-200:]) and not _COMMENT.match(above):
         return inner if _columns(inner) > _columns(outer) else outer + step
+    if _ITEM.match(clip.text) and not _ITEM.match(below) and (item := _item_around(text, upper)):
+        return margin_of(item)
     if _columns(outer) <= _columns(inner):
         return inner
     if _CLOSES.match(below):
@@ -145,3 +153,14 @@ def _landing_margin(text: Text, place: Place, clip: Clip, step: str) -> str:
     touches = upper == line - 1 and not is_blank(clip.split()[0])
     continues = touches and (lower != line or place.side is Side.LEFT)
     return outer if continues and not (clip.layout or _DEFINES.match(clip.text)) else inner
+
+
+def _item_around(text: Text, last: int | None) -> str | None:
+    """The first line of the list item that holds a line. A new item goes beside it, not inside."""
+    depth = MAX_COLUMNS
+    for number in range(last or 0, 0, -1)[:_MAX_ITEM_LINES]:
+        if not is_blank(line := line_of(text, number)) and len(margin_of(line)) < depth:
+            if _ITEM.match(line):
+                return line
+            depth = len(margin_of(line))
+    return None

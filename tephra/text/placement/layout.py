@@ -25,6 +25,8 @@ class Layout:
     starts_with_value: bool
     ends_with_value: bool
     spacing: Spacing
+    # They share a line with their neighbours, as JSON's members may.
+    inline: bool = False
 
 
 def margin_of(line: str) -> str:

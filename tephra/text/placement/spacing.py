@@ -6,7 +6,6 @@ which keeps what it can of the blank lines above and below, and adds any that ar
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -18,14 +17,17 @@ from tephra.text.placement.layout import Layout, filled_line, is_blank, line_of,
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text
 
-# A comment, or an attribute up to its arguments. These belong to what follows them.
-_LEAD = re.compile(r"\s*(/\*.*?\*/|(//|#(?!\[))[^\r\n]*|@[\w.]+|#)", re.DOTALL)
-_BRACKETS = re.compile(r"[()\[\]]")
 _BRANCHES = ("#else", "#elif")
 
 
 def spaced(text: Text, splices: Sequence[Splice]) -> list[Splice]:
     """The same splices, with those whose place has a layout made to fit in."""
+    splices = [
+        replace(one, place=replace(one.place, layout=None))
+        if one.place.layout and one.place.layout.inline
+        else one
+        for one in splices
+    ]
     if not any(splice.place.layout for splice in splices):
         return list(splices)
     ordered = sorted(splices, key=lambda splice: splice.place.order)
@@ -44,24 +46,6 @@ def spaced(text: Text, splices: Sequence[Splice]) -> list[Splice]:
         ceiling = following[0].place.span.start if following else len(text)
         result += _Seam(text, run, Span(floor, ceiling)).mended()
     return result
-
-
-def only_leads(clip: Clip) -> bool:
-    text, end = clip.text, 0
-    while lead := _LEAD.match(text, end):
-        end = lead.end()
-        if text.startswith(("(", "["), end):
-            end = _past_brackets(text, end)
-    return is_blank(text[end:])
-
-
-def _past_brackets(text: str, start: int) -> int:
-    depth = 0
-    for bracket in _BRACKETS.finditer(text, start):
-        depth += 1 if bracket[0] in "([" else -1
-        if depth == 0:
-            return bracket.end()
-    return start
 
 
 def ends_block(margin: str, below: str) -> bool:

@@ -15,7 +15,7 @@ move {"file":"a.py","ranges":[{"symbol":"tokenize"}],\
 "to":{"file":"lexer.py","at":"end"},"imports":true}
 Always send imports:true when code changes file. In Python, JS and TS it mends all imports in the \
 project; fix what the reply lists in left. With no ranges, move renames a file or folder.
-Symbols work in Python, JS, TS, Rust, Go, Java, C, C++ and Markdown (headings). \
+Symbols work in most code, Markdown (headings), CSS (selectors) and JSON, YAML, TOML (key paths). \
 read with outline:true lists them.
 
 Otherwise use lines. Move lines 10-21 of a.py to just above line 4 of b.py:

@@ -8,6 +8,7 @@ from tephra.text.preview import shortened
 from tephra.workspace.snapshot import Snapshot
 
 _MAX_NAMES = 5
+_MAX_PARTS = 12
 _ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
 
@@ -42,6 +43,9 @@ def _sentence(note: notes.Note, has_paste: bool) -> str:
             )
         case notes.BrokeSyntax(file, line):
             return f"{file} parsed before this edit; now line {line} has a syntax error"
+        case notes.LeftBehind(file, symbol, parts):
+            more = f" and {len(parts) - _MAX_PARTS} more" * (len(parts) > _MAX_PARTS)
+            return f"{symbol} left behind in {file}: {', '.join(parts[:_MAX_PARTS])}{more}"
         case notes.EndingsConverted(file, str(ending)):
             return f"Pasted text took the {_ENDING_NAMES[ending]} line endings of {file}"
         case notes.EndingsConverted(file):

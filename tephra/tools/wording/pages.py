@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from tephra.engine.operations.read import Page
 from tephra.engine.transaction.view import View
+from tephra.syntax.lookup import printed_names
 from tephra.syntax.outline import Outline
-from tephra.text.preview import line_label, shortened
+from tephra.text.preview import line_label
 from tephra.tools.wording.notes import about_state
 
 
@@ -25,12 +26,11 @@ def outlined(view: View, outline: Outline, first: int, last: int | None, room: i
 
 
 def _symbols(outline: Outline, first: int, last: int, room: int) -> Iterator[str]:
-    prose = outline.parsed.language.prose
+    printed = printed_names(outline)
     symbols = [symbol for symbol in outline.symbols if first <= symbol.first_line <= last]
     for symbol in symbols:
-        kind = "" if prose or symbol.kind == "impl" else f"{symbol.kind} "
         lines = line_label(symbol.first_line, symbol.last_line)
-        row = f"{lines}\t{'  ' * symbol.depth}{kind}{shortened(symbol.label, 200)}"
+        row = f"{lines}\t{'  ' * symbol.depth}{printed(symbol)}"
         room -= len(row) + 1
         if room < 0 and symbol is not symbols[0]:
             # Past the first line shown, so that following this always makes progress.

@@ -1,0 +1,4 @@
+(pair key: (_) @name) @key
+(array (object) @item)
+
+(comment) @comment

@@ -1,0 +1,38 @@
+"""Finds the parts of a definition that are written elsewhere in its file, and do not go with it."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+
+from tephra.syntax.outline import outline_of
+from tephra.syntax.symbols import Symbol
+from tephra.text.addressing.address import Place
+from tephra.text.text import Text
+
+_TYPES = ("struct", "enum", "union", "type", "table")
+
+
+def left_behind(file: str, text: Text, places: Sequence[Place]) -> dict[str, list[str]]:
+    """For each type that the places take by symbol, the `impl` blocks or methods that stay."""
+    if not any(place.layout for place in places):
+        return {}
+    outline = outline_of(file, text)
+    if not outline.parsed.language.members_apart:
+        return {}
+    taken = sorted(text.lines.covering(*place.span) for place in places)
+
+    def goes(symbol: Symbol) -> bool:
+        index = bisect_right(taken, symbol.name_line, key=lambda lines: lines[0])
+        return index > 0 and symbol.name_line <= taken[index - 1][1]
+
+    types = {(s.parent, s.path) for s in outline.symbols if s.kind in _TYPES and goes(s)}
+    left = defaultdict(list)
+    for symbol in outline.symbols if types else ():
+        # A Rust `impl` has the path of its type. A Go method and a TOML subtable add to it.
+        lengths = range(1, len(symbol.path) + (symbol.kind == "impl"))
+        owner = next(
+            (symbol.path[:n] for n in lengths if (symbol.parent, symbol.path[:n]) in types), None
+        )
+        if owner and not goes(symbol):
+            left[".".join(owner)].append(symbol.full_name)
+    return dict(left)
