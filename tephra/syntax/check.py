@@ -23,7 +23,7 @@ def new_error_line(file: str, change: Change, new: Text) -> int | None:
         line = error_line(after.root) or misaligned_line(after, edits[0][0], edits[-1][1])
         if line is None or (old := new.apply(change.invert())).width() > MAX_SOURCE_BYTES:
             return None
-        before = after.edited(source_of(old))
+        before = after.edited(language.prepared(source_of(old)))
         if before.root.has_error or misaligned_line(before, 0, len(before.source)):
             return None
         # From scratch, so that the line does not depend on what the file held earlier.

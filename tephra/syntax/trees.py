@@ -98,7 +98,7 @@ TREES = Recent[Parsed](64)
 
 def tree_of(file: str, language: Language, text: Text, edits: Edits = ()) -> Parsed:
     """Whether this tree has an error depends only on `text`. Where it shows may not."""
-    source, known = source_of(text), TREES.get((file, language))
+    source, known = language.prepared(source_of(text)), TREES.get((file, language))
     parsed = known.edited(source, edits=edits) if known else parse(language, source)
     return TREES.put((file, language), parsed, len(source))
 

@@ -110,3 +110,14 @@ def test_many_such_definitions_in_one_file(scene, call):
     for n, piece in enumerate(pieces):
         call("copy", file="a.py", ranges=[{"symbol": f"f{n}"}])
         assert call("peek", slot="default")["text"] == piece
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_yaml_with_more_lines_than_its_scanner_can_count(scene, call, ending):
+    body = "".join(f"  k{n}: version 1.2.3\n" for n in range(999))
+    pieces = [f"k{n}:\n{body}".replace("\n", ending) for n in range(34)]
+    scene.write("a.yaml", "".join(pieces))
+    assert call("cut", file="a.yaml", ranges=[{"symbol": "k32"}])["notes"] == []
+    assert call("peek", slot="default", max_chars=50_000)["text"] == pieces[32]
+    (note,) = call("paste", file="a.yaml", targets=[{"at": "end", "text": "z: ["}])["notes"]
+    assert "syntax error" in note

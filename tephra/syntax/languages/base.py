@@ -72,6 +72,10 @@ class Language:
             name, removed = _TYPE_ARGUMENTS.subn("", name)
         return [part for part in name.split("::") if part]
 
+    def prepared(self, source: bytes) -> bytes:
+        """What the parser is given. It has the same length, lines and definitions."""
+        return source
+
     def simplified(self, source: bytes) -> bytes:
         """The source with what the grammar is known to stumble on replaced, byte for byte."""
         return source

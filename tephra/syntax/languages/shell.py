@@ -34,7 +34,7 @@ class Shell(Language):
         "heredoc_body",
         "heredoc_content",
     )
-    directives = rb"#!|#.*-\*-|#\s*shellcheck\s"
+    directives = rb"#!|#.*-\*-|#\s*shellcheck\s+shell="
     # The patterns of a `case` end in a lone parenthesis.
     brackets = b"{}"
 

@@ -13,6 +13,8 @@ from tephra.syntax.languages.base import HASH_COMMENT, Language
 
 # A list item, an explicit key or a block scalar: each measures the lines below it in columns.
 _MEASURED = re.compile(r"^ *[-?](\s|$)|\s[|>][-+0-9]* *(#.*)?\r?$", re.MULTILINE)
+_PLAIN_VALUE = re.compile(rb"[ -]*(?:[\w.\"'/@-]+:|-) ([^\s&|>\[{#](?!.*: )[^\r\n]*)(?<!:)\r?\n")
+_WRAP = 2**15
 
 
 class Yaml(Language):
@@ -29,6 +31,22 @@ class Yaml(Language):
 
     def names(self, written: str) -> list[str]:
         return [written.strip("\"'") or written]
+
+    def prepared(self, source: bytes) -> bytes:
+        """The grammar's scanner counts line breaks in 16 bits, and fails where the count wraps,
+        unless a comment comes next. So a value just above becomes CRs, which it counts, and `#`."""
+        if len(source) < _WRAP:
+            return source
+        starts = [found.end() for found in re.finditer(rb"[\r\n]", source)]
+        prepared, added = bytearray(source), 0
+        for wrap in range(_WRAP, len(starts) + _WRAP, 2 * _WRAP):
+            for breaks in range(1, 100) if wrap - added <= len(starts) else ():
+                value = _PLAIN_VALUE.match(source, starts[wrap - added - breaks - 1])
+                if value and len(value[1]) > breaks:
+                    prepared[slice(*value.span(1))] = (b"\r" * breaks).ljust(len(value[1]), b"#")
+                    added += breaks
+                    break
+        return bytes(prepared)
 
     def may_rescale(self, text: str) -> bool:
         depths = sorted({len(margin) for margin in re.findall(r"(?m)^ *(?=\S)", text)})
