@@ -85,7 +85,7 @@ def _needs(
 ) -> None:
     """The source's imports, and its other definitions, that the text seems to use."""
     language = language_of(source.name)
-    if to == source or (language and language.prose):
+    if to == source or (language and not language.is_code):
         return
     arrived, start = after.text(to) or "", pieces[0].placed.start
     used = set(re.findall(r"\w+", " ".join(text[slice(*piece.taken)] for piece in pieces)))
@@ -145,7 +145,7 @@ def _line_around(found: re.Match[str]) -> str:
 
 def _is_code(path: Path) -> bool:
     language = language_of(path.name)
-    return language is not None and not language.prose
+    return language is not None and language.is_code
 
 
 def _family(path: Path) -> tuple[str, ...]:

@@ -62,6 +62,11 @@ class Language:
     # Whether a tab may indent a line.
     tabs = True
 
+    @property
+    def is_code(self) -> bool:
+        """Otherwise it is prose, data or style, which code in any language may refer to."""
+        return not (self.prose or self.key_paths)
+
     def dialect(self, text: Text) -> "Language":
         return self
 

@@ -18,6 +18,10 @@ class Css(Language):
     strings = ("string_value", "string_content", "escape_sequence")
     directives = rb"/\*!"
 
+    @property
+    def is_code(self) -> bool:
+        return False
+
     def names(self, written: str) -> list[str]:
         prelude = re.sub(r"/\*.*?\*/", "", written).partition("{")[0]
         return [re.sub(r" *, *", ", ", prelude).strip()]
