@@ -28,6 +28,14 @@ class BrokeSyntax(Note):
 
 
 @dataclass(frozen=True)
+class LeftBehind(Note):
+    """A type went without its methods, or a table without its subtables."""
+
+    symbol: str
+    parts: list[str]
+
+
+@dataclass(frozen=True)
 class EndingsConverted(Note):
     ending: str | None = None
 
@@ -57,6 +65,10 @@ class Reordered(Note):
     """The ranges were joined in the order of their source, so that `name` is defined in time."""
 
     name: str
+
+
+class LeftAddedLines(Note):
+    """An undo removed a block, but not the lines that had been added inside it."""
 
 
 class CarriedEdits(Note):
