@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from tephra import __version__
-from tephra.cli.flags import RELAYS, Flag
+from tephra.cli.flags import QUICK, Argument, Flag
 
-# Each is a module of this package that exposes `command`, or for a relay `FLAGS` and `run`.
-COMMANDS = ("demo", "setup", "doctor", *RELAYS, "status", "log", "stop", "hub")
+# Each is a module of this package that exposes `command`, or if quick `FLAGS` and `run`.
+COMMANDS = ("demo", "setup", "doctor", *QUICK, "status", "log", "stop", "hub")
 
 
 class _Commands(click.Group):
@@ -22,27 +22,33 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = import_module(f"tephra.cli.{cmd_name}")
-        return _relay_command(cmd_name, module) if cmd_name in RELAYS else module.command
+        return _quick_command(cmd_name, module) if cmd_name in QUICK else module.command
 
 
-def _relay_command(name: str, module: ModuleType) -> click.Command:
+def _quick_command(name: str, module: ModuleType) -> click.Command:
     def run(**values: Any) -> None:
-        sys.exit(module.run({key: value for key, value in values.items() if value}))
+        # These are how click says "not given". A port of 0 is given.
+        given = {
+            key: v for key, v in values.items() if v is not None and v is not False and v != ()
+        }
+        sys.exit(module.run(given))
 
-    options: list[click.Parameter] = [_option(flag) for flag in module.FLAGS]
-    return click.Command(name, callback=run, params=options, help=module.__doc__)
+    parameters = [_parameter(one) for one in module.FLAGS]
+    return click.Command(name, callback=run, params=parameters, help=module.__doc__)
 
 
-def _option(flag: Flag) -> click.Option:
-    if flag.metavar is None:
-        return click.Option([flag.name, flag.key], is_flag=True, help=flag.help)
-
+def _parameter(flag: Flag | Argument) -> click.Parameter:
     def convert(text: str) -> object:
         try:
             return flag.convert(text)
         except ValueError as error:  # Older versions of click would drop its message.
             raise click.BadParameter(str(error)) from None
 
+    if isinstance(flag, Argument):
+        metavar = flag.metavar if flag.required else None
+        return click.Argument([flag.key], flag.required, type=convert, metavar=metavar)
+    if flag.metavar is None:
+        return click.Option([flag.name, flag.key], is_flag=True, help=flag.help)
     return click.Option(
         [flag.name, flag.key],
         type=convert,

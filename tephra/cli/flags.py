@@ -1,4 +1,4 @@
-"""A relay's flags, defined once: `parse` reads a correct command line, and click all others."""
+"""A quick command's flags, defined once: `parse` reads a correct line, and click all others."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-# These start with every agent and editor, and loading click would take longer than all they do.
-RELAYS = ("mcp", "lsp")
+# These start with every agent, editor or call, and loading click takes longer than all they do.
+QUICK = ("mcp", "lsp", "call", "move")
 
 
 class Flag:
@@ -31,14 +31,37 @@ class Flag:
         self.repeatable = repeatable
 
 
-def parse(flags: Sequence[Flag], arguments: Sequence[str]) -> dict[str, object] | None:
-    """The flags given, by key. None if there is anything to explain to the user."""
-    by_name = {flag.name: flag for flag in flags}
+class Argument:
+    """A value that is known by its position."""
+
+    def __init__(
+        self,
+        metavar: str,
+        convert: Callable[[str], object] = str,
+        *,
+        key: str | None = None,
+        required: bool = True,
+    ) -> None:
+        self.metavar = metavar
+        self.convert = convert
+        self.key = key or metavar.lower()
+        self.required = required
+
+
+def parse(parameters: Sequence[Flag | Argument], words: Sequence[str]) -> dict[str, object] | None:
+    """The values given, by key. None if there is anything to explain to the user."""
+    by_name = {one.name: one for one in parameters if isinstance(one, Flag)}
+    awaited = iter(one for one in parameters if isinstance(one, Argument))
+    values: dict[str, object] = {}
     given: dict[Flag, list[object]] = {}
-    rest = iter(arguments)
+    rest = iter(words)
     try:
-        for argument in rest:
-            name, equals, text = argument.partition("=")
+        for word in rest:
+            if word == "-" or not word.startswith("-"):
+                argument = next(awaited)
+                values[argument.key] = argument.convert(word)
+                continue
+            name, equals, text = word.partition("=")
             flag = by_name[name]
             if flag.metavar is None and equals:
                 return None
@@ -46,4 +69,8 @@ def parse(flags: Sequence[Flag], arguments: Sequence[str]) -> dict[str, object] 
             given.setdefault(flag, []).append(value)
     except (KeyError, StopIteration, ValueError):
         return None
-    return {flag.key: values if flag.repeatable else values[-1] for flag, values in given.items()}
+    if any(argument.required for argument in awaited):
+        return None
+    return values | {
+        flag.key: each if flag.repeatable else each[-1] for flag, each in given.items()
+    }

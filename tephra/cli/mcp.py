@@ -1,107 +1,34 @@
-"""Serve one agent: MCP on standard input and output."""
+"""Serve agents by MCP: one on stdio, or many over HTTP."""
 
-import os
-
+from tephra.cli import session
 from tephra.cli.flags import Flag
 from tephra.relay.mcp_relay import McpRelay
 from tephra.relay.runtime import Runtime
-from tephra.relay.wire import HubError
-
-TOOL_SETS = ("core", "lines", "files", "instructions")
-_CHOICES = ", ".join((*TOOL_SETS, "all"))
 
 
-def _folder(text: str) -> str:
-    # Checked here, not in the hub, which may have been started with more rights than this agent.
-    if not text:
-        raise ValueError("it is empty")
-    try:
-        # Clients run their servers without a shell, so nothing else expands "~".
-        path = os.path.realpath(os.path.expanduser(text))
-        os.scandir(path).close()
-    except OSError as error:
-        raise ValueError(f"cannot open the folder {text!r}: {error.strerror}") from None
-    return path
-
-
-def _file(text: str) -> str:
-    if not text:
-        raise ValueError("it is empty")
-    path = os.path.realpath(os.path.expanduser(text))
-    _folder(os.path.dirname(path))
-    return path
-
-
-def _tool_sets(text: str) -> list[str]:
-    names = [name.strip() for name in text.split(",")]
-    for name in names:
-        if name not in (*TOOL_SETS, "all"):
-            raise ValueError(f"there is no tool set {name!r}; choose from {_CHOICES}")
-    return list(TOOL_SETS if "all" in names else dict.fromkeys(names))
-
-
-def _name(text: str) -> str:
-    if not text.strip() or not text.isprintable():
-        raise ValueError("a name is one line of printable text")
-    return text
-
-
-def _size(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise ValueError(f"{text!r} is not a whole number of bytes above zero")
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ValueError(f"{text!r} is not a port from 0 to 65535")
     return int(text)
 
 
-# A flag's key is its field in `SessionOptions`.
 FLAGS = (
+    *session.FLAGS,
     Flag(
-        "--root",
-        "A folder that the agent may use. Repeatable. Default: the working directory.",
-        "DIR",
-        _folder,
-        key="roots",
-        repeatable=True,
-    ),
-    Flag("--tools", f"Tool sets: {_CHOICES}. Default: core.", "SET[,SET]", _tool_sets),
-    Flag("--name", "The agent's name in the history. Default: the client's own.", "NAME", _name),
-    Flag("--read-only", "Refuse every edit."),
-    Flag("--max-file-size", "Refuse larger files. Default: 32 MiB.", "BYTES", _size),
-    Flag(
-        "--journal",
-        "Keep slots, history and undo in this file, for a later session of the same --name.",
-        "FILE",
-        _file,
-    ),
-    Flag(
-        "--allow-root",
-        "A folder beneath which set_root_path may add roots. Repeatable.",
-        "DIR",
-        _folder,
-        key="allow_roots",
-        repeatable=True,
-    ),
-    Flag(
-        "--instructions",
-        "The folder with create-prd.md. Default: instructions/ in the first root.",
-        "DIR",
-        _folder,
+        "--http",
+        "Serve Streamable HTTP at http://127.0.0.1:PORT/mcp; 0 picks a free port. Clients send "
+        "a bearer token: $TEPHRA_TOKEN, or else one that is made and printed.",
+        "PORT",
+        _port,
     ),
 )
 
 
 def run(values: dict[str, object]) -> int:
-    umask = os.umask(0o077)
-    os.umask(umask)
-    home = os.path.realpath(os.path.expanduser("~"))
-    try:
-        cwd = _folder(os.curdir)
-    except ValueError as error:
-        if "roots" not in values:
-            raise HubError(f"The working directory is unusable ({error}). Pass --root.") from None
-        cwd = home
-    options = {"cwd": cwd, "home": home, "umask": umask, **values}
-    if os.path.isabs(data_home := os.environ.get("XDG_DATA_HOME", "")):
-        options["data_home"] = data_home
-    if "journal" in values:
-        options["relay"] = os.urandom(16).hex()
+    port = values.pop("http", None)
+    options = session.options(values)
+    if isinstance(port, int):
+        from tephra.gateway.server import serve
+
+        return serve(port, Runtime(), options)
     return McpRelay(Runtime(), options).run()

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tephra.relay import client
+from tephra.relay import arrivals, client
 from tephra.relay.runtime import Runtime
 
 
@@ -13,7 +13,9 @@ from tephra.relay.runtime import Runtime
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(as_json: bool) -> None:
     """Show the hub, its agents and its editors. Starts nothing."""
-    answer = client.ask(Runtime(), "status")
+    runtime = Runtime()
+    arrivals.wait(runtime)
+    answer = client.ask(runtime, "status")
     status: dict[str, Any] = {"hub": None, "agents": [], "editors": []}
     if answer:
         status["hub"] = {"pid": answer["pid"], "version": answer["version"]}

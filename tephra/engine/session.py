@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -46,6 +47,8 @@ class SessionOptions:
     made_calls: bool = True
     # The highest `op` that earlier hubs gave the relay's agent.
     last_op: int = 0
+    # The key under which the hub keeps the session, for later connections to go on with.
+    lasting: str | None = None
 
     def effective_roots(self) -> tuple[Path, ...]:
         """Some clients start servers in / or the home folder, which nobody means as a root."""
@@ -85,6 +88,17 @@ class Session:
             cwd=top, home=top, umask=_HUMAN_UMASK, roots=roots, name=editor.name
         )
         return cls(options, shared, human=True)
+
+    def continued(self, options: SessionOptions) -> Session:
+        """This session under a later call's options. A call in flight keeps its own."""
+        later = copy(self)
+        later.options = options
+        # Under the same flags, it keeps the roots that the agent has added.
+        given = options.effective_roots(), options.allow_roots
+        if given != (self.options.effective_roots(), self.options.allow_roots):
+            later.roots = Roots(options.effective_roots())
+            later.slots = self.slots.within(later.roots)
+        return later
 
     @property
     def trash(self) -> Trash:

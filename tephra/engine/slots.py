@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -71,16 +72,29 @@ class SharedSlots:
         self._slots[name] = [*(old for old in others if old.source != slot.source), slot]
 
 
+@dataclass
+class _Tally:
+    """The bytes in a session's private slots."""
+
+    size: int = 0
+
+
 class Slots:
     """The slots that one session can reach."""
 
     def __init__(self, shared: SharedSlots, reach: Container[Path], *, restarted: bool) -> None:
         self.private: dict[str, Slot] = {}
-        self._size = 0
+        self._used = _Tally()
         self._shared = shared
         self._reach = reach
         self.hub_restarted = restarted
         self._numbers = count(1)
+
+    def within(self, reach: Container[Path]) -> Slots:
+        """The very same private slots, beside the shared ones that other roots can see."""
+        other = copy(self)
+        other._reach = reach
+        return other
 
     def all(self) -> dict[str, Slot]:
         return self.private | self._shared.visible(self._reach)
@@ -98,7 +112,7 @@ class Slots:
         if shared := {name: slot for name, slot in new.items() if is_shared(name)}:
             refuse_overflow(self._shared.size_with(shared, self._reach))
         added = sum(slot.clip.size for name, slot in new.items() if not is_shared(name))
-        if self._size + added > MAX_SLOT_BYTES:
+        if self._used.size + added > MAX_SLOT_BYTES:
             kept = [s for name, s in self.private.items() if name not in new and not s.automatic]
             refuse_overflow(added + sum(slot.clip.size for slot in kept))
 
@@ -110,10 +124,10 @@ class Slots:
             else:
                 self._drop(name)
                 self.private[name] = slot
-                self._size += slot.clip.size
-        if self._size > MAX_SLOT_BYTES:
+                self._used.size += slot.clip.size
+        if self._used.size > MAX_SLOT_BYTES:
             for name in [name for name, slot in self.private.items() if slot.automatic]:
-                if self._size > MAX_SLOT_BYTES and name not in new:
+                if self._used.size > MAX_SLOT_BYTES and name not in new:
                     self._drop(name)
 
     def restore(self, slots: Mapping[str, Slot]) -> None:
@@ -123,4 +137,4 @@ class Slots:
 
     def _drop(self, name: str) -> None:
         if old := self.private.pop(name, None):
-            self._size -= old.clip.size
+            self._used.size -= old.clip.size

@@ -7,14 +7,15 @@ import os
 from collections.abc import Awaitable, Callable
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from tephra import __version__
+from tephra.catalog import TOOL_SETS
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session, SessionOptions
+from tephra.hub.lasting_sessions import LastingSessions
 from tephra.relay.runtime import Runtime, agent_lock
 from tephra.relay.wire import HubError
 
@@ -35,13 +36,20 @@ class Endpoints:
         self._modules: dict[str, ModuleType] = {}
         self._importing = asyncio.Lock()
         self._journals: Journals | None = None
+        self.lasting_sessions = LastingSessions(engine)
 
     async def for_editor(self) -> Serve:
         return partial((await self._load("lsp.endpoint")).serve, self._engine)
 
     async def for_agent(self, options: object) -> Serve:
         endpoint = await self._load("mcp.endpoint")
-        session = Session(_session_options(options), self._engine.shared_slots)
+        wanted = _session_options(options)
+        for name in wanted.tools:
+            await self._load(f"tools.{name}")
+        if wanted.lasting and not wanted.journal:
+            session = self.lasting_sessions.resume(wanted.lasting, wanted)
+        else:
+            session = Session(wanted, self._engine.shared_slots)
         self._engine.op_numbers.skip_past(session.options.last_op)
         if session.options.journal:
             await self._attach_journal(session, session.options.journal)
@@ -91,7 +99,7 @@ def _session_options(options: Any) -> SessionOptions:
     if not all(map(_is_absolute_path, paths)):
         raise HubError("A session's folders must be absolute paths.")
     for name in session.tools:
-        if not (name.isidentifier() and find_spec(f"tephra.tools.{name}")):
+        if name not in TOOL_SETS:
             raise HubError(
                 f"The running hub (version {__version__}) has no tool set {name!r}. "
                 + RESTART_ADVICE

@@ -39,7 +39,7 @@ class Listener:
         )
 
     def is_reachable(self) -> bool:
-        return any(map(os.path.exists, (self._runtime.unix_socket, self._runtime.tcp_address)))
+        return self._runtime.has_address()
 
     def withdraw(self) -> None:
         for path in (self._runtime.unix_socket, self._runtime.tcp_address):

@@ -68,6 +68,8 @@ class Hub:
         """Return when told to stop, when idle for long enough, or when nobody can find us."""
         while not self._stopping.is_set():
             idle_for = 0 if self._sessions else time.monotonic() - self._idle_since
+            if idle_for >= self._idle_seconds and self._endpoints.lasting_sessions.hold_work():
+                self._idle_since, idle_for = time.monotonic(), 0
             is_lost = not (self._lock.is_in_place() and self._listener.is_reachable())
             if is_lost or idle_for >= self._idle_seconds:
                 self.stop()

@@ -16,16 +16,19 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from tephra import __version__
+from tephra.catalog import SERVER_NAME, Catalog
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session
 from tephra.errors import TephraError
-from tephra.mcp.messages import listing, rendered, text_content, well_formed
-from tephra.tools.tool import Effect, Failure, Reply, ToolSet, with_notes
+from tephra.mcp.messages import rendered, text_content, well_formed
+from tephra.tools.tool import Failure, Reply, ToolSet, with_notes
 from tephra.tools.wording.notes import about_unanswered
 
 _log = logging.getLogger(__name__)
 _CANCELLABLE_REPLIES = 32
 _Context = ServerRequestContext[Any]
+# Gemini CLI adds this to every schema, obeys it itself, and then passes it on.
+_CLIENTS_OWN = "wait_for_previous"
 
 
 async def serve(
@@ -57,10 +60,11 @@ class _Agent:
         sets: list[ToolSet] = [module.TOOLS for module in modules]
         self._prompts = {name: prompt for one in sets for name, prompt in one.prompts.items()}
         self._tools = {name: tool for one in sets for name, tool in one.tools.items()}
+        self._catalog = Catalog(session.options.tools, read_only=session.options.read_only)
         self.server: Server[Any] = Server(
-            "tephra",
+            SERVER_NAME,
             version=__version__,
-            instructions="\n\n".join(one.instructions for one in sets if one.instructions) or None,
+            instructions=self._catalog.instructions or None,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_list_prompts=self._list_prompts if self._prompts else None,
@@ -92,13 +96,13 @@ class _Agent:
             self._engine.announce_sessions()
 
     async def _list_tools(self, ctx: _Context, params: object) -> types.ListToolsResult:
-        hidden = Effect.WRITES if self.session.options.read_only else None
-        tools = [listing(tool) for tool in self._tools.values() if tool.effect is not hidden]
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult.model_validate({"tools": self._catalog.tools})
 
     async def _call_tool(
         self, ctx: _Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if params.arguments:
+            params.arguments.pop(_CLIENTS_OWN, None)
         try:
             reply = await self._run(ctx, params.name, params.arguments)
         except TephraError as error:
@@ -125,10 +129,7 @@ class _Agent:
         return await tool.run(self._engine, self.session, arguments or {}, progress)
 
     async def _list_prompts(self, ctx: _Context, params: object) -> types.ListPromptsResult:
-        prompts = self._prompts.values()
-        return types.ListPromptsResult(
-            prompts=[types.Prompt(name=one.name, description=one.description) for one in prompts]
-        )
+        return types.ListPromptsResult.model_validate({"prompts": self._catalog.prompts})
 
     async def _get_prompt(
         self, ctx: _Context, params: types.GetPromptRequestParams

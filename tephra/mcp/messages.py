@@ -1,29 +1,13 @@
-"""Tools and their replies as the SDK's types."""
+"""Tools' replies as the SDK's types."""
 
 import json
 import re
-from functools import cache
 
 import mcp_types as types
 
-from tephra.tools.arguments import schema
-from tephra.tools.tool import Effect, Failure, Reply, Tool, WithImages
+from tephra.tools.tool import Failure, Reply, WithImages
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-@cache
-def listing(tool: Tool) -> types.Tool:
-    if tool.effect is Effect.READS:
-        annotations = types.ToolAnnotations(read_only_hint=True)
-    else:
-        annotations = types.ToolAnnotations(read_only_hint=False, destructive_hint=True)
-    return types.Tool(
-        name=tool.name,
-        description=tool.description,
-        input_schema=schema(tool.arguments),
-        annotations=annotations,
-    )
 
 
 def rendered(reply: Reply) -> types.CallToolResult:

@@ -20,15 +20,27 @@ from tephra.relay.framing import Unreadable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from io import RawIOBase
     from typing import BinaryIO
 
     from tephra.relay.framing import Framing
     from tephra.relay.runtime import Runtime
     from tephra.relay.wire import Message
 
+    # From the client, and to it.
+    Streams = tuple[BinaryIO, RawIOBase]
+
+
+def _stdio() -> Streams:
+    # Not sys.stdin: Python aborts at exit if a thread is still reading that.
+    return (
+        open(sys.stdin.fileno(), "rb", closefd=False),
+        open(sys.stdout.fileno(), "wb", buffering=0, closefd=False),
+    )
+
 
 class Relay(ABC):
-    def __init__(self, runtime: Runtime, framing: Framing) -> None:
+    def __init__(self, runtime: Runtime, framing: Framing, streams: Streams | None = None) -> None:
         self._read, self._frame = framing
         self.runtime = runtime
         self.hub: client.Connection | None = None
@@ -36,11 +48,13 @@ class Relay(ABC):
         self._has_connected = False
         self._events: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._timer: tuple[float, Callable[[], None]] | None = None
-        # Not sys.stdin: Python aborts at exit if a thread is still reading that.
-        self._input = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-        self._output = open(sys.stdout.fileno(), "wb", buffering=0, closefd=False)  # noqa: SIM115
+        self._input, self._output = streams or _stdio()
 
     # What each protocol supplies.
+
+    def start(self) -> None:
+        """Find the first hub. Raises `HubError` if there can be none."""
+        self.connect()
 
     @abstractmethod
     def connect(self) -> None:
@@ -69,17 +83,22 @@ class Relay(ABC):
     # What each protocol may use.
 
     def run(self) -> int:
-        """Relay until the client leaves. Raises `HubError` if no first hub can be had."""
-        self.connect()
+        """Relay until the client leaves."""
+        self.start()
         self._listen(self._input, self.from_client, self.refuse, self.client_left)
         while self.exit_code is None:
             self._next_event()()
+        if self.hub:
+            self.hub.hang_up()
         return self.exit_code
 
     def open_session(self, greeting: Message) -> None:
-        self.hub = client.connect(self.runtime, greeting, replace=not self._has_connected)
+        self.adopt(client.connect(self.runtime, greeting, replace=not self._has_connected))
+
+    def adopt(self, hub: client.Connection) -> None:
+        self.hub = hub
         self._has_connected = True
-        self._listen(self.hub.stream, self.from_hub, self.withhold, partial(self._lose, self.hub))
+        self._listen(hub.stream, self.from_hub, self.withhold, partial(self._lose, hub))
 
     def to_hub(self, data: bytes) -> bool:
         """False if the hub cannot have had the message. `hub_left` follows in its turn."""

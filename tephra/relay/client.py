@@ -9,16 +9,18 @@ import time
 from contextlib import closing, suppress
 
 from tephra import __version__, system
-from tephra.relay import wire
+from tephra.relay import arrivals, wire
 from tephra.relay.runtime import Runtime
 from tephra.relay.wire import HubError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from tephra.relay.runtime import Lock
     from tephra.relay.wire import Message
 
 _ANSWER_SECONDS = 30
 _ATTEMPTS = 5
+_START_LOCK = "start.lock"
 
 
 class Connection:
@@ -48,6 +50,9 @@ def ask(runtime: Runtime, kind: str, **fields: object) -> Message | None:
 
 def stop(runtime: Runtime) -> int | None:
     """Stop the hub and wait until it has finished. Returns its pid, or None if there was none."""
+    arrivals.wait(runtime)
+    if runtime.exists() and os.path.exists(runtime.path(_START_LOCK)):
+        _await_turn(runtime).release()
     connection = greet(runtime, {"kind": "stop"})
     if connection is None:
         return None
@@ -129,20 +134,26 @@ def _dial(runtime: Runtime) -> tuple[socket.socket, Message] | None:
     return link, address
 
 
+def _await_turn(runtime: Runtime) -> Lock:
+    """Wait until no hub is being started."""
+    while not (turn := runtime.try_lock(_START_LOCK)):
+        time.sleep(0.01)
+    return turn
+
+
 def _start_hub(runtime: Runtime) -> str:
     """Start a hub, unless another relay just has. Returns its complaint if it failed."""
     import subprocess
 
     runtime.create()
-    while not (turn := runtime.try_lock("start.lock")):
-        time.sleep(0.01)
+    turn = _await_turn(runtime)
     try:
         if ask(runtime, "status"):
             return ""
         # The hub closes its output once it listens. -P keeps the cwd's modules from being run.
         hub = subprocess.Popen(
             [sys.executable, "-P", "-m", "tephra.hub", runtime.folder],
-            stdin=subprocess.DEVNULL,
+            stdin=turn.descriptor,  # The hub shares the lock, in case this process is killed.
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("TEPHRA_LOG") == "debug" else subprocess.STDOUT,
             creationflags=system.DETACHED,

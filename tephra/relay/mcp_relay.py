@@ -1,5 +1,8 @@
 """An agent's relay. It outlives its hub, so that the agent never loses its tools.
 
+The first hub is found in the background. Until then the relay answers by itself the requests that
+only ask what Tephra offers, and the rest wait.
+
 When the hub goes, a tool call in flight may or may not have happened: it is answered with
 `outcome_unknown` and never sent again. Any other request is harmless, and is asked once more.
 The next request starts a new hub, which first hears the old handshake. (The 2026 protocol has
@@ -8,24 +11,28 @@ none: each request introduces itself.)
 
 from __future__ import annotations
 
-from tephra.relay import framing, wire
+import os
+import sys
+import threading
+from functools import partial
+
+from tephra.catalog import Catalog
+from tephra.relay import arrivals, client, failures, framing, wire
 from tephra.relay.base import Relay
+from tephra.relay.introductions import Introductions
 from tephra.relay.runtime import Runtime, agent_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tephra.errors import Code
+    from tephra.relay.base import Streams
+    from tephra.relay.runtime import Lock
     from tephra.relay.wire import Message
 
 _REPLAY_ID = "tephra/replay"
+# A hub that runs already speaks for itself if it can, as it may be of another version.
+_WELCOME_SECONDS = 0.5
 _LAST_ANSWERS_SECONDS = 10
 _INTERNAL_ERROR = -32603
-_OUTCOME_UNKNOWN = (
-    "Tephra's hub ended during this call, so any file that the call names may or may not have "
-    "changed. Read those files before you repeat it. The next call starts a new hub, whose slots "
-    "are empty unless --journal kept them."
-)
-_REPLY_TOO_LARGE = f"The reply would be over {wire.MAX_MESSAGE >> 20} MiB. Ask for less at a time."
 
 
 class _Request:
@@ -38,9 +45,14 @@ class _Request:
 
 
 class McpRelay(Relay):
-    def __init__(self, runtime: Runtime, options: Message) -> None:
-        super().__init__(runtime, framing.MCP)
-        self._options = options
+    def __init__(self, runtime: Runtime, options: Message, streams: Streams | None = None) -> None:
+        super().__init__(runtime, framing.MCP, streams)
+        self._options = options | ({"relay": os.urandom(16).hex()} if "journal" in options else {})
+        # Only on stdio is the client this process's parent, by which its hooks find the session.
+        self._origin = {"parent": None} if streams else {}
+        self._is_seeking = True
+        self._introductions: Introductions | None = None
+        self._arrival: Lock | None = None
         self._initialize: Message | None = None
         self._in_flight: dict[int | str, _Request] = {}
         self._unsent: list[_Request] = []
@@ -51,27 +63,85 @@ class McpRelay(Relay):
         """With a journal, a lock shows the next hub that this session still has its agent."""
         if "relay" not in self._options:
             return super().run()
-        self.runtime.create()
-        lock = self.runtime.try_lock(agent_lock(self._options["relay"]))
+        lock = self.runtime.hold(agent_lock(self._options["relay"]))
         try:
             return super().run()
         finally:
             if lock:
                 lock.remove()
 
+    def start(self) -> None:
+        patience = _WELCOME_SECONDS if self.runtime.has_address() else 0
+        seeker = threading.Thread(target=self._seek, daemon=True)
+        seeker.start()
+        seeker.join(patience)
+        self._arrival = arrivals.announce(self.runtime) if seeker.is_alive() else None
+
+    def _seek(self) -> None:
+        found: client.Connection | Exception
+        try:
+            found = client.connect(self.runtime, self._greeting(), replace=True)
+        except (wire.HubError, OSError) as error:
+            found = error
+        self.soon(partial(self._found, found))
+
+    def _found(self, hub: client.Connection | Exception) -> None:
+        self._is_seeking = False
+        if isinstance(hub, Exception):
+            # The client keeps its tools. Each call tries again, and says what is wrong.
+            print(f"Error: {hub}", file=sys.stderr)
+        else:
+            self.adopt(hub)
+            self._catch_up()
+        if not (self.hub and self._opening()):
+            self._arrived()
+        self._send_requests()
+        if self._client_has_left:
+            self.client_left()
+
     def connect(self) -> None:
-        self.open_session({"kind": "mcp", "options": self._options})
+        self.open_session(self._greeting())
+        self._catch_up()
+
+    def _greeting(self) -> Message:
+        return {"kind": "mcp", "options": self._options, **self._origin}
+
+    def _opening(self) -> Message | None:
+        return self._introductions.opening if self._introductions else None
+
+    def _catch_up(self) -> None:
         self._options = {"made_calls": False, **self._options, "restarted": True}
+        if opening := self._initialize or self._opening():
+            self.to_hub(wire.encode({**opening, "id": _REPLAY_ID}))
         if self._initialize:
-            self.to_hub(wire.encode({**self._initialize, "id": _REPLAY_ID}))
             self.to_hub(wire.notification("notifications/initialized", {}))
+
+    def _arrived(self) -> None:
+        if self._arrival:
+            self._arrival.remove()
+            self._arrival = None
+
+    def _answer_alone(self, request_id: int | str, request: Message) -> bool:
+        if self._introductions is None:
+            tools, read_only = self._options.get("tools", ["core"]), "read_only" in self._options
+            self._introductions = Introductions(Catalog(tools, read_only=read_only))
+        # A request that waits for the hub may be the one that decides the era.
+        if self._unsent and not self._opening():
+            return False
+        if (result := self._introductions.answer(request)) is None:
+            return False
+        if request["method"] == "initialize":
+            self._initialize = self._opening()
+        self.to_client(wire.result(request_id, result))
+        return True
 
     def from_client(self, data: bytes) -> None:
         message = wire.decode(data)
         request_id = wire.message_id(message)
         if "method" in message and request_id is not None:
-            self._unsent.append(_Request(request_id, message, data))
-            self._send_requests()
+            if self._has_connected or not self._answer_alone(request_id, message):
+                self._unsent.append(_Request(request_id, message, data))
+                self._send_requests()
             return
         self.to_hub(data)
         params = message.get("params")
@@ -85,15 +155,16 @@ class McpRelay(Relay):
     def refuse(self, message: framing.Unreadable) -> None:
         request_id = message.request_id()
         if request_id is not None and message.string(b"method") == "tools/call":
-            self._fail_call(request_id, "too_large", f"{framing.TOO_LARGE} Send less at a time.")
+            self._fail_call(request_id, failures.CALL_TOO_LARGE)
         else:
             self.to_client(wire.error(request_id, wire.INVALID_REQUEST, framing.TOO_LARGE))
 
     def client_left(self) -> None:
         # A script that pipes in its requests closes our input before it has the answers.
         self._client_has_left = True
-        self.set_timer(_LAST_ANSWERS_SECONDS, self._exit)
-        self._leave_if_done()
+        if not self._is_seeking:
+            self.set_timer(_LAST_ANSWERS_SECONDS, self._exit)
+            self._leave_if_done()
 
     def from_hub(self, data: bytes) -> None:
         if data == wire.STOPPING:
@@ -102,6 +173,7 @@ class McpRelay(Relay):
             message = wire.decode(data)
             answered = None if "method" in message else wire.message_id(message)
             if answered == _REPLAY_ID:
+                self._arrived()
                 return
             self.to_client(data)
             request = None if answered is None else self._in_flight.pop(answered, None)
@@ -120,17 +192,18 @@ class McpRelay(Relay):
         request_id = message.request_id()
         if request_id is not None and request_id in self._in_flight:
             del self._in_flight[request_id]
-            self._fail_call(request_id, "too_large", _REPLY_TOO_LARGE)
+            self._fail_call(request_id, failures.REPLY_TOO_LARGE)
         self._leave_if_done()
 
     def hub_left(self) -> None:
+        self._arrived()
         self._hub_is_leaving = False
         lost, self._in_flight = self._in_flight.values(), {}
         again = []
         for request in lost:
             request.times_lost += 1
             if request.is_call:
-                self._fail_call(request.id, "outcome_unknown", _OUTCOME_UNKNOWN)
+                self._fail_call(request.id, failures.OUTCOME_UNKNOWN)
             elif request.times_lost > 1:
                 self._fail(request, "Tephra's hub ended twice before it could answer.")
             else:
@@ -140,7 +213,7 @@ class McpRelay(Relay):
         self._leave_if_done()
 
     def _send_requests(self) -> None:
-        while self._unsent and not self._hub_is_leaving:
+        while self._unsent and not self._hub_is_leaving and not self._is_seeking:
             try:
                 if self.hub is None:
                     self.connect()
@@ -155,24 +228,21 @@ class McpRelay(Relay):
                 self._hub_is_leaving = True
 
     def _leave_if_done(self) -> None:
-        if self._client_has_left and not self._in_flight and not self._unsent:
+        if self._client_has_left and not (self._in_flight or self._unsent or self._is_seeking):
             self._exit()
         elif self.hub and self._hub_is_leaving and not self._in_flight:
             self.hub.hang_up()
 
     def _exit(self) -> None:
-        self.exit_code = 0
+        self._arrived()
+        self.exit_code = 0 if self._has_connected else 1
 
     def _fail(self, request: _Request, reason: str) -> None:
         if request.is_call:
-            self._fail_call(request.id, "io_error", f"Nothing was changed. {reason}")
+            self._fail_call(request.id, failures.not_sent(reason))
         else:
             self.to_client(wire.error(request.id, _INTERNAL_ERROR, reason))
 
-    def _fail_call(self, request_id: int | str, code: Code, reason: str) -> None:
-        body = {"error": {"code": code, "message": reason}}
-        content = [{"type": "text", "text": wire.encode(body).decode().strip()}]
-        result = {"content": content, "structuredContent": body, "isError": True}
-        if self._initialize is None:
-            result["resultType"] = "complete"
-        self.to_client(wire.result(request_id, result))
+    def _fail_call(self, request_id: int | str, result: Message) -> None:
+        envelope = {} if self._initialize else {"resultType": "complete"}
+        self.to_client(wire.result(request_id, result | envelope))

@@ -23,6 +23,10 @@ class Runtime:
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
 
+    def has_address(self) -> bool:
+        """Whether a hub listens here, or did until it was killed."""
+        return any(map(os.path.exists, (self.unix_socket, self.tcp_address)))
+
     def exists(self) -> bool:
         """Whether the folder is there. One that another user could get at is refused."""
         if not os.path.lexists(self.folder):
@@ -57,6 +61,14 @@ class Runtime:
             if lock.is_in_place():
                 return lock
             lock.release()
+
+    def hold(self, name: str) -> Lock | None:
+        """Take a lock as a sign to others. None in a folder that no hub could use either."""
+        try:
+            self.create()
+            return self.try_lock(name)
+        except (HubError, OSError):
+            return None
 
     def is_held(self, name: str) -> bool:
         """Whether a live process holds the lock. If none does, its file is cleared away."""

@@ -26,6 +26,10 @@ MAX_GREETING = 1 << 20
 # JSON spends up to six bytes on one byte of text, so this holds any file of 32 MiB.
 MAX_MESSAGE = 200 << 20
 INVALID_REQUEST = -32600
+# From this version of MCP on there is no handshake, and each request's `_meta` has these keys.
+MCP_VERSION = "2026-07-28"
+VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
 # Asks an MCP relay to hang up once its calls are answered, and keep new ones for the next hub.
 STOPPING = b'{"jsonrpc":"2.0","method":"tephra/stopping"}\n'
 

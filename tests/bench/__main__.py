@@ -15,6 +15,7 @@ from tests.bench import (
     report,
     scaling,
     sharing,
+    shell,
     undoing,
 )
 
@@ -22,6 +23,7 @@ MEASURES = {
     measure.__name__: measure
     for measure in (
         against_peers.start,
+        shell.shell,
         against_peers.edit,
         phases.profile,
         against_peers.move,

@@ -1,8 +1,6 @@
 """Starting, editing and moving, side by side with the other servers."""
 
 import os
-import subprocess
-import sys
 import time
 from contextlib import ExitStack
 from functools import partial
@@ -22,22 +20,29 @@ def start(scratch):
         with connect():
             return (time.perf_counter() - began) * 1000
 
+    def listing(connect):
+        began = time.perf_counter()
+        with connect() as server:
+            assert server.ask("tools/list")["tools"]
+            return (time.perf_counter() - began) * 1000
+
     def cold_start():
         with Hub() as hub:
             began = time.perf_counter()
             with Mcp([TEPHRA, "mcp", "--root", scratch], hub.env) as agent:
                 assert agent.ask("tools/list")["tools"]
-                return (time.perf_counter() - began) * 1000
+                listed = (time.perf_counter() - began) * 1000
+                agent.call("peek")  # So that no hub is still starting in the next turn.
+                return listed
 
     with staged(scratch) as stage:
         starters = {peer.name: partial(peer.start, stage.root) for peer in peers.install(scratch)}
+        listings = {name: partial(listing, go) for name, go in starters.items()}
         starters["Tephra"] = stage.agent
         warm = interleaved({name: partial(first_answer, go) for name, go in starters.items()}, 15)
+        cold = interleaved(listings | {"Tephra": cold_start}, 11)
     yield against_best("Start to first answer, hub running", "ms", warm, 0.25)
-    bare_import = partial(subprocess.run, [sys.executable, "-c", "import mcp.server"], check=True)
-    cold = interleaved({"ours": cold_start, "import": partial(milliseconds, bare_import)}, 11)
-    measure = "Start to `tools/list`, no hub yet"
-    yield Row(measure, cold["ours"], "ms", cold["import"], "`import mcp.server`", 1.2)
+    yield against_best("Start to `tools/list`, no hub yet", "ms", cold, 1.0)
 
 
 def edit(scratch):

@@ -1,38 +1,24 @@
 """The commands that people type."""
 
 import json
-import os
-import pty
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
 
 from tephra import __version__
 from tests.support import TEPHRA, lines
+from tests.support.hub import on_a_terminal
 from tests.support.raw import RawRelay, StandInHub
 
 HOSTILE = "[red]x[/] :smile: \x1b]0;title\x07\u202e"
 SPELLED_OUT = r"[red]x[/] :smile: \x1b]0;title\x07\u202e"
 
 
-def on_a_terminal(hub, command, **variables):
-    ours, theirs = pty.openpty()
-    env = {name: value for name, value in hub.env.items() if "COLOR" not in name}
-    env |= {"TERM": "xterm", "COLUMNS": "300", **variables}
-    output = b""
-    with subprocess.Popen([TEPHRA, command], env=env, stdout=theirs), open(ours, "rb", 0) as screen:
-        os.close(theirs)
-        with suppress(OSError):
-            while chunk := screen.read(4096):
-                output += chunk
-    return output.decode()
-
-
 def test_help_and_version(private_hub):
     listed = private_hub.run("--help").stdout
-    for command in ("mcp", "lsp", "hub", "status", "stop", "log", "demo", "setup", "doctor"):
+    for_agents = ("mcp", "call", "move")
+    for command in (*for_agents, "lsp", "hub", "status", "stop", "log", "demo", "setup", "doctor"):
         assert f"\n  {command} " in listed
         assert f"Usage: tephra {command}" in private_hub.run(command, "--help").stdout
     assert private_hub.run("--version").stdout == f"tephra {__version__}\n"
@@ -62,6 +48,11 @@ def test_with_no_hub_nothing_is_started_or_made(private_hub):
         (["mcp", "--max-file-size=1e3"], "whole number"),
         (["mcp", "--name", "a\nb"], "one line"),
         (["mcp", "--read-only=no"], "does not take a value"),
+        (["mcp", "--http", "0.0.0.0:80"], "not a port"),
+        (["call"], "Missing argument"),
+        (["call", "peek", "{}", "{}"], "extra argument"),
+        (["move", "a.py::f"], "DEST"),
+        (["move", "a.py::f,", "b.py"], "symbol is empty"),
         (["lsp", "extra"], "extra"),
         (["hub", "--idle-timeout", "0"], "range"),
         (["log", "--follow", "--journal", "j"], "cannot be used with"),

@@ -54,6 +54,11 @@ async def test_tools_say_whether_they_write(agent):
     assert all(hints[name].destructive_hint for name in CORE_TOOLS - read_only)
 
 
+async def test_tools_say_that_they_stay_on_this_machine(new_agent):
+    listing = await (await new_agent("--tools", "all")).client.list_tools()
+    assert {tool.annotations.open_world_hint for tool in listing.tools} == {False}
+
+
 @pytest.mark.parametrize("destination", ["on disk", "unsaved"])
 async def test_moving_200_lines_gets_a_reply_under_600_characters(
     destination, project, agent, editor

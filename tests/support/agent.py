@@ -111,9 +111,12 @@ class Agent:
             self._session.result()
         return self
 
+    def _transport(self):
+        return stdio_client(self._server, errlog=sys.stderr)
+
     async def _stay(self, connected):
         async with Client(
-            stdio_client(self._server, errlog=sys.stderr),
+            self._transport(),
             mode=self._mode,
             client_info=self._info,
             read_timeout_seconds=PATIENCE,

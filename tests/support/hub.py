@@ -3,11 +3,13 @@
 import asyncio
 import json
 import os
+import pty
 import shutil
 import subprocess
 import sysconfig
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 TEPHRA = str(Path(sysconfig.get_path("scripts")) / "tephra")
@@ -23,6 +25,20 @@ async def until(ask, is_ready):
         while not is_ready(answer := await ask()):
             await asyncio.sleep(0.02)
     return answer
+
+
+def on_a_terminal(hub, *words, cwd=None, **variables):
+    ours, theirs = pty.openpty()
+    env = {name: value for name, value in hub.env.items() if "COLOR" not in name}
+    env |= {"TERM": "xterm", "COLUMNS": "300", **variables}
+    output = b""
+    process = subprocess.Popen([TEPHRA, *words], env=env, cwd=cwd, stdout=theirs)
+    with process, open(ours, "rb", 0) as screen:
+        os.close(theirs)
+        with suppress(OSError):
+            while chunk := screen.read(4096):
+                output += chunk
+    return output.decode()
 
 
 class Hub:

@@ -19,6 +19,8 @@ ARGUMENTS = [
          [cut("a", lines(1, 1, "[]", slot="7"), lines(2, 2, "null", slot="null")),
           paste("a", at(1, "true", text="{}"))],
          {"a": "{}true\n"}, slots={"7": "[]\n", "null": "null\n"}),
+    Case("Gemini's own argument is not the tool's business", COLOURS,
+         [cut("a", lines(2, 5, "green"), wait_for_previous=True)], {"a": "red\n"}),
     Case("null means absent", COLOURS,
          [cut("a", lines(2, 5, "green", slot=None, start_char=None), rev=None, dry_run=None)],
          {"a": "red\n"}),

@@ -1,0 +1,52 @@
+"""Call one tool, and print its reply.
+
+JSON is the tool's arguments, or - to read them from standard input. The exit code is 1 if the
+reply is an error.
+
+\b
+  tephra call read '{"file": "a.py", "outline": true}'
+  tephra call undo
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from tephra.cli import session, shell
+from tephra.cli.flags import Argument
+from tephra.relay import failures, wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tephra.relay.wire import Message
+
+FLAGS = (
+    Argument("TOOL"),
+    Argument("JSON", required=False),
+    shell.NAME,
+    shell.TOOLS,
+    *(flag for flag in session.FLAGS if flag.key not in ("name", "tools")),
+)
+
+
+def run(values: Message) -> int:
+    result = _result(values.pop("tool"), values.pop("json", "{}"), values)
+    text, *images = result["content"]
+    shell.show(sys.stdout, (text["text"], None))
+    if images:
+        shell.warn("Images are not printed. Open their files to see them.")
+    return int(result.get("isError", False))
+
+
+def _result(tool: str, given: str, values: Message) -> Message:
+    data = sys.stdin.buffer.read(wire.MAX_MESSAGE + 1) if given == "-" else given
+    if len(data) > wire.MAX_MESSAGE:
+        return failures.CALL_TOO_LARGE
+    try:
+        arguments = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        return failures.failure("invalid_argument", f"The arguments are not JSON: {error}.")
+    if not isinstance(arguments, dict):
+        return failures.failure("invalid_argument", "The arguments must be a JSON object.")
+    return shell.call(values, tool, arguments)

@@ -1,0 +1,119 @@
+"""Move definitions, a file or a folder.
+
+Definitions go to the end of the file DEST, which is made if need be. With no SYMBOL, SRC itself
+moves to DEST, or into it if DEST is a folder. `tephra call undo` takes a move back.
+
+\b
+  tephra move shop.py::total,Cart.tax prices.py --imports
+  tephra move util.py lib/ --imports --dry-run
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from tephra.cli import session, shell
+from tephra.cli.flags import Argument, Flag
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from tephra.relay.wire import Message
+
+    Line = tuple[str, str | None]
+
+
+def _path(text: str) -> str:
+    if not text:
+        raise ValueError("the path is empty")
+    return text
+
+
+def _source(text: str) -> tuple[str, list[str]]:
+    path, colons, names = text.partition("::")  # The first, as a C++ name can hold more.
+    symbols = [name.strip() for name in names.split(",")] if colons else []
+    if not all(symbols):
+        raise ValueError("a symbol is empty. To move the whole file, leave out the colons")
+    return _path(path), symbols
+
+
+FLAGS = (
+    Argument("SRC[::SYMBOL[,SYMBOL]]", _source, key="source"),
+    Argument("DEST", _path),
+    Flag("--imports", "Mend the imports of every file in the roots."),
+    Flag("--dry-run", "Print the diff, and change nothing."),
+    shell.NAME,
+    *(flag for flag in session.FLAGS if flag.key in ("roots", "max_file_size", "journal")),
+)
+
+
+def run(values: Message) -> int:
+    source, symbols = values.pop("source")
+    arguments = _arguments(source, symbols, values.pop("dest"))
+    arguments |= {key: True for key in ("imports", "dry_run") if values.pop(key, False)}
+    result = shell.call(values, "move", arguments)
+    reply = result["structuredContent"]
+    if result.get("isError"):
+        shell.show(sys.stderr, *_refusal(reply["error"]))
+        return 1
+    shell.show(sys.stdout, *_summary(reply), *_diff(reply.get("diff", "")))
+    if "imports" in arguments and "roots" not in values and (top := _repository_above()):
+        shell.warn(f"Importers outside this folder were not searched. For those, add --root {top}")
+    return 0
+
+
+def _arguments(source: str, symbols: list[str], destination: str) -> Message:
+    # In a shell a path starts at the working directory. In a tool it starts at the first root.
+    source, destination = (os.path.join(os.getcwd(), path) for path in (source, destination))
+    if symbols:
+        ranges = [{"symbol": name} for name in symbols]
+        to = {"file": destination, "at": "end", "indent": "auto"}
+        return {"file": source, "ranges": ranges, "to": to, "create": True}
+    names_a_folder = not os.path.basename(destination) and not os.path.isdir(source)
+    if names_a_folder or os.path.isdir(destination):
+        destination = os.path.join(destination, os.path.basename(os.path.normpath(source)))
+    return {"file": source, "to": {"file": destination}}
+
+
+def _repository_above() -> str | None:
+    """The top of the Git repository, if the working directory is beneath it."""
+    here = folder = os.getcwd()
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if (parent := os.path.dirname(folder)) == folder:
+            return None
+        folder = parent
+    return None if folder == here else folder
+
+
+def _refusal(error: Message) -> Iterator[Line]:
+    yield f"Error: {error['message']}", "red"
+    if also := error.get("also_move"):
+        yield f"Also move: {','.join(also)}", None
+
+
+def _summary(reply: Message) -> Iterator[Line]:
+    yield reply["summary"] + (f" (op {reply['op']})" if "op" in reply else ""), "bold"
+    if (mended := reply.get("mended")) and mended["count"]:
+        more = mended["count"] - len(mended["files"])
+        files = ", ".join(mended["files"]) + (f" and {more} more" if more else "")
+        yield f"Mended imports in {files}", None
+    for left in reply.get("left", ()):
+        yield "Left for you: {file}:{line}: {why}".format_map(left), "yellow"
+    for note in reply["notes"]:
+        yield f"Note: {note}", "yellow"
+
+
+def _diff(diff: str) -> Iterator[Line]:
+    """A removed line can begin with "---" too, so a header is known by the lines after it."""
+    lines = diff.removesuffix("\n").split("\n") if diff else []
+    headers = {
+        number - above
+        for number, line in enumerate(lines)
+        if number >= 2 and line[:2] + lines[number - 1][:4] + lines[number - 2][:4] == "@@+++ --- "
+        for above in (1, 2)
+    }
+    for number, line in enumerate(lines):
+        colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
+        yield line, "bold" if number in headers else colour

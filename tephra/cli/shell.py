@@ -1,0 +1,71 @@
+"""What `tephra call` and `tephra move` share: a session that lasts, and plain output."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from tephra.catalog import TOOL_SETS
+from tephra.cli import session
+from tephra.cli.flags import Flag
+from tephra.relay import one_call
+from tephra.relay.runtime import Runtime
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TextIO
+
+    from tephra.relay.wire import Message
+
+DEFAULT_NAME = "shell"
+NAME = Flag(
+    "--name",
+    "Calls of one name share their slots, and can undo each other's edits. "
+    f"Default: {DEFAULT_NAME}, in a session for these roots.",
+    "NAME",
+    session.agent_name,
+)
+TOOLS = Flag("--tools", "The tool sets to look in. Default: all.", "SET[,SET]", session.tool_sets)
+
+_COLOURS = {"bold": 1, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+
+
+def call(values: Message, tool: str, arguments: Message) -> Message:
+    """`values` are the session's flags."""
+    options = session.options({"name": DEFAULT_NAME, "tools": list(TOOL_SETS), **values})
+    # A journal makes a session last by itself.
+    if "journal" not in options:
+        # No name holds a line break, so these keys are no name's.
+        project = "\n".join(["", *options.get("roots", [options["cwd"]])])
+        options["lasting"] = values.get("name", project)
+    return one_call.call(Runtime(), options, tool, arguments)
+
+
+def show(stream: TextIO, *lines: tuple[str, str | None]) -> None:
+    """Print texts, each with its colour and a newline.
+
+    A pipe gets the exact text in UTF-8. A terminal must not obey control characters from a file.
+    """
+    if stream.isatty():
+        text = "".join(_for_terminal(text, colour) + "\n" for text, colour in lines)
+        data = text.encode(stream.encoding, "backslashreplace")
+    else:
+        data = "".join(text + "\n" for text, _ in lines).encode(errors="backslashreplace")
+    try:
+        stream.buffer.write(data)
+        stream.buffer.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def warn(text: str, colour: str = "yellow") -> None:
+    show(sys.stderr, (text, colour))
+
+
+def _for_terminal(text: str, colour: str | None) -> str:
+    text = "".join(
+        char if char.isprintable() or char in "\t\n" else ascii(char)[1:-1] for char in text
+    )
+    if colour is None or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return text
+    return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m"

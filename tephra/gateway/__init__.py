@@ -1,0 +1,1 @@
+"""`tephra mcp --http`: Streamable HTTP in front of the relay. It never knows what a tool does."""

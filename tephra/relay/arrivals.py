@@ -1,0 +1,31 @@
+"""Agents that have had their first answers, and that the hub does not know yet.
+
+Each holds a lock until it does, and `tephra status` and `tephra stop` wait for those locks.
+Otherwise the one would miss an agent that is connected, and the other a hub that is starting.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tephra.relay.runtime import Lock, Runtime
+
+_PREFIX = "arriving-"
+_PATIENCE_SECONDS = 30
+
+
+def announce(runtime: Runtime) -> Lock | None:
+    """Remove the lock once the hub has answered."""
+    return runtime.hold(_PREFIX + os.urandom(8).hex())
+
+
+def wait(runtime: Runtime) -> None:
+    if not runtime.exists():
+        return
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    for name in os.listdir(runtime.folder):
+        while name.startswith(_PREFIX) and runtime.is_held(name) and time.monotonic() < deadline:
+            time.sleep(0.01)
