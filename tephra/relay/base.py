@@ -153,6 +153,7 @@ class Relay(ABC):
             except OSError:
                 pass  # A broken stream has ended as surely as a closed one.
             finally:
+                stream.close()
                 self.soon(on_end)
 
         threading.Thread(target=read, daemon=True).start()
