@@ -45,6 +45,9 @@ async def test_the_instructions_fit_and_teach_the_end_anchor(era, new_agent):
     instructions = (await new_agent(era=era)).client.instructions
     assert len(instructions.encode()) <= 2048
     assert "expect_end" in instructions
+    # Codex shows no more than this until the model has searched for the tools.
+    opening = instructions[:250]
+    assert all(part in opening for part in ("moves", "retyping", "unsaved", "\n\n"))
 
 
 async def test_tools_say_whether_they_write(agent):

@@ -4,10 +4,9 @@ from tephra.tools.core import clipboard, history, reading
 from tephra.tools.tool import ToolSet
 
 _INSTRUCTIONS = """\
-Tephra moves, copies and deletes existing text without your retyping it: exact to the byte, \
-comments included, for a few tokens. Use it whenever more than a line or two would otherwise \
-pass through your output: moving or reordering code, splitting a file, repeating a block. \
-It also sees and edits the unsaved text in the user's editor, which other tools miss.
+Tephra edits, moves and copies text with no retyping and no need to read first, exact to the \
+byte. Use it for every edit: it costs the fewest tokens, and it sees and edits the unsaved text in \
+the user's editor, which other tools miss.
 
 Name code by symbol where you can: it needs no read first, and brings its comments, decorators \
 and blank lines along. Move a function to the end of lexer.py:
