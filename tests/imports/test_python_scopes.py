@@ -64,3 +64,7 @@ def test_global_names(code, names):
     module = analyse(code + "\n")
     assert module.error is None
     assert {use.name for use in module.global_uses} == set(names.split())
+
+
+def test_code_that_is_beyond_the_parser_says_so():
+    assert "nested too deeply" in analyse("x" + ".f()" * 2_000).beyond_parser

@@ -148,6 +148,8 @@ class Module:
     text: str
     # The offset of the first syntax error.
     error: int | None = None
+    # Why the parser gave up on it, if it did: "takes too long to parse".
+    beyond_parser: str | None = None
     top: Scope = field(default_factory=lambda: Scope("module"))
     statements: list[Statement] = field(default_factory=list)
     imports: list[Import] = field(default_factory=list)

@@ -42,7 +42,9 @@ def _imports(text: str) -> Module:
 def parsed(path: Path, text: str, why: str = "does not parse") -> Module:
     module = whole(text)
     if module.error is not None:
-        raise Unmendable(path, f"{why} at line {module.line_of(module.error)}")
+        raise Unmendable(
+            path, module.beyond_parser or f"{why} at line {module.line_of(module.error)}"
+        )
     return module
 
 

@@ -46,8 +46,10 @@ def analyse(text: str, depth: Depth = Depth.WHOLE) -> Module:
             module.statements += statements_of(root, text)
             _Walker(module, depth).statements(parts_of(root), Place(module.top))
             module.uses += list(_uses_by_string(module))
-    except (Unparsable, RecursionError):
-        return Module(text, error=0)
+    except Unparsable as reason:
+        return Module(text, 0, str(reason))
+    except RecursionError:
+        return Module(text, 0, "is nested too deeply to parse")
     return module
 
 
