@@ -138,6 +138,8 @@ def _defined(tree):
 
 
 def _only_imports(node):
+    if isinstance(node, ast.Assign):
+        return ast.unparse(node.targets[0]) == "__all__"
     if isinstance(node, ast.If | ast.Try):
         return any(map(_only_imports, node.body))
     return isinstance(node, ast.Import | ast.ImportFrom)
