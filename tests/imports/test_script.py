@@ -140,3 +140,11 @@ def test_a_move_without_imports_names_what_it_leaves_undefined(tmp_path):
     write(tmp_path, {"x.js": source})
     call = {"file": "x.js", "ranges": [{"symbol": "f"}], "to": {"file": "y.js", "at": "end"}}
     assert moves.unresolved(tmp_path, call) == ["a", "f"]
+
+
+def test_a_destination_that_is_beyond_the_parser_says_why(tmp_path):
+    write(tmp_path, {"x.js": "const f = 1;\n", "y.js": "[" * 6000 + "]" * 6000 + ";\n"})
+    lines = {"start_line": 1, "end_line": 1, "expect": "const", "whole_lines": True}
+    call = {"file": "x.js", "ranges": [lines], "to": {"file": "y.js", "at": "end"}}
+    with pytest.raises(Refusal, match="nested too deeply"):
+        moves.move(tmp_path, call)

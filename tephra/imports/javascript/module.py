@@ -167,6 +167,8 @@ class Module:
     text: str
     # Where the first syntax error is.
     error: int | None = None
+    # Why the parser could not be given the text at all, such as "takes too long to parse".
+    beyond_parser: str | None = None
     # The top-level statements, without comments.
     statements: list[Span] = field(default_factory=list)
     # Those at the top such as `'use strict'`.

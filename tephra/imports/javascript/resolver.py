@@ -66,7 +66,8 @@ class JavaScript:
 def _check_parses(program: Program, *paths: Path) -> None:
     for path in paths:
         if (offset := (module := program.module(path)).error) is not None:
-            raise Unmendable(path, f"does not parse at line {module.line(offset)}")
+            why = module.beyond_parser or f"does not parse at line {module.line(offset)}"
+            raise Unmendable(path, why)
 
 
 def _is_ambient(program: Program, path: Path) -> bool:
