@@ -206,3 +206,13 @@ def test_a_line_is_never_restored_onto_an_unterminated_one(scene):
     undone = agent("undo")
     agent("undo", op=cut["op"])
     refusal(scene, agent, "a", op=undone["op"])
+
+
+def test_a_cut_line_that_a_discard_brought_back_is_not_doubled(scene):
+    scene.write("a", "one\ntwo\nthree\n")
+    scene.open("a")
+    types(scene, "a", " more", after="two")
+    agent = scene.agent()
+    agent("cut", file="a", ranges=[lines(2, 2, "two")])
+    scene.engine.workspace.closed(scene.buffers.pop("a"))
+    refusal(scene, agent, "a")

@@ -11,7 +11,7 @@ from tephra.text.undo.later_changes import LaterChanges, inserted_beside
 
 # Past this many characters searched, text is taken to have turned up, so that undo refuses.
 _MAX_SEARCHED = 10**9
-_MAX_COMPARED = 20
+_MAX_COMPARED, _MAX_PAIRS = 20, 10**6
 
 
 def telling_lines(text: str) -> list[str]:
@@ -65,7 +65,13 @@ class Evidence:
             return False
         lines = set(telling_lines(edit.new)) - set(telling_lines(edit.old))
         beside = inserted_beside(self._later.since, edit.span)
-        partly = lines.intersection(line for one in beside for line in telling_lines(one.new))
+        near = {line for one in beside for line in telling_lines(one.new)}
+        # Discarding a buffer brings a line back as it was before it was typed into.
+        partly = lines & near or (
+            len(lines) * len(near) <= _MAX_PAIRS
+            and Author.PROGRAM in self._later.all_authors
+            and any(ours in theirs or theirs in ours for ours in lines for theirs in near)
+        )
         # People often type a line that also stands elsewhere.
         typed = len(lines) == 1 and self._later.all_authors <= {Author.TYPING, Author.TEPHRA}
         return bool(partly or (lines and not typed and lines <= self._added_by_others))
