@@ -17,21 +17,32 @@ from tephra.engine.transaction.transaction import Transaction
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
+from tephra.text.addressing.matching import MAX_MATCHES, Absent, Miscounted
 from tephra.text.addressing.normalized import Normalized
-from tephra.text.addressing.substitution import Location, Substitution, locations
-from tephra.text.change import Change
+from tephra.text.addressing.substitution import Substitution
+from tephra.text.change import Change, Span
 from tephra.text.text import Text
 from tephra.workspace.commit import ChangedInFlight
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.writer import Write
 
-MAX_REPLACEMENTS = 100_000
 # Each block reads its whole file, so a batch costs the product of the two.
 MAX_SEARCHED = 1_000_000_000
 # Looking for a near miss costs far more than a search, so only a batch's first failures get one.
 _MAX_SUGGESTIONS = 10
 
 Policy = Literal["fail-fast", "continue", "rollback"]
+
+
+class Location(NamedTuple):
+    """From 1. The end is just past the last character."""
+
+    start_line: int
+    end_line: int
+    start_col: int
+    end_col: int
+
+
 # Where one block's old text was, or why it failed.
 Verdict = list[Location] | Refusal
 
@@ -56,6 +67,20 @@ class NothingReplaced(Refusal):
 
 
 @dataclass
+class BlockMissed(Refusal):
+    file: str
+    # As the blocks before it had left the file.
+    text: Text
+    miss: Absent | Miscounted
+    nearest: Span | None
+
+
+def location(text: Text, span: Span) -> Location:
+    (start_line, start_col), (end_line, end_col) = map(text.lines.position, span)
+    return Location(start_line, end_line, start_col, end_col)
+
+
+@dataclass
 class _Draft:
     """One file, as the blocks so far have left it."""
 
@@ -67,14 +92,18 @@ class _Draft:
         view, substitution = self.view.require_file(), block.substitution
         checks.require_mtime(view.name, view.first.status, block.expected_mtime)
         normalized = Normalized(self.text)
-        spans = substitution.find(view.name, normalized, suggest=suggest)
+        try:
+            spans = substitution.find(normalized)
+        except (Absent, Miscounted) as miss:
+            near = miss.nearest(self.text) if suggest and isinstance(miss, Absent) else None
+            raise BlockMissed(view.name, self.text, miss.with_traceback(None), near) from None
         kept = len(normalized.string) - sum(end - start for start, end in spans)
         checks.require_room(view, kept + len(spans) * len(normalized.normalize(substitution.new)))
         change = substitution.change(normalized, spans)
         checks.require_writable(Write(view.snapshot, change))
         self.text = self.text.apply(change)
         self.steps.append(change)
-        return locations(normalized, spans)
+        return [location(normalized.text, span) for span in normalized.real(spans)]
 
 
 async def replace(
@@ -82,8 +111,8 @@ async def replace(
 ) -> Outcome[Replaced]:
     """Blocks are tried in memory, so a rollback has nothing to put back."""
     checks.require_write_access(call)
-    if (total := sum(block.substitution.count for block in blocks)) > MAX_REPLACEMENTS:
-        raise OverLimit("replacements", total, MAX_REPLACEMENTS)
+    if (total := sum(block.substitution.count for block in blocks)) > MAX_MATCHES:
+        raise OverLimit("replacements", total, MAX_MATCHES)
     files = await _files(call, blocks, try_reading=batch)
     refs = [file for file in files if isinstance(file, FileRef)]
     first_run: list[bool] = []

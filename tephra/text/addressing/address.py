@@ -22,6 +22,8 @@ class Place:
     whole_lines: bool = False
     # The point below a last line that has no ending: text put here starts a line of its own.
     new_line: bool = False
+    # A point named by the line beside it: text put here gets lines of its own.
+    between_lines: bool = False
     # Of the symbols that the span holds, or of the one that the point is beside.
     layout: Layout | None = None
     # Named as the start or the end of the file, which is outside every block.

@@ -13,10 +13,14 @@ from tephra.text.text import Breaks, Text
 
 
 class Normalized:
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, span: Span | None = None, *, ended: bool = False) -> None:
+        """Of `span`, or of the whole text. `ended` supplies a missing final line ending."""
         self.text = text
+        self.span = start, end = span or Span(0, len(text))
         self._lines = text.lines
-        self.string = self.normalize(str(text))
+        self.string = text[start:end] if text.endings <= {"\n"} else self.normalize(text[start:end])
+        if ended and end == len(text) and not self._lines.is_start(end):
+            self.string += "\n"
 
     def normalize(self, string: str) -> str:
         string = string.replace("\r\n", "\n")
@@ -41,7 +45,11 @@ class Normalized:
         )
 
     def _real_offsets(self, offsets: Iterable[int]) -> Iterator[int]:
-        line, line_start, passed = 1, 0, 0
+        if "\r\n" not in self.text.endings:
+            yield from (min(self.span.start + offset, self.span.end) for offset in offsets)
+            return
+        line, char = self._lines.position(self.span.start)
+        line_start, passed = 1 - char, 0
         for offset in offsets:
             if endings := self.string.count("\n", passed, offset):
                 line += endings

@@ -60,12 +60,15 @@ class Splicer:
 
     def _joined(self, splice: Splice, followed: bool) -> str:
         clips = [self._convert(clip) for clip in splice.clips if clip.text]
-        start, end = splice.place.span
-        replaces_lines = splice.place.whole_lines and start < end and self.text.lines.is_start(end)
+        place, (start, end) = splice.place, splice.place.span
+        if place.between_lines:
+            as_lines = followed or not place.new_line
+        else:
+            as_lines = place.whole_lines and start < end and self.text.lines.is_start(end)
         parts = []
         for index, clip in enumerate(clips, 1):
             last = index == len(clips)
-            would_join = (clip.whole_lines and (followed or not last)) or (last and replaces_lines)
+            would_join = (clip.whole_lines and (followed or not last)) or (last and as_lines)
             parts.append(clip.text)
             if would_join and not clip.terminated:
                 parts.append(self._added_ending(start))

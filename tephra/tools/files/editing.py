@@ -111,5 +111,5 @@ def _entry(file: str, verdict: Verdict, *, made: bool = True) -> Json:
         "message": f"Made {counted(len(verdict), 'replacement')}",
         "file_path": file,
         "replacements": len(verdict),
-        "locations": verdict,
+        "locations": [one._asdict() for one in verdict],
     }

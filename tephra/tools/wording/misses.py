@@ -6,8 +6,10 @@ from typing import Any
 from tephra.errors import TephraError
 from tephra.text.addressing.address import Malformed, Mismatch, Miss, OutOfRange
 from tephra.text.addressing.anchor import Anchor, Finder
+from tephra.text.addressing.matching import Absent, Miscounted
 from tephra.text.preview import shortened
 from tephra.text.text import Text
+from tephra.tools.wording.matches import absent, miscounted
 
 # The message spells out this many problems; `problems` has them all.
 _MAX_EXPLAINED = 3
@@ -24,6 +26,10 @@ def explain_misses(misses: Sequence[tuple[str, Text, Miss]]) -> TephraError:
                 return TephraError("invalid_argument", f"{file}: {reason}.")
             case OutOfRange():
                 return _out_of_range(file, text, miss, finders[id(text)])
+            case Absent():
+                return absent(file, text, miss)
+            case Miscounted():
+                return miscounted(file, text, miss)
             case Mismatch(failures):
                 for argument, anchor, offset in failures:
                     problem = _problem(file, argument, anchor, offset, finders[id(text)])

@@ -3,10 +3,12 @@
 from tephra.engine import refusals
 from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.history.undo import Irreversible
+from tephra.engine.operations.replace import BlockMissed
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted, Missed
 from tephra.errors import Code, Refusal, TephraError
 from tephra.tools.wording import conflicts
 from tephra.tools.wording.imports import broken_imports
+from tephra.tools.wording.matches import block_missed
 from tephra.tools.wording.misses import explain_misses
 from tephra.workspace import commit
 from tephra.workspace.document import StaleRev
@@ -114,6 +116,8 @@ def explain(refusal: Refusal) -> TephraError:
             return refusal
         case Missed(misses):
             return explain_misses(misses)
+        case BlockMissed():
+            return block_missed(refusal)
         case Drifted():
             return conflicts.drifted(refusal)
         case ChangedSinceRev():
