@@ -1,15 +1,21 @@
 """Reads a file's live text, a page at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from tephra.engine.call import Call
 from tephra.engine.transaction.locate import Missed
 from tephra.engine.transaction.view import View
+from tephra.syntax.lookup import definitions_named
 from tephra.syntax.outline import Outline, outline_of
+from tephra.syntax.symbols import Symbol
 from tephra.text.addressing.address import Miss, Point
+from tephra.text.addressing.matching import Absent, matching_lines
+from tephra.text.addressing.normalized import Normalized
 from tephra.text.change import Span
+from tephra.text.text import Text
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import blocking
 
@@ -17,12 +23,25 @@ from tephra.workspace.threads import blocking
 DEFAULT_CHARACTERS = 100_000
 
 
+class Selection(NamedTuple):
+    """The lines to read. Each part narrows what the others select."""
+
+    start: Point
+    end_line: int | None = None
+    symbols: Sequence[str] = ()
+    find: str | None = None
+
+
 class Page(NamedTuple):
     view: View
     # Each with its number, and without its ending.
     lines: Sequence[tuple[int, str]]
+    # The runs of lines that it shows to their end.
+    whole: Sequence[range]
     # The line and character at which to go on, if it was cut short.
-    more: tuple[int, int] | None
+    more: tuple[int, int] | None = None
+    # If `find` matched nothing: the text most like it.
+    nearest: Span | None = None
 
 
 class Excerpt(NamedTuple):
@@ -32,33 +51,81 @@ class Excerpt(NamedTuple):
     next_offset: int | None
 
 
-async def page(call: Call, ref: FileRef, start: Point, end_line: int | None, room: int) -> Page:
+class Outlined(NamedTuple):
+    view: View
+    outline: Outline
+    # Those that start on a selected line.
+    symbols: Sequence[Symbol]
+
+
+async def page(call: Call, ref: FileRef, selection: Selection, room: int) -> Page:
     """`room` counts each line's number too."""
     view = (await call.view(ref)).require_file()
-    found = await blocking(partial(_page, view, start, end_line, room))
-    lines = view.text.lines
-    after = found.more[0] if found.more else (end_line or lines.count) + 1
-    call.saw(view, [Span(lines.start(start.line), lines.start(after))])
+    found = await blocking(partial(_page, view, selection, room))
+    call.saw(view, [_span(view.text, run) for run in found.whole])
     return found
 
 
-def _page(view: View, first: Point, last: int | None, room: int) -> Page:
-    text, lines = view.text, view.text.lines
+def _page(view: View, selection: Selection, room: int) -> Page:
+    text = view.text
     try:
-        offset = first.resolve(text).span.start
+        offset = selection.start.resolve(text).span.start
     except Miss as miss:
         raise Missed([(view.name, text, miss)]) from None
+    stretches = _stretches(view, selection)
+    if selection.find is None:
+        return _filled(view, chain.from_iterable(stretches), offset, room)
+    found = _filled(view, _matching(text, stretches, selection.find), offset, room)
+    if found.lines or not stretches:
+        return found
+    searched = _span(text, range(stretches[0].start, stretches[-1].stop))
+    return Page(view, [], [], nearest=Absent(selection.find, searched).nearest(text))
+
+
+def _stretches(view: View, selection: Selection) -> list[range]:
+    """The numbers of the selected lines, in sorted runs that do not touch."""
+    count = view.text.lines.count
+    first, last = selection.start.line, min(selection.end_line or count, count)
+    extents = {
+        (max(symbol.first_line, first), min(symbol.last_line, last))
+        for name in dict.fromkeys(selection.symbols)
+        for symbol in definitions_named(view.name, view.text, name)
+    }
+    runs: list[range] = []
+    for top, bottom in sorted(extents or [(first, last)]):
+        if runs and top <= runs[-1].stop:
+            runs[-1] = range(runs[-1].start, max(runs[-1].stop, bottom + 1))
+        elif top <= bottom:
+            runs.append(range(top, bottom + 1))
+    return runs
+
+
+def _matching(text: Text, stretches: Sequence[range], wanted: str) -> Iterator[int]:
+    for stretch in stretches:
+        yield from matching_lines(Normalized(text, _span(text, stretch), ended=True), wanted)
+
+
+def _span(text: Text, lines: range) -> Span:
+    return Span(text.lines.start(lines.start), text.lines.start(lines.stop))
+
+
+def _filled(view: View, numbers: Iterable[int], offset: int, room: int) -> Page:
+    """As many of the lines as fit, with nothing from before `offset`."""
+    text, lines = view.text, view.text.lines
     rows: list[tuple[int, str]] = []
-    for line in range(first.line, min(last or lines.count, lines.count) + 1):
+    whole: list[range] = []
+    for line in numbers:
         start, end = max(offset, lines.start(line)), lines.end(line)
         length = len(f"{line}\t") + end - start
         if rows and length > room:
-            return Page(view, rows, (line, 1))
+            return Page(view, rows, whole, (line, 1))
         rows.append((line, text[start : min(end, start + room)]))
         if end - start > room:
-            return Page(view, rows, lines.position(start + room))
+            return Page(view, rows, whole, lines.position(start + room))
         room -= length + 1
-    return Page(view, rows, None)
+        first = whole.pop().start if whole and whole[-1].stop == line else line
+        whole.append(range(first, line + 1))
+    return Page(view, rows, whole)
 
 
 async def excerpt(call: Call, ref: FileRef, offset: int, length: int | None) -> Excerpt:
@@ -79,8 +146,14 @@ async def excerpt(call: Call, ref: FileRef, offset: int, length: int | None) -> 
     return Excerpt(view, text[start : lines.start(last + 1)], last if cut_short else None)
 
 
-async def outline(call: Call, ref: FileRef) -> tuple[View, Outline]:
+async def outline(call: Call, ref: FileRef, selection: Selection) -> Outlined:
     view = (await call.view(ref)).require_file()
-    found = await blocking(partial(outline_of, view.name, view.text))
+    found = await blocking(partial(_outlined, view, selection))
     call.saw(view, [])
-    return view, found
+    return found
+
+
+def _outlined(view: View, selection: Selection) -> Outlined:
+    found = outline_of(view.name, view.text)
+    selected = set(chain.from_iterable(_stretches(view, selection)))
+    return Outlined(view, found, [one for one in found.symbols if one.first_line in selected])

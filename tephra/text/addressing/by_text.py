@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
 from tephra.text.addressing import matching
@@ -70,7 +70,7 @@ class Find:
         return self.matches(old)[0].followed(old, since, new)
 
     def matches(self, text: Text) -> list[Match]:
-        scope = self.within and self.within.address.resolve(text).span
+        scope = self.within.address.resolve(text).span if self.within else None
         normalized = Normalized(text, scope, ended=bool(self.text.strip("\r\n")))
         try:
             if self.every:
@@ -80,8 +80,9 @@ class Find:
             if self.end:
                 spans = list(matching.through(normalized, spans, self.end))
         except (matching.Absent, matching.Miscounted) as miss:
-            argument = miss.argument or _ARGUMENTS[self.extent]
-            raise replace(miss, argument=argument, within=self.within and self.within.name) from None
+            miss.argument = miss.argument or _ARGUMENTS[self.extent]
+            miss.within = self.within.name if self.within else None
+            raise
         found = normalized.real(spans)
         apart = found if self.extent == "match" else _joined_by_line(text, found)
         return [Match(span, self.extent) for span in apart]

@@ -1,33 +1,63 @@
 """The reply to a read: a header, rows, and remarks in square brackets."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterable, Iterable, Iterator
 
-from tephra.engine.operations.read import Page
+from tephra.engine.operations.folder_outline import FileNames
+from tephra.engine.operations.read import Outlined, Page
 from tephra.engine.transaction.view import View
 from tephra.syntax.lookup import printed_names
-from tephra.syntax.outline import Outline
-from tephra.text.preview import line_label
+from tephra.text.preview import counted, line_label, shortened
 from tephra.tools.wording.notes import about_state
 
+_MAX_QUOTED = 200
 
-def numbered(page: Page) -> str:
+
+def numbered(page: Page, *, searched: bool) -> str:
     rows = [f"{number}\t{text}" for number, text in page.lines]
     if page.more:
         line, char = page.more
         rows.append(
             f"[More: read again with start_line={line}{f' start_char={char}' * (char > 1)}]"
         )
+    if page.nearest:
+        text, (start, end) = page.view.text, page.nearest
+        closest = shortened(text[start:end].strip(), _MAX_QUOTED)
+        rows.append(f"[No match. The closest text is at line {text.lines.at(start)}: {closest!r}]")
+    elif searched and not rows:
+        rows.append("[No match]")
     return _framed(page.view, rows)
 
 
-def outlined(view: View, outline: Outline, first: int, last: int | None, room: int) -> str:
-    """The lines, kind and name of each symbol that starts in the range."""
-    return _framed(view, _symbols(outline, first, last or view.text.lines.count, room))
+def outlined(found: Outlined, room: int) -> str:
+    """The lines, kind and name of each symbol."""
+    return _framed(found.view, _symbols(found, room))
 
 
-def _symbols(outline: Outline, first: int, last: int, room: int) -> Iterator[str]:
+async def folder_outlined(
+    folder: str, count: int, first: int, files: AsyncIterable[FileNames], room: int
+) -> str:
+    """A row for each of `count` files, from number `first` on. Tabs part the names."""
+    rows = [f"{folder.rstrip('/')}/ {counted(count, 'file')}"]
+    more = "[More: read again with outline=true start_line={}]".format
+    room -= len(rows[0]) + 1
+    async for file, names in files:
+        number = first + len(rows) - 1
+        row = "\t".join([file, *(["[no outline]"] if names is None else names)])
+        fits = room - (len(more(number + 1)) + 1) * (number < count)
+        if len(row) > fits and number > first:
+            rows.append(more(number))
+            break
+        if len(row) > fits and names:
+            whole_names = row.rfind("\t", 0, max(fits - 1, 0))
+            row = row[: max(whole_names, len(file))] + "\t…"
+        rows.append(row)
+        room -= len(row) + 1
+    return "\n".join(rows)
+
+
+def _symbols(found: Outlined, room: int) -> Iterator[str]:
+    _, outline, symbols = found
     printed = printed_names(outline)
-    symbols = [symbol for symbol in outline.symbols if first <= symbol.first_line <= last]
     for symbol in symbols:
         lines = line_label(symbol.first_line, symbol.last_line)
         row = f"{lines}\t{'  ' * symbol.depth}{printed(symbol)}"

@@ -1,0 +1,79 @@
+"""The top-level names in each of a folder's source files."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from tephra.engine.call import Call
+from tephra.errors import Refusal
+from tephra.imports.walk import walk
+from tephra.syntax.languages import language_of
+from tephra.syntax.lookup import printed_names
+from tephra.syntax.outline import outline_of
+from tephra.syntax.symbols import Symbol
+from tephra.text.text import Text
+from tephra.workspace.threads import blocking
+
+_SHEBANG_BYTES = 200
+
+
+class FileNames(NamedTuple):
+    file: str
+    # Each can be sent back as a symbol. None if the file cannot be read or parsed.
+    names: list[str] | None
+
+
+async def source_files(call: Call, folder: Path) -> list[Path]:
+    """Those in a known language that git does not ignore. A folder's own files come first."""
+    await call.engine.workspace.editors_ready()
+    opened = [buffer.path for buffer in call.engine.workspace.buffers_within([folder])]
+
+    def look() -> list[Path]:
+        never_saved = (one for one in opened if language_of(one.name) and not os.path.exists(one))
+        return sorted({*_on_disk(folder), *never_saved}, key=lambda p: (p.parent.parts, p.name))
+
+    return await blocking(look)
+
+
+async def names_in(call: Call, path: Path) -> FileNames:
+    """In its live text. This shows no line of it, so the session has not seen the file."""
+    ref = call.session.file_at(path)
+    try:
+        view = await call.view(ref)
+        return FileNames(ref.name, await blocking(partial(_top_level, ref.name, view.text)))
+    except Refusal:
+        return FileNames(ref.name, None)
+
+
+def _on_disk(root: Path) -> Iterator[Path]:
+    for folder in walk(root):
+        for name in folder.files:
+            known = language_of(name) or ("." not in name and _is_script(folder.path + name))
+            if known and folder.keeps(name):
+                yield Path(folder.path, name)
+
+
+def _is_script(path: str) -> bool:
+    with suppress(OSError), open(path, "rb") as file:
+        return bool(language_of("", Text.of(file.read(_SHEBANG_BYTES).decode("latin-1"))))
+    return False
+
+
+def _top_level(file: str, text: Text) -> list[str]:
+    outline = outline_of(file, text)
+    printed = printed_names(outline)
+
+    def name(symbol: Symbol) -> str:
+        plain = printed(symbol).removeprefix(f"{symbol.kind} ")
+        return plain if outline.named(plain) == [symbol] else printed(symbol)
+
+    return list(dict.fromkeys(name(one) for one in outline.symbols if _is_top_level(one)))
+
+
+def _is_top_level(symbol: Symbol) -> bool:
+    """A namespace often holds a whole file, so it does not count as a level."""
+    parent = symbol.parent
+    return parent is None or (parent.kind == "namespace" and _is_top_level(parent))
