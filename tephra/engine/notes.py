@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
+
+LeadFate = Literal["kept", "replaced", "removed"]
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,21 @@ class LeftAddedLines(Note):
 
 class CarriedEdits(Note):
     """Moved text went back with the edits that were made to it in this file."""
+
+
+@dataclass(frozen=True)
+class LeadsHandled(Note):
+    """What became of the comments and decorators above symbols that were replaced."""
+
+    fate: LeadFate
+    symbols: Sequence[str]
+
+
+@dataclass(frozen=True)
+class MatchesLeft(Note):
+    """They appeared after the text that `all` was meant for."""
+
+    count: int
 
 
 class ReplacedNothing(Note):

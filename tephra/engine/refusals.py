@@ -34,7 +34,7 @@ class NotApproved(Refusal):
 
 @dataclass
 class OverLimit(Refusal):
-    what: Literal["slots", "paste", "replacements", "search"]
+    what: Literal["slots", "paste", "replacements", "search", "find"]
     amount: int
     limit: int
 

@@ -59,10 +59,10 @@ class Folder:
 _known: dict[str, Folder] = {}
 
 
-def walk(root: Path) -> Iterator[Folder]:
+def walk(root: Path, project: Path | None = None) -> Iterator[Folder]:
     """Links are not followed. What they lead to is found in its own place, if that is in a root."""
     top = os.path.join(root, "")
-    pending = [(top, _rules_above(root))]
+    pending = [(top, _rules_above(root, project))]
     while pending:
         path, rules = pending.pop()
         try:
@@ -97,16 +97,15 @@ def _folder(path: str, rules: Rules) -> Folder:
     return folder
 
 
-def _rules_above(root: Path) -> Rules:
-    """Those of the repository that holds the root, unless they ignore the root itself."""
+def _rules_above(root: Path, project: Path | None) -> Rules:
+    """Those of the repository or else the project that holds the root, unless they ignore it."""
+    folders = [root, *root.parents]
+    top = next((one for one in folders if os.path.exists(one / ".git")), project or root)
     rules: Rules = ()
-    for folder in (root, *root.parents):
-        path = os.path.join(folder, "")
-        rules += _rules_in(path, ".gitignore") if folder != root else ()
-        if os.path.exists(path + ".git"):
-            rules += _rules_in(path, ".git/info/exclude")
-            return () if folder != root and _is_ignored(os.path.join(root, ""), rules) else rules
-    return ()
+    for folder in folders[1 : folders.index(top) + 1]:
+        rules += _rules_in(os.path.join(folder, ""), ".gitignore")
+    rules += _rules_in(os.path.join(top, ""), ".git/info/exclude")
+    return () if top != root and _is_ignored(os.path.join(root, ""), rules) else rules
 
 
 def _rules_in(folder: str, name: str) -> Rules:

@@ -62,7 +62,8 @@ def fitted(
         if not at_line_start and not place.layout:
             raise TephraError(
                 "invalid_argument",
-                f"{file}:{text.lines.at(start)}: indent is for whole lines, so send char 1.",
+                f"{file}:{text.lines.at(start)}: indent is for whole lines, so send char 1 or, "
+                "with find, whole_lines.",
             )
         clips = [_indented(file, text, place, clip, indent) for clip in clips]
     if place.layout and language:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tephra.text.addressing.address import Place
-from tephra.text.placement.layout import Layout
+from tephra.text.placement.layout import Layout, is_blank
 from tephra.text.text import Breaks, Text, width
 
 
@@ -45,6 +45,12 @@ class Clip:
         """Its lines, with their endings."""
         *ended, rest = self.text.split(self._line_break)
         return [line + self._line_break for line in ended] + [rest] * bool(rest)
+
+    def trimmed(self) -> Clip:
+        """Without the blank lines at its ends. It must have some text."""
+        lines = self.split()
+        filled = [number for number, line in enumerate(lines) if not is_blank(line)]
+        return replace(self, text="".join(lines[filled[0] : filled[-1] + 1]), in_strings=None)
 
     def with_endings(self, ending: str) -> Clip:
         plain = self.text.replace("\r" if self.cr_lines else "\r\n", "\n")

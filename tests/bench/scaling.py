@@ -29,6 +29,26 @@ def scaling(scratch):
             )
 
 
+def occurrences(scratch):
+    """One target with `all`, over 10,000 and 100,000 occurrences."""
+    with staged(scratch) as stage, stage.agent() as agent:
+
+        def time_of(count, ending, attempt):
+            text = "".join(f"old {n}{ending}" for n in range(count))
+            path = stage.write(f"{count}-{len(ending)}-{attempt}.txt", text)
+            targets = [{"find": "old", "all": True, "text": "fresh"}]
+            elapsed = milliseconds(partial(agent.call, "paste", file=path.name, targets=targets))
+            assert path.read_bytes() == text.replace("old", "fresh").encode()
+            return elapsed
+
+        for shape, ending in (("", "\r\n"), (", one line", " ")):
+            small, large = (
+                median(time_of(count, ending, attempt) for attempt in range(3))
+                for count in (10_000, 100_000)
+            )
+            yield Row(f"10 × the occurrences{shape}: time", large, "ms", small, "a tenth", 12)
+
+
 def _cost(scratch, size, ranges, one_line, failing):
     """The median time of one cut, on a file that the hub has not seen, and its peak memory."""
     count = size // ITEM

@@ -6,6 +6,7 @@ import pytest
 
 from tests.e2e.cases.addresses import ANCHORS, POSITIONS
 from tests.e2e.cases.arguments import ARGUMENTS, PATHS
+from tests.e2e.cases.by_text import BY_TEXT
 from tests.e2e.cases.edits import LAST_LINES, MOVES, PASTES, SLOTS
 from tests.e2e.cases.raw_bytes import RAW_BYTES
 from tests.support import NEOVIM, VS_CODE, Project
@@ -13,6 +14,7 @@ from tests.support.cases import check
 from tests.support.ways_in import HttpServer, ShellAgent
 
 EVERYWHERE = [*POSITIONS, *ANCHORS, *SLOTS, *PASTES, *MOVES, *LAST_LINES, *ARGUMENTS, *PATHS]
+EVERYWHERE += BY_TEXT
 
 # A refusal never reaches the editor, so one editor is enough for those.
 ACCEPTED = [case for case in EVERYWHERE if case.error is None]

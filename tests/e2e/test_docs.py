@@ -70,12 +70,20 @@ async def test_the_workflows(agent, project):
 
 
 async def test_the_server_s_instructions(agent, project):
-    by_symbol, by_lines = (arguments for _, arguments, _ in calls(TOOLS.instructions))
+    by_symbol, by_text, by_lines = (arguments for _, arguments, _ in calls(TOOLS.instructions))
     project.write("a.py", f"{PARSER}\n\n{TOKENIZE}")
     project.write("lexer.py", "import re\n")
     await agent.call("move", **by_symbol)
     assert project.text("a.py") == PARSER
     assert project.text("lexer.py") == f"import re\n\n\n{TOKENIZE}"
+
+    debug = "if DEBUG:\n    log()\n    dump(tree)\n"
+    parser = "class Parser:\n    def peek(self):\n        return 1\n"
+    project.write("a.py", f"import os\n{debug}f(tok_id, tok_id)\n{parser}")
+    await agent.call("paste", **by_text)
+    assert project.text("a.py") == (
+        "import os\nimport re\nf(kind, kind)\nclass Parser:\n    def peek(self): ...\n"
+    )
 
     parse = "def parse():\n" + "    step()\n" * 10 + "    return tree\n"
     project.write("a.py", "#\n" * 9 + parse)

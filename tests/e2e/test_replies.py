@@ -29,7 +29,7 @@ async def test_the_tool_list_is_small_and_plain(era, new_agent):
     assert (agent.client.protocol_version >= "2026") == (era == "discovery")
     listing = await agent.client.list_tools()
     assert {tool.name for tool in listing.tools} == CORE_TOOLS
-    assert len(listing.model_dump_json(by_alias=True, exclude_none=True)) < 9000
+    assert len(listing.model_dump_json(by_alias=True, exclude_none=True)) < 8000
     for tool in listing.tools:
         # Agent clients cut longer descriptions, and choke on these parts of JSON Schema.
         assert 0 < len(tool.description.encode()) <= 2048

@@ -16,3 +16,8 @@ def scene(tmp_path):
     scene = Scene(tmp_path)
     yield scene
     scene.close()
+
+
+@pytest.fixture
+def call(scene):
+    return scene.agent()

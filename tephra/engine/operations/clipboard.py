@@ -1,6 +1,6 @@
 """Copy, cut and paste."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple, Self
@@ -11,6 +11,7 @@ from tephra.engine.notes import Note
 from tephra.engine.operations.edits import Source, Target, spliced, take
 from tephra.engine.operations.imports import ImportReport, Imports
 from tephra.engine.operations.slot_imports import PastedText, bring_imports
+from tephra.engine.operations.targets import Located, locate_targets
 from tephra.engine.refusals import OverLimit
 from tephra.engine.slots import MAX_SLOT_BYTES, Slot
 from tephra.engine.transaction.locate import locate
@@ -20,11 +21,14 @@ from tephra.engine.transaction.transaction import Transaction
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.syntax.fitting import with_strings
-from tephra.text.addressing.address import Place
+from tephra.text.addressing.by_text import Find
 from tephra.text.placement.splice import Splice
 
 # Removed text beyond this is handed back in a slot rather than in the reply.
 MAX_REMOVED_SHOWN = 4_000
+# Where a symbol or quoted text named it, its two ends show that it was the right text.
+_MAX_NAMED_SHOWN, _END_LENGTH = 300, 60
+_MAX_REMOVED_MATCHES = 3
 
 
 class Taken(NamedTuple):
@@ -46,6 +50,9 @@ class Removed(NamedTuple):
 
 class Pasted(NamedTuple):
     removed: Sequence[Removed]
+    places: int
+    # Whether every target replaced text that it found by `find`.
+    substituted: bool
     imports: ImportReport | None = None
 
 
@@ -82,28 +89,27 @@ async def paste(
     fillers = {slot.filled_by for slot in held.values()}
     fed_by = fillers.pop() if len(fillers) == 1 else None
     clips = [held[t.content].clip if isinstance(t.content, str) else t.content for t in targets]
-    if (volume := sum(len(clip.text) for clip in clips)) > MAX_SLOT_BYTES:
-        raise OverLimit("paste", volume, MAX_SLOT_BYTES)
+    _refuse_volume(sum(len(clip.text) for clip in clips))
+    substituted = all(isinstance(t.address, Find) and t.address.is_range for t in targets)
     mending = Imports(call)
 
     def planner(views: Views) -> Plan[Pasted]:
-        places = locate([target.request(views) for target in targets])
+        located, notes = locate_targets(views, targets, clips)
+        _refuse_volume(sum(len(one.clip.text) * len(one.places) for one in located))
         knowing_strings = cache(with_strings)
         splices: dict[View, list[Splice]] = {}
         pasted: list[PastedText] = []
         removed: list[Removed] = []
         slots: dict[str, Slot] = {}
-        for target, place, clip in zip(targets, places, clips, strict=True):
-            view = views[target.ref]
-            if target.indent is not None:
-                origin = held[target.content].source.name if isinstance(target.content, str) else ""
-                clip = knowing_strings(clip, origin, view.name)
-            splices.setdefault(view, []).append(splice := target.splice(view, place, [clip]))
+        for one in located:
+            target, clip, view, places = one
             slot = held[target.content] if isinstance(target.content, str) else None
-            pasted.append(PastedText(view, splice, slot))
-            if place.span.start < place.span.end:
-                removed.append(_removed(call, view, place, slots))
-        notes: list[Note] = []
+            if target.indent is not None:
+                clip = knowing_strings(clip, slot.source.name if slot else "", view.name)
+            made = [target.splice(view, place, [clip]) for place in places]
+            splices.setdefault(view, []).extend(made)
+            pasted += [PastedText(view, splice, slot) for splice in made if splice.clips]
+            removed += _removed(call, one, slots)
         role = Role.DESTINATION if fed_by else Role.OTHER
         changes = [
             spliced(view, in_file, role, notes, keep_endings=keep_endings)
@@ -111,10 +117,10 @@ async def paste(
         ]
         # Files that only gain text go first, in case the call carries text from one to another.
         changes.sort(key=lambda one: any(edit.old for edit in one.change.edits))
-        facts = Pasted(removed)
+        facts = Pasted(removed, sum(len(one.places) for one in located), substituted)
         if imports:
             mended = mending.mend(views, changes, partial(bring_imports, pasted, changes))
-            facts = Pasted(removed, mending.report(mended, changes))
+            facts = facts._replace(imports=mending.report(mended, changes))
             changes = mending.changes(views, changes, mended)
         return Plan(Kind.PASTE, facts, changes, slots=slots, notes=notes, fed_by=fed_by)
 
@@ -122,12 +128,21 @@ async def paste(
         return await Transaction(call, planner, [target.ref for target in targets]).run()
 
 
-def _removed(call: Call, view: View, place: Place, slots: dict[str, Slot]) -> Removed:
-    start, end = place.span
-    truncated, name = end - start > MAX_REMOVED_SHOWN, None
-    if truncated and not call.dry_run:
-        name = call.session.slots.unused_name("removed")
-        slots[name] = replace(take(view, place, call.tool), automatic=True)
-    return Removed(
-        view.name, view.text[start : min(end, start + MAX_REMOVED_SHOWN)], truncated, name
-    )
+def _refuse_volume(characters: int) -> None:
+    if characters > MAX_SLOT_BYTES:
+        raise OverLimit("paste", characters, MAX_SLOT_BYTES)
+
+
+def _removed(call: Call, located: Located, slots: dict[str, Slot]) -> Iterator[Removed]:
+    """What a target replaces: with `all`, only the first few texts that differ."""
+    target, _, view, places = located
+    first = {view.text[slice(*place.span)]: place for place in places[:_MAX_REMOVED_MATCHES]}
+    for text, place in first.items():
+        shown, name = text[:MAX_REMOVED_SHOWN], None
+        if not target.address.positional and len(text) > _MAX_NAMED_SHOWN:
+            shown = f"{text[:_END_LENGTH]} … {text[-_END_LENGTH:]}"
+        if shown != text and not call.dry_run:
+            name = call.session.slots.unused_name("removed")
+            slots[name] = replace(take(view, place, call.tool), automatic=True)
+        if text:
+            yield Removed(view.name, shown, shown != text, name)

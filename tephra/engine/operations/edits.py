@@ -9,17 +9,19 @@ from typing import NamedTuple
 
 from tephra.engine.history.operation import Role
 from tephra.engine.notes import BeforeIndentation, EndingAdded, EndingsConverted, LeftBehind, Note
-from tephra.engine.refusals import SlotUsedTwice
+from tephra.engine.refusals import OverLimit, SlotUsedTwice
 from tephra.engine.slots import DEFAULT_SLOT, Slot, refuse_overflow
 from tephra.engine.transaction.locate import Request
 from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.imports.mender import Taken
+from tephra.syntax.addresses import SymbolRange
 from tephra.syntax.commas import with_commas
 from tephra.syntax.fitting import fitted, with_strings_from
 from tephra.syntax.left_behind import left_behind
 from tephra.text.addressing.address import Address, Place
+from tephra.text.addressing.by_text import Find
 from tephra.text.addressing.whole_lines import on_its_line
 from tephra.text.change import Change
 from tephra.text.clip import Clip
@@ -30,6 +32,8 @@ from tephra.text.placement.splice import Splice, Splicer
 from tephra.workspace.disk import refuse_oversize
 from tephra.workspace.snapshot import FileRef
 
+# Each address by text reads its whole file, so a call costs the product of the two.
+MAX_SCANNED = 4_000_000_000
 _MAX_INDENTATION_NOTES = 3
 # A slot does not hold on to a longer source than this.
 _MAX_ORIGIN_LENGTH = 1_000_000
@@ -67,7 +71,9 @@ class Source:
         return [views[one.ref] for one in self.ranges]
 
     def requests(self, views: Views) -> list[Request]:
-        return [Request(views[one.ref].require_file(), one.address, one.rev) for one in self.ranges]
+        found = [Request(views[r.ref].require_file(), r.address, r.rev) for r in self.ranges]
+        refuse_long_search(found)
+        return found
 
     def take(
         self, views: Views, places: Sequence[Place], tool: str, *, to_indent: bool = False
@@ -93,6 +99,13 @@ class Target:
     # Make the file if it is missing.
     create: bool = False
 
+    @property
+    def replaces_unquoted(self) -> bool:
+        """Whether it overwrites text that the call neither quotes nor gives the lines of."""
+        if isinstance(address := self.address, Find):
+            return address.extent == "lines" or address.end is not None
+        return isinstance(address, SymbolRange)
+
     def request(self, views: Views) -> Request:
         view = views[self.ref]
         if not self.create:
@@ -102,7 +115,20 @@ class Target:
     def splice(self, view: View, place: Place, clips: Sequence[Clip]) -> Splice:
         if place.displaced and clips[-1].terminated:
             place = replace(place, span=on_its_line(place.span, view.text))
-        return fitted(view.name, view.text, place, clips, self.indent)
+        if not isinstance(self.address, SymbolRange):
+            return fitted(view.name, view.text, place, clips, self.indent)
+        if all(is_blank(clip.text) for clip in clips):
+            return Splice(place)
+        splice = fitted(view.name, view.text, place, clips, self.indent)
+        # A new definition sits just where the old one did, so no blank lines are adjusted.
+        layout = splice.place.layout and replace(splice.place.layout, inline=True)
+        return Splice(replace(splice.place, layout=layout), [c.trimmed() for c in splice.clips])
+
+
+def refuse_long_search(requests: Sequence[Request]) -> None:
+    scanned = sum(len(one.view.text) for one in requests if isinstance(one.address, Find))
+    if scanned > MAX_SCANNED:
+        raise OverLimit("find", scanned, MAX_SCANNED)
 
 
 def take(view: View, place: Place, tool: str, *, to_indent: bool = False) -> Slot:

@@ -31,9 +31,12 @@ async def source_files(call: Call, folder: Path) -> list[Path]:
     await call.engine.workspace.editors_ready()
     opened = [buffer.path for buffer in call.engine.workspace.buffers_within([folder])]
 
+    root = next(one for one in call.session.roots.folders if folder.is_relative_to(one))
+
     def look() -> list[Path]:
         never_saved = (one for one in opened if language_of(one.name) and not os.path.exists(one))
-        return sorted({*_on_disk(folder), *never_saved}, key=lambda p: (p.parent.parts, p.name))
+        paths = {*_on_disk(folder, root), *never_saved}
+        return sorted(paths, key=lambda path: (path.parent.parts, path.name))
 
     return await blocking(look)
 
@@ -48,8 +51,8 @@ async def names_in(call: Call, path: Path) -> FileNames:
         return FileNames(ref.name, None)
 
 
-def _on_disk(root: Path) -> Iterator[Path]:
-    for folder in walk(root):
+def _on_disk(top: Path, root: Path) -> Iterator[Path]:
+    for folder in walk(top, root):
         for name in folder.files:
             known = language_of(name) or ("." not in name and _is_script(folder.path + name))
             if known and folder.keeps(name):

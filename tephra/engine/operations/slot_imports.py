@@ -28,7 +28,7 @@ def bring_imports(
         by_file.setdefault(one.view, []).append(one)
     arrivals = []
     for change in changes:
-        to, in_file = change.view.path, by_file[change.view]
+        to, in_file = change.view.path, by_file.get(change.view, [])
         spans = placed_spans(change.change, [one.splice.clips[0].text for one in in_file])
         for (_, _, slot), span in zip(in_file, spans, strict=True):
             if slot is None or span is None:

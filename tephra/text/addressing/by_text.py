@@ -63,6 +63,10 @@ class Find:
     # Only `matches` gives them all. As an address, it must occur once.
     every: bool = False
 
+    @property
+    def is_range(self) -> bool:
+        return self.extent in ("match", "lines")
+
     def resolve(self, text: Text) -> Place:
         return self.matches(text)[0].resolve(text)
 

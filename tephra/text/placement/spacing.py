@@ -88,12 +88,10 @@ class _Arrival:
     def of(cls, clip: Clip, beside: Layout) -> _Arrival:
         if clip.layout:
             return cls(clip, clip.layout, beside)
-        lines = clip.split()
-        filled = [number for number, line in enumerate(lines) if not is_blank(line)]
-        lines = lines[filled[0] : filled[-1] + 1]
-        value = beside.ends_with_value and len(lines) == 1
+        clip = clip.trimmed()
+        value = beside.ends_with_value and clip.line_count == 1
         own = Layout(beside.margin, value, value, beside.spacing)
-        return cls(replace(clip, text="".join(lines), whole_lines=True), own, beside)
+        return cls(replace(clip, whole_lines=True), own, beside)
 
     def gap(self, *, values: bool) -> int:
         """The destination's gap, or else the source's, or else the language's usual one."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -12,9 +12,11 @@ from tephra.engine.operations.edits import Source, SourceRange, Target
 from tephra.engine.operations.move import move as move_text
 from tephra.engine.operations.move import move_entry
 from tephra.engine.slots import DEFAULT_SLOT
+from tephra.engine.transaction.outcome import Outcome
 from tephra.errors import TephraError
 from tephra.text.clip import Clip
 from tephra.tools.addresses import (
+    AddressArguments,
     DestinationArguments,
     PointArguments,
     RangeArguments,
@@ -57,7 +59,7 @@ class Move(Placing, Taking):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.ranges and self.to.only_file:
-            raise ValueError("to needs exactly one of before_symbol, after_symbol, at and line")
+            raise ValueError(f"to needs exactly one of {', '.join(self.to.ways)}")
         if not self.ranges and not (self.file and self.to.only_file):
             raise ValueError("send ranges or, to move a whole file, file and a to with only file")
         if not self.ranges and (self.rev or self.encoding):
@@ -79,47 +81,43 @@ class Peek(Arguments):
 
 @TOOLS.tool("copy", Copy, Effect.READS)
 async def copy(call: Call, given: Copy) -> Reply:
-    """Copy ranges into slots, to paste without retyping. Ranges are as in move. One needs no slot
-    name; several need one each. Slots named @x are shared with the user and other agents."""
-    return result(await clipboard.copy(call, _source(call, given, given.ranges, DEFAULT_SLOT)))
+    """Copy ranges, as in move, into slots to paste. Several need a slot name each. Slots named @x
+    are shared with the user and other agents."""
+    source = _source(call, given, given.ranges, DEFAULT_SLOT)
+    return _result(await clipboard.copy(call, source), given.ranges)
 
 
 @TOOLS.tool("cut", Cut, Effect.WRITES)
 async def cut(call: Call, given: Cut) -> Reply:
-    """Remove ranges, keeping them in slots. Ranges are as in move; several need a slot each.
-    To put the text in one other place, use move. To just delete, paste text:"" over it."""
-    return result(await clipboard.cut(call, _source(call, given, given.ranges, DEFAULT_SLOT)))
+    """As copy, but removes the ranges. To put them in one other place, use move."""
+    source = _source(call, given, given.ranges, DEFAULT_SLOT)
+    return _result(await clipboard.cut(call, source), given.ranges)
 
 
 @TOOLS.tool("paste", Paste, Effect.WRITES)
 async def paste(call: Call, given: Paste) -> Reply:
-    """Insert a slot, or literal text, at targets in one or more files; all or nothing. A target
-    is before_symbol, after_symbol or at, and may have indent, as in move. Or it
-    inserts before (line, char); with end_line, end_char or whole_lines it replaces that range.
-    expect (required with line) is the first few characters there, or the last few before; on an
-    empty line, a newline. With neither slot nor text, it pastes the last unnamed copy or cut.
-    Targets at one place land in the order listed. At line or at, only symbols get blank lines
-    around them. Coordinates refer to the text before the call. create makes missing files.
-    imports:true brings a slot's imports along."""
-    targets = _targets(call, given, given.targets)
-    keep = given.eol == "keep"
-    return result(await clipboard.paste(call, targets, keep_endings=keep, imports=given.imports))
+    """Edit files, all or nothing: put text, or a slot (by default the last unnamed one), at each
+    target. text:"" deletes. symbol replaces a definition; comments and decorators above it stay
+    unless the text starts with its own. find replaces that text, as a range in move; all:true,
+    every occurrence. To insert, use a place as in move's `to`. line with end_line, end_char or
+    whole_lines replaces that range. Addresses refer to the text before the call, or to rev, and
+    targets at one place land in the order listed. imports:true brings a slot's imports."""
+    targets, keep = _targets(call, given, given.targets), given.eol == "keep"
+    outcome = await clipboard.paste(call, targets, keep_endings=keep, imports=given.imports)
+    return _result(outcome, given.targets)
 
 
 @TOOLS.tool("move", Move, Effect.WRITES)
 async def move(call: Call, given: Move) -> Reply:
-    """Move code or text, in this file or to another, instead of retyping it. Prefer symbols, which
-    need no read: a range {symbol:"Class.method"} (a bare name if unique, or a Markdown heading)
-    takes the definition with its comments and decorators, and end_symbol extends it through a
-    later one. Among overloads, "name@42" is the one at line 42. `to` is before_symbol,
-    after_symbol or at; blank lines around symbols are kept tidy. indent:"auto" re-indents for the
-    new place. Otherwise give both start_line and end_line, and text lands before `to`. Lines
-    and chars count from 1, ends included; whole_lines takes the line endings too. expect
-    (required with lines) is the first few characters at a range or at `to`.
-    Add expect_end, its last few characters, to a long range. Coordinates
-    refer to the text before the call, or to rev. create makes a missing file; dry_run gives a
-    diff. Send imports:true for code: it mends imports in the whole project. With no ranges, and
-    only file in `to`, a whole file or folder moves."""
+    """Move code or text instead of retyping it. A range is one of: symbol ("Class.method", a
+    heading or a key path; "name@42" is the one at line 42), with its comments and decorators,
+    through end_symbol; find, literal text that occurs once in the file or in the symbol `within`,
+    through the next find_end; start_line to end_line, from 1, inclusive. whole_lines takes the
+    whole lines. `to` is before_symbol, after_symbol, before_text or after_text (the line that
+    holds it), at, or before line and char. Line numbers need expect, the first few characters
+    there; add expect_end, the last few, to a long range. indent is "auto" or columns. create makes
+    a missing file; dry_run gives a diff. Send imports:true for code: it mends imports in the whole
+    project. With no ranges, and only file in `to`, a whole file or folder moves."""
     if given.ranges is None:
         assert given.file and given.to.file
         old, new = map(call.session.roots.entry, (given.file, given.to.file))
@@ -128,7 +126,8 @@ async def move(call: Call, given: Move) -> Reply:
         return result(await move_entry(call, old, new, imports=given.imports))
     (to,) = _targets(call, given, [given.to])
     source, keep = _source(call, given, given.ranges, None), given.eol == "keep"
-    return result(await move_text(call, source, to, keep_endings=keep, imports=given.imports))
+    outcome = await move_text(call, source, to, keep_endings=keep, imports=given.imports)
+    return _result(outcome, given.ranges)
 
 
 @TOOLS.tool("peek", Peek, Effect.READS)
@@ -146,6 +145,10 @@ async def peek(call: Call, given: Peek) -> Reply:
         "text": clip.text[: given.max_chars],
         "truncated": len(clip.text) > given.max_chars,
     }
+
+
+def _result(outcome: Outcome[Any], addresses: Sequence[AddressArguments]) -> Reply:
+    return result(outcome, brief=any(one.searches for one in addresses))
 
 
 def _source(

@@ -44,7 +44,9 @@ def block_missed(refusal: BlockMissed) -> TephraError:
     if isinstance(miss, Absent):
         advice, details = _closest(text, miss, refusal.nearest)
         message = f"old_string does not occur in {file}. {advice}"
-        return TephraError("expect_mismatch", message, file=file, matches=0, locations=[], **details)
+        return TephraError(
+            "expect_mismatch", message, file=file, matches=0, locations=[], **details
+        )
     return TephraError(
         "expect_mismatch",
         f"old_string occurs {counted(miss.found, 'time')} in {file}, not {miss.expected:,}: "

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from tephra.engine import notes
 from tephra.engine.history.operation import Operation
-from tephra.text.preview import shortened
+from tephra.text.preview import counted, shortened
+from tephra.tools.wording.summaries import listed
 from tephra.workspace.snapshot import Snapshot
 
 _MAX_NAMES = 5
@@ -64,6 +65,11 @@ def _sentence(note: notes.Note, has_paste: bool) -> str:
             return (
                 f"The ranges went to {file} in their old order, so that {name} comes before its use"
             )
+        case notes.LeadsHandled(file, fate, symbols):
+            names = listed(list(map(shortened, symbols)), "symbol")
+            return f"{fate.capitalize()} the comments and decorators above {names} in {file}"
+        case notes.MatchesLeft(file, count):
+            return f"{file} has since gained {counted(count, 'occurrence')}, which all left alone"
         case notes.ReplacedNothing(file):
             return (
                 f"A replacement in {file} changed nothing: the old and new text are the same, or "

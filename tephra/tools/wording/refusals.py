@@ -81,6 +81,8 @@ _LIMITS = {
     "reuse the names of slots that you no longer need.",
     "paste": "One call may paste {limit:,} characters in all, not {amount:,}.",
     "replacements": "The call makes {amount:,} replacements; the limit is {limit:,}. Split it.",
+    "find": "Each address by text searches its whole file, {amount:,} characters in all; the limit "
+    "is {limit:,}. Split the call.",
     "search": "Each edit searches its whole file, {amount:,} characters in all; the limit is "
     "{limit:,}. Split the call.",
 }

@@ -32,6 +32,9 @@ def _sentence(outcome: Outcome[Any]) -> str:
     match outcome.facts:
         case Taken(ranges):
             return _taken("Cut" if outcome.plan.kind is Kind.CUT else "Copied", ranges)
+        case Pasted(places=places, substituted=True) if any(one.change for one in outcome.files):
+            files = [one.view.name for one in outcome.files if one.role is not Role.IMPORTER]
+            return f"Replaced text at {counted(places, 'place')} in {listed(files, 'file')}"
         case Pasted():
             return _pasted([one for one in outcome.files if one.role is not Role.IMPORTER])
         case Moved(ranges, destination, _, arrived):
