@@ -62,6 +62,9 @@ async def test_the_workflows(agent, project):
         assert cut_down(reply, shown) == shown
 
     imports, load, save, total, main = shop.split("\n\n\n")
+    total = total[: total.index("sum(")] + "len(items)"
+    load, save = load.replace("path", "name"), save.replace("path", "name")
+    save += "\n        file.flush()"
     assert project.text("prices.py") == f"{header}{total}\n"
     assert project.text("storage.py") == f"{header}{imports}\n\n\n{load}\n\n\n{save}\n"
     assert project.text("shop.py") == (
