@@ -168,7 +168,9 @@ def test_the_reply_does_not_grow_with_the_places(scene, call):
     assert len(call("paste", targets=everywhere, dry_run=True)["diff"]) <= 20_000
     pasted = call("paste", targets=everywhere)
     assert (moved["count"], pasted["count"], pasted["more_files"]) == (50, 4_800, 45)
-    assert max(len(json.dumps(one, separators=",:")) for one in (moved, pasted)) < 1_500
+    undone = call("undo")
+    replies = moved, pasted, undone, call("undo", op=undone["op"])
+    assert max(len(json.dumps(one, separators=",:")) for one in replies) < 1_500
 
 
 def test_a_long_block_shows_its_ends_and_goes_into_a_slot(scene, call):

@@ -84,6 +84,8 @@ class Operation:
     undoes: Sequence[Operation] = ()
     # For a paste: the operation that filled its slots, if one filled them all.
     fed_by: Operation | None = None
+    # It took every occurrence of some text, or undid an operation that did.
+    sweeping: bool = False
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @property

@@ -90,6 +90,7 @@ async def paste(
     fed_by = fillers.pop() if len(fillers) == 1 else None
     clips = [held[t.content].clip if isinstance(t.content, str) else t.content for t in targets]
     _refuse_volume(sum(len(clip.text) for clip in clips))
+    sweeping = any(isinstance(t.address, Find) and t.address.every for t in targets)
     substituted = all(isinstance(t.address, Find) and t.address.is_range for t in targets)
     mending = Imports(call)
 
@@ -122,7 +123,9 @@ async def paste(
             mended = mending.mend(views, changes, partial(bring_imports, pasted, changes))
             facts = facts._replace(imports=mending.report(mended, changes))
             changes = mending.changes(views, changes, mended)
-        return Plan(Kind.PASTE, facts, changes, slots=slots, notes=notes, fed_by=fed_by)
+        return Plan(
+            Kind.PASTE, facts, changes, slots=slots, notes=notes, fed_by=fed_by, sweeping=sweeping
+        )
 
     with mending:
         return await Transaction(call, planner, [target.ref for target in targets]).run()

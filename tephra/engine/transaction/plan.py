@@ -46,6 +46,8 @@ class Plan(Generic[Facts]):
     partial: bool = False
     # For a paste: the operation that filled its slots, if one filled them all.
     fed_by: Operation | None = None
+    # It takes every occurrence of some text, so it may have far more places than the call names.
+    sweeping: bool = False
 
     @property
     def writes(self) -> list[Write]:

@@ -180,6 +180,7 @@ class Transaction(Generic[Facts]):
         distinct = list(dict.fromkeys(paths))
         operation = self._engine.new_operation(self._session, self._call.tool, plan.kind, distinct)
         operation.fed_by, operation.partial = plan.fed_by, plan.partial
+        operation.sweeping = plan.sweeping or any(one.sweeping for one in plan.undoes)
         return operation
 
     def _part(self, written: Written) -> Part:
