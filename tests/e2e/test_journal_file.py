@@ -17,6 +17,7 @@ from tests.support.hub import PATIENCE
 from tests.support.journal import Journal
 
 VERSION_1 = Path(__file__).parent.parent / "fixtures" / "journal-v1.db"
+VERSION_2 = VERSION_1.with_name("journal-v2.db")
 TABLES = ("sessions", "operations", "slots", "files", "steps", "edits", "parts")
 
 
@@ -218,3 +219,27 @@ async def test_a_journal_of_version_1_resumes(private_hub, journal, project, new
         "a.py": "# by hand\r\nimport os\r\ndef é():\r\n    pass\r\n".encode(),
         "b.py": b"x = 1\ny = 2\n",
     }
+
+
+async def test_a_journal_of_version_2_resumes(private_hub, journal, project, new_agent):
+    """It was made in /project: a move, a rename, a conversion, a new folder, and an undone copy."""
+    shutil.copy(VERSION_2, journal.path)
+    journal.sql("UPDATE sessions SET last_active = ?", ago(0))
+    paths = ("operations.paths", "slots.source", "files.path", "parts.path")
+    for column in (*paths, "file_parts.path", "file_parts.arguments"):
+        table, name = column.split(".")
+        moved = f"replace({name}, '/project', ?)"
+        journal.sql(f"UPDATE {table} SET {name} = {moved}", str(project.root))
+    project.write("a.py", b'x = "\xe9"\n')
+    project.write("new/c.py", "y = 1\r\n\r\n\r\ndef f():\r\n    pass\r\n")
+    (project / "empty").mkdir()
+
+    agent = await new_agent(*journal.flags())
+    assert await agent.slot("function") == "def f():\n    pass\n"
+    await agent.undo((await agent.history())[0]["op"])
+    assert project.bytes("d.py") == project.bytes("a.py")
+    for _ in range(5):
+        await agent.undo()
+    assert sorted(path.name for path in project.root.iterdir()) == ["a.py", "b.py"]
+    assert project.text("a.py") == 'x = "é"\n\n\ndef f():\n    pass\n'
+    assert project.text("b.py") == "y = 1\r\n"
