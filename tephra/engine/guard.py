@@ -17,7 +17,6 @@ from tephra.text.change import Change, Span
 from tephra.text.text import Text
 from tephra.workspace.document import Document
 from tephra.workspace.snapshot import Snapshot
-from tephra.workspace.writer import Written
 
 # These bound the cost of an edit. Beyond them, the guard asks for an anchor at both ends.
 MAX_READINGS, MAX_UNSEEN_EDITS = 8, 1_000
@@ -95,16 +94,23 @@ class LastSeen:
         unknown = self.incomplete or snapshot.unsaved
         return self.with_newest(Reading(snapshot.rev, () if unknown else None))
 
-    def after_edit(self, written: Written) -> LastSeen:
-        """The reply tells the agent of its own edit. What that overwrote no longer matters."""
-        before, edit, readings = self.at(written.write.snapshot), written.step.change, []
+    def after_edit(self, snapshot: Snapshot, meanwhile: Change, edit: Change) -> LastSeen:
+        """The reply tells the agent of its own edit. What that overwrote no longer matters.
+
+        The edit has no revision until it has landed: `as_of` then gives the readings theirs.
+        """
+        before, readings = self.at(snapshot), []
         for one in before.readings:
-            back = one.unseen.compose(written.meanwhile).invert()
+            back = one.unseen.compose(meanwhile).invert()
             if len(back.edits) <= MAX_UNSEEN_EDITS:
-                shown = _mapped(one, written.meanwhile.compose(edit))
                 unseen = back.without_overlaps(edit).map(edit).invert()
-                readings.append(Reading(written.step.rev, shown, unseen))
+                readings.append(
+                    Reading(snapshot.rev, _mapped(one, meanwhile.compose(edit)), unseen)
+                )
         return LastSeen(readings, before.incomplete or len(readings) < len(before.readings))
+
+    def as_of(self, rev: int) -> LastSeen:
+        return replace(self, readings=[replace(one, rev=rev) for one in self.readings])
 
 
 class Guard:

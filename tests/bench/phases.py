@@ -22,7 +22,7 @@ PHASES = [
     "to a thread, and encoding",
     "write, sync, read again, swap, sync the folder",
     "back from the thread, and the log",
-    "syntax check and report",
+    "what is left of the syntax check, and the report",
     "out through the SDK and the relay",
 ]
 

@@ -1,11 +1,12 @@
-"""What came of a plan, or would come of it. Working that out may take long: use a thread."""
+"""What came of a plan, or would come of it."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Literal
 
+from tephra.engine.guard import LastSeen
 from tephra.engine.history.operation import Kind, Role
 from tephra.engine.notes import BrokeSyntax, Note, Unsaved
 from tephra.engine.transaction.plan import Facts, Plan, TextChange
@@ -25,26 +26,39 @@ class FileOutcome:
     role: Role
     change: Change
     text: Text
-    written: Written | None
     # The first and last line of each piece of new text.
     inserted: Sequence[tuple[int, int]]
     # From each of these old lines on, lines have moved by so many.
     shifts: Sequence[tuple[int, int]]
+    # Of a syntax error that the change introduced.
+    error_line: int | None
+    # What the session will have in mind of the file once it has the reply.
+    seen: LastSeen
+    written: Written | None = None
 
     @classmethod
     def of(cls, planned: TextChange, written: Written | None) -> FileOutcome:
-        view = planned.view
+        view, meanwhile = planned.view, written.meanwhile if written else Change()
+        change = written.step.change if written else planned.change
+        text = written.text if written else view.text.apply(change)
         old, since = view.addressed
-        if written:
-            change, text, since = (
-                written.step.change,
-                written.text,
-                since.compose(written.meanwhile),
-            )
-        else:
-            change, text = planned.change, view.text.apply(planned.change)
-        moved = shifts(old, since.compose(change), text)
-        return cls(view, planned.role, change, text, written, inserted_lines(change, text), moved)
+        moved = shifts(old, since.compose(meanwhile).compose(change), text)
+        seen, error_line = view.seen, None
+        # A reply says nothing of an importer's lines.
+        if planned.role is not Role.IMPORTER:
+            seen = seen.after_use(view.first).after_edit(view.snapshot, meanwhile, change)
+            error_line = new_error_line(view.name, change, text)
+        return cls(
+            view, planned.role, change, text, inserted_lines(change, text), moved, error_line, seen
+        )
+
+    def as_written(self, written: Written | None) -> FileOutcome:
+        if written is None:
+            return self
+        return replace(self, written=written, seen=self.seen.as_of(written.step.rev))
+
+    def diff(self) -> str:
+        return unified_diff(self.view.name, self.view.text, self.change, self.text)
 
     @property
     def rev(self) -> str:
@@ -59,38 +73,46 @@ class FileOutcome:
         return (self.written or self.view.snapshot).buffer is not None
 
 
+def file_outcomes(
+    plan: Plan[object], named: Sequence[View], written: Sequence[Written] = ()
+) -> list[FileOutcome]:
+    """For the files that the call named, and then any others. It may take long: use a thread."""
+    planned = {view: TextChange(view, Change()) for view in named}
+    planned |= {one.view: one for one in plan.changes}
+    done = {one.document: one for one in written}
+    return [FileOutcome.of(one, done.get(view.first.document)) for view, one in planned.items()]
+
+
 @dataclass(frozen=True)
 class Outcome(Generic[Facts]):
     plan: Plan[Facts]
     status: Status
-    # Those that the call named, in its order, and then any others that the plan changed.
     files: Sequence[FileOutcome]
     notes: Sequence[Note]
     # Of a dry run.
-    diff: str | None
+    diff: str | None = None
     summary: str = ""
     op: int | None = None
 
     @classmethod
     def of(
-        cls, plan: Plan[Facts], status: Status, named: Sequence[View], written: Sequence[Written]
+        cls,
+        plan: Plan[Facts],
+        status: Status,
+        files: Sequence[FileOutcome],
+        written: Sequence[Written],
     ) -> Outcome[Facts]:
-        planned = {view: TextChange(view, Change()) for view in named}
-        planned |= {one.view: one for one in plan.changes}
         done = {one.document: one for one in written}
-        files = [FileOutcome.of(one, done.get(v.snapshot.document)) for v, one in planned.items()]
+        files = [one.as_written(done.get(one.view.first.document)) for one in files]
         notes = list(plan.notes)
         for file in files:
             name = file.view.name
             if not file.saved:
                 received = plan.kind is Kind.MOVE and file.role is Role.DESTINATION
                 notes.append(Unsaved(name, only_copy=received and len(written) > 1))
-            if file.role is Role.IMPORTER:
-                continue
-            if line := new_error_line(name, file.change, file.text):
-                notes.append(BrokeSyntax(name, line))
-        diffs = (unified_diff(one.view.name, one.view.text, one.change, one.text) for one in files)
-        return cls(plan, status, files, notes, "".join(diffs) if status == "dry_run" else None)
+            if file.error_line:
+                notes.append(BrokeSyntax(name, file.error_line))
+        return cls(plan, status, files, notes)
 
     @property
     def facts(self) -> Facts:

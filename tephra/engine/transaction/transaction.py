@@ -8,22 +8,21 @@ import asyncio
 from collections.abc import Collection, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Generic
 
 from tephra.engine.call import Call
-from tephra.engine.guard import LastSeen
 from tephra.engine.history.operation import Operation, Part, Role
 from tephra.engine.notes import StillOpen
 from tephra.engine.refusals import HubStopping
 from tephra.engine.transaction import checks, pause_and_review
 from tephra.engine.transaction.locate import Drifted
-from tephra.engine.transaction.outcome import Outcome, Status
+from tephra.engine.transaction.outcome import FileOutcome, Outcome, Status, file_outcomes
 from tephra.engine.transaction.plan import Facts, Plan, Planner
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.workspace.commit import ChangedInFlight, Commit, Performed, Unfinished, refuse_unsaved
-from tephra.workspace.document import Document
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import blocking, planning
 from tephra.workspace.writer import Write, Written
@@ -50,6 +49,7 @@ class Transaction(Generic[Facts]):
         self._fills = fills
         self._views = Views(call.view)
         self._locked = {*(ref.path for ref in files), *entries}
+        self._forecast: asyncio.Task[list[FileOutcome]] | None = None
         self._cancelled = False
         self._recorded: Operation | None = None
 
@@ -59,7 +59,9 @@ class Transaction(Generic[Facts]):
             await self._views.open(self._files, to_edit=False)
             await self._make_plan()
             if self._call.dry_run:
-                return await self._outcome("dry_run")
+                outcome = await self._outcome("dry_run")
+                diff = await blocking(lambda: "".join(one.diff() for one in outcome.files))
+                return replace(outcome, diff=diff)
             return await self._record(self._begin(), "done", [], [])
 
     async def run(self) -> Outcome[Facts]:
@@ -146,6 +148,10 @@ class Transaction(Generic[Facts]):
             refuse_unsaved(self._workspace, operation, roots)
 
     async def _replan(self, outrun: Write) -> list[Write]:
+        if forecast := self._forecast:
+            # Its thread must be done with the views before they move on.
+            self._forecast = None
+            await forecast
         await self._views.refresh([self._views[outrun.snapshot.ref]])
         await self._make_plan()
         if not self._touched() <= self._locked:
@@ -163,6 +169,8 @@ class Transaction(Generic[Facts]):
             self._engine.record(operation, [written])
 
         commit = Commit(self._workspace, session.roots, session.options.umask, landed_late)
+        # Most plans land as they are, so the reply is worked out while the disk or editor is busy.
+        self._forecast = asyncio.create_task(self._work_out())
         async with held:
             try:
                 await commit.run(self._plan.writes, self._plan.operations, self._replan)
@@ -214,20 +222,16 @@ class Transaction(Generic[Facts]):
         return replace(outcome, op=operation.id, notes=[*outcome.notes, *left_open])
 
     async def _outcome(self, status: Status, written: Sequence[Written] = ()) -> Outcome[Facts]:
-        def work_out() -> tuple[Outcome[Facts], dict[Document, LastSeen]]:
-            outcome = Outcome.of(self._plan, status, self._views.named, written)
-            seen = {}
-            for file in outcome.files if status == "done" else ():
-                if file.role is Role.IMPORTER:
-                    # The reply does not say how its lines moved.
-                    continue
-                used = file.view.seen.after_use(file.view.first)
-                if file.written or used is not file.view.seen:
-                    after = used.after_edit(file.written) if file.written else used
-                    seen[file.view.first.document] = after
-            return replace(outcome, summary=self._call.summarize(outcome)), seen
+        as_planned = len(written) == len(self._plan.writes) and all(
+            one.step.change == one.write.change and not one.meanwhile for one in written
+        )
+        files = await (self._forecast if self._forecast and as_planned else self._work_out(written))
+        outcome = Outcome.of(self._plan, status, files, written)
+        for file in outcome.files if status == "done" else ():
+            # A read may have ended meanwhile, and says more of a file that was not changed.
+            if file.role is not Role.IMPORTER and (file.written or not file.view.seen.readings):
+                self._session.guard[file.view.first.document] = file.seen
+        return replace(outcome, summary=self._call.summarize(outcome))
 
-        outcome, seen = await blocking(work_out)
-        for document, last_seen in seen.items():
-            self._session.guard[document] = last_seen
-        return outcome
+    async def _work_out(self, written: Sequence[Written] = ()) -> list[FileOutcome]:
+        return await blocking(partial(file_outcomes, self._plan, self._views.named, written))
