@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from tephra.errors import Refusal
-from tephra.workspace import disk, entries
+from tephra.workspace import dir_entries, disk
 from tephra.workspace.content import decode
 from tephra.workspace.roots import Roots
 from tephra.workspace.trash import Trash, drop_record
@@ -65,9 +65,9 @@ class FileOperation(ABC):
 
     def checked(self, roots: Roots) -> Self:
         if not self.creates:
-            entries.require(self.path, roots.name(self.path))
+            dir_entries.require(self.path, roots.name(self.path))
         if self.new_path:
-            entries.require_vacant(self.new_path, roots.name(self.new_path))
+            dir_entries.require_vacant(self.new_path, roots.name(self.new_path))
         return self
 
     @abstractmethod
@@ -91,7 +91,7 @@ class Rename(FileOperation):
         return Rename(self.to, self.path)
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
-        entries.move(self.path, self.to, (roots.name(self.path), roots.name(self.to)))
+        dir_entries.move(self.path, self.to, (roots.name(self.path), roots.name(self.to)))
         return self.inverse
 
 
@@ -105,7 +105,7 @@ class Delete(FileOperation):
         return os.path.islink(self.path) and not os.access(self.path, os.W_OK)
 
     def checked(self, roots: Roots) -> Self:
-        status = entries.require(self.path, name := roots.name(self.path))
+        status = dir_entries.require(self.path, name := roots.name(self.path))
         if not stat.S_ISLNK(status.st_mode):
             disk.require_writable(self.path, name, status)
         return self
@@ -130,14 +130,14 @@ class Restore(FileOperation):
 
     def checked(self, roots: Roots) -> Self:
         name = roots.name(self.path)
-        status = self.trashed and entries.status(self.trashed, name)
+        status = self.trashed and dir_entries.status(self.trashed, name)
         if not status or status.st_ino != self.inode:
             raise NotInTrash(name)
         return super().checked(roots)
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
         assert self.trashed
-        entries.move(self.trashed, self.path, ("the trash", roots.name(self.path)))
+        dir_entries.move(self.trashed, self.path, ("the trash", roots.name(self.path)))
         drop_record(self.trashed)
         return Delete(self.path, self.trash)
 
@@ -161,14 +161,14 @@ class MakeFolder(FileOperation):
     def perform(self, roots: Roots, umask: int) -> FileOperation:
         with disk.reported(name := roots.name(self.path)):
             disk.make_folders(self.path, umask, [])
-        entries.require_folder(self.path, name)
+        dir_entries.require_folder(self.path, name)
         return RemoveFolder(self.path)
 
 
 @dataclass(frozen=True)
 class RemoveFolder(FileOperation):
     def checked(self, roots: Roots) -> Self:
-        if not entries.is_empty(super().checked(roots).path, name := roots.name(self.path)):
+        if not dir_entries.is_empty(super().checked(roots).path, name := roots.name(self.path)):
             raise EntryChanged(name)
         return self
 
@@ -187,7 +187,7 @@ class Create(FileOperation):
     creates = True
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
-        entries.write(self.path, roots.name(self.path), None, self.data, self.mode & ~umask)
+        dir_entries.write(self.path, roots.name(self.path), None, self.data, self.mode & ~umask)
         return Remove(self.path, digest(self.data), self.encoding)
 
 
@@ -204,7 +204,7 @@ class Remove(FileOperation):
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
         file = _read_expected(self.path, name := roots.name(self.path), self.expected)
-        entries.write(self.path, name, file, None, 0)
+        dir_entries.write(self.path, name, file, None, 0)
         return Create(self.path, file.data, self.encoding, file.status.st_mode & 0o777)
 
 
@@ -236,12 +236,12 @@ class Convert(FileOperation):
         file = _read_expected(self.path, name := roots.name(self.path), self.expected)
         if self.trash:
             copy = self.path.with_name(f"{self.path.name}.{secrets.token_hex(2)}.orig")
-            entries.write(copy, name, None, file.data, file.status.st_mode & 0o777)
+            dir_entries.write(copy, name, None, file.data, file.status.st_mode & 0o777)
             try:
                 self.trash.put(copy, f"A copy of {name}")
             finally:
                 copy.unlink(missing_ok=True)
-        entries.write(self.path, name, file, self.data, 0)
+        dir_entries.write(self.path, name, file, self.data, 0)
         return Convert(self.path, digest(self.data), self.encoding, file.data, self.source)
 
 

@@ -18,8 +18,8 @@ from tephra.engine.transaction.views import Views
 from tephra.imports.mender import Taken
 from tephra.syntax.addresses import SymbolRange
 from tephra.syntax.commas import with_commas
-from tephra.syntax.fitting import fitted, with_strings_from
 from tephra.syntax.left_behind import left_behind
+from tephra.syntax.placement import fitted, with_strings_from
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.by_text import Find
 from tephra.text.addressing.whole_lines import on_its_line

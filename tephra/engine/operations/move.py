@@ -23,12 +23,12 @@ from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.imports.mender import Arrival, Taken
 from tephra.imports.refusals import OutOfOrder, Unmendable
-from tephra.syntax.fitting import with_strings
+from tephra.syntax.placement import with_strings
 from tephra.text.addressing.address import Place
 from tephra.text.change import Span
 from tephra.text.placement.landing import placed_spans
 from tephra.text.placement.splice import Splice
-from tephra.workspace import entries
+from tephra.workspace import dir_entries
 from tephra.workspace.file_operations import Create
 
 
@@ -110,7 +110,7 @@ async def move_entry(call: Call, old: Path, new: Path, *, imports: bool) -> Outc
             raise BreaksImports(Unmendable(old, "is a link"), roots)
         files = {
             path: new / path.relative_to(old)
-            for path in (old, *entries.beneath(old))
+            for path in (old, *dir_entries.beneath(old))
             if os.path.isfile(path) and not os.path.islink(path)
         }
         mended = mending.mend(views, [], lambda mender: mender.rename(old, new, files))

@@ -6,7 +6,7 @@ from tephra.engine.call import Call
 from tephra.engine.refusals import HoldsGit, MtimeMismatch, ReadOnlySession
 from tephra.engine.transaction.view import View
 from tephra.text.text import width
-from tephra.workspace import disk, entries
+from tephra.workspace import dir_entries, disk
 from tephra.workspace.file_operations import FileOperation
 from tephra.workspace.roots import Roots, refuse_git_internals
 from tephra.workspace.writer import Write
@@ -52,6 +52,8 @@ def checked(operation: FileOperation, roots: Roots) -> FileOperation:
     """It must stay within the roots and out of `.git`, and pass its own checks."""
     for path in operation.paths:
         refuse_git_internals(roots.entry(str(path)), roots.name(path))
-        if git := next((one for one in entries.beneath(path) if one.name.lower() == ".git"), None):
+        if git := next(
+            (one for one in dir_entries.beneath(path) if one.name.lower() == ".git"), None
+        ):
             raise HoldsGit(roots.name(path), roots.name(git))
     return operation.checked(roots)
