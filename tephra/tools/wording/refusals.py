@@ -3,10 +3,12 @@
 from tephra.engine import refusals
 from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.history.undo import Irreversible
+from tephra.engine.operations.replace import BlockMissed
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted, Missed
 from tephra.errors import Code, Refusal, TephraError
 from tephra.tools.wording import conflicts
 from tephra.tools.wording.imports import broken_imports
+from tephra.tools.wording.matches import block_missed
 from tephra.tools.wording.misses import explain_misses
 from tephra.workspace import commit
 from tephra.workspace.document import StaleRev
@@ -79,6 +81,8 @@ _LIMITS = {
     "reuse the names of slots that you no longer need.",
     "paste": "One call may paste {limit:,} characters in all, not {amount:,}.",
     "replacements": "The call makes {amount:,} replacements; the limit is {limit:,}. Split it.",
+    "find": "Each address by text searches its whole file, {amount:,} characters in all; the limit "
+    "is {limit:,}. Split the call.",
     "search": "Each edit searches its whole file, {amount:,} characters in all; the limit is "
     "{limit:,}. Split the call.",
 }
@@ -114,6 +118,8 @@ def explain(refusal: Refusal) -> TephraError:
             return refusal
         case Missed(misses):
             return explain_misses(misses)
+        case BlockMissed():
+            return block_missed(refusal)
         case Drifted():
             return conflicts.drifted(refusal)
         case ChangedSinceRev():
