@@ -8,6 +8,10 @@ from tephra.relay.wire import HubError
 
 def main() -> None:
     try:
+        if _is_hook_call():
+            from tephra.relay import hook
+
+            sys.exit(hook.run(" ".join(sys.argv[2:3])))
         if len(sys.argv) > 1 and sys.argv[1] in RELAYS:
             relay = __import__(f"tephra.cli.{sys.argv[1]}", fromlist=["run"])
             values = parse(relay.FLAGS, sys.argv[2:])
@@ -20,3 +24,10 @@ def main() -> None:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _is_hook_call() -> bool:
+    """Even a wrong one: click would exit with 2, which tells a client to block the tool."""
+    if sys.argv[1:2] != ["hook"] or {"-h", "--help"}.intersection(sys.argv):
+        return False
+    return not (sys.stdin and sys.stdin.isatty())

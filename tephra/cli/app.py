@@ -11,7 +11,7 @@ from tephra import __version__
 from tephra.cli.flags import RELAYS, Flag
 
 # Each is a module of this package that exposes `command`, or for a relay `FLAGS` and `run`.
-COMMANDS = ("demo", "setup", "doctor", *RELAYS, "status", "log", "stop", "hub")
+COMMANDS = ("demo", "setup", "doctor", *RELAYS, "hook", "status", "log", "stop", "hub")
 
 
 class _Commands(click.Group):

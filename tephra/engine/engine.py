@@ -77,6 +77,7 @@ class Engine:
         self, session: Session, tool: str, kind: Kind, paths: Sequence[Path]
     ) -> Operation:
         operation = Operation(next(self.op_numbers), kind, tool, session.name, session.id, paths)
+        operation.run = session.run
         self._begun[operation.id] = operation
         return operation
 
@@ -86,6 +87,7 @@ class Engine:
 
     def record(self, operation: Operation, written: Sequence[Written] = ()) -> None:
         self.history.add(operation)
+        self.workspace.wrote(part.path for part in operation.all_parts)
         self.lost_moves.note(operation, written)
         for watcher in self.watchers:
             watcher.operation_recorded(operation, written)

@@ -75,6 +75,10 @@ class Session:
         self.in_flight = CallsInFlight()
         self.guard = Guard(forgot_all=options.restarted and options.made_calls)
         self.journal: SessionJournal | None = None
+        # The process that started the relay. The client's hooks descend from it too.
+        self.parent_pid: int | None = None
+        # Advanced by each of the human's prompts that a hook reports.
+        self.run = 0
 
     @classmethod
     def of_human(cls, editor: Editor, paths: Iterable[Path], shared: SharedSlots) -> Session:

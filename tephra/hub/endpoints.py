@@ -39,9 +39,10 @@ class Endpoints:
     async def for_editor(self) -> Serve:
         return partial((await self._load("lsp.endpoint")).serve, self._engine)
 
-    async def for_agent(self, options: object) -> Serve:
+    async def for_agent(self, greeting: dict[str, Any]) -> Serve:
         endpoint = await self._load("mcp.endpoint")
-        session = Session(_session_options(options), self._engine.shared_slots)
+        session = Session(_session_options(greeting["options"]), self._engine.shared_slots)
+        session.parent_pid = pid if isinstance(pid := greeting.get("parent"), int) else None
         self._engine.op_numbers.skip_past(session.options.last_op)
         if session.options.journal:
             await self._attach_journal(session, session.options.journal)

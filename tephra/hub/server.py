@@ -13,6 +13,7 @@ from tephra import __version__
 from tephra.engine.engine import Engine
 from tephra.hub.absent_editors import AbsentEditors, is_editor_name
 from tephra.hub.endpoints import RESTART_ADVICE, Endpoints
+from tephra.hub.hooks import Hooks
 from tephra.hub.listener import Listener
 from tephra.hub.op_ids import OpIds
 from tephra.hub.status import status
@@ -37,6 +38,7 @@ class Hub:
         self._absent_editors = AbsentEditors(runtime)
         self._engine = Engine(OpIds(runtime), self._absent_editors.wait)
         self._endpoints = Endpoints(self._engine, runtime)
+        self._hooks = Hooks(self._engine)
         self._listener = Listener(runtime)
         self._connections: set[StreamWriter] = set()
         self._agents: dict[StreamWriter, asyncio.Task[Any]] = {}
@@ -121,6 +123,8 @@ class Hub:
                 if pid == os.getpid():  # Otherwise the buffers went to a hub that has since died.
                     self._absent_editors.returned(name)
                 self._answer(writer)
+            case {"kind": "hook", "event": dict(event), "parent": int(parent_pid)}:
+                self._answer(writer, **await self._hooks.answer(event, parent_pid))
             case {"kind": "mcp" | "lsp"} if self._should_make_way(greeting):
                 self.stop()
                 self._answer(writer, retry=True)
@@ -129,10 +133,10 @@ class Hub:
                     f"The running hub (version {__version__}, pid {os.getpid()}) is in use and "
                     f"cannot serve this version of Tephra. {RESTART_ADVICE}"
                 )
-            case {"kind": "mcp", "options": options}:
-                await self._serve_session(None, options, reader, writer)
+            case {"kind": "mcp", "options": _}:
+                await self._serve_session(None, greeting, reader, writer)
             case {"kind": "lsp", "editor": name} if is_editor_name(name):
-                await self._serve_session(name, None, reader, writer)
+                await self._serve_session(name, greeting, reader, writer)
             case _:
                 raise HubError("This is Tephra's hub. Reach it with `tephra mcp` or `tephra lsp`.")
 
@@ -141,14 +145,14 @@ class Hub:
         return greeting.get("replace") is True and is_other_version and not self._sessions
 
     async def _serve_session(
-        self, editor: str | None, options: object, reader: StreamReader, writer: StreamWriter
+        self, editor: str | None, greeting: Json, reader: StreamReader, writer: StreamWriter
     ) -> None:
-        """Serve the editor of that name, or else an agent with those options."""
+        """Serve the editor of that name, or else the agent that sent this greeting."""
         who, endpoints = "editor" if editor else "agent", self._endpoints
         log.debug("an %s connected", who)
         self._sessions += 1
         try:
-            serve = await (endpoints.for_editor() if editor else endpoints.for_agent(options))
+            serve = await (endpoints.for_editor() if editor else endpoints.for_agent(greeting))
             # A stop may have come while the endpoint was being imported.
             self._answer(writer, retry=self._stopping.is_set())
             if not self._stopping.is_set():

@@ -132,6 +132,13 @@ class Mirror(Buffer, BufferState):
         super().saved(text)
         self._workspace.saved(self)
 
+    def reported(self, report: Json, *, by_hub: bool = False) -> None:
+        super().reported(report, by_hub=by_hub)
+        if self.editor.has_plugin and not self.unsaved and self.clean_text is not self.text:
+            # It may have reloaded. Typing after that is no clash with the disk.
+            document = self._workspace.documents.get(self.path)
+            buffer_choice.notice_if_clean(self, document.content if document else None)
+
     def found_clean(self) -> None:
         if not self.editor.has_plugin:
             # The relay keeps this for the next hub, which may find that the disk has moved on.

@@ -85,7 +85,7 @@ def greet(runtime: Runtime, greeting: Message) -> Connection | None:
     connection = Connection(link)
     ours = {"protocol": wire.PROTOCOL, "version": __version__, "token": secrets.get("token")}
     try:
-        link.sendall(wire.encode({**ours, **greeting}))
+        link.sendall(wire.encode({**ours, "parent": os.getppid(), **greeting}))
         answer = wire.decode(connection.stream.readline(wire.MAX_MESSAGE))
     except TimeoutError:
         connection.close()

@@ -208,5 +208,5 @@ class Commit:
                         document.content = content = await blocking(decoding)
                         for listener in workspace.on_convert:
                             listener(path, content.label)
-                self._writer.reload_clean_buffers(path)
+                workspace.reload_clean_buffers(path)
             return document, document.keep_inverse(inverse)

@@ -157,11 +157,11 @@ class Document:
             del self.inverses[next(iter(self.inverses))]
         return rev
 
-    def rewind(self, rev: int, text: Text) -> None:
+    def rewind(self, rev: int, text: Text, author: Author = Author.TYPING) -> None:
         """Go back to an earlier state, so that what followed can be recorded as what it was."""
         while self.rev > rev and self._steps and not self._steps[-1].by_tephra:
             self._drop_last_step()
-        self.advance(self.change_to(text), text)
+        self.advance(self.change_to(text), text, author)
 
     def reappear(self) -> None:
         """The file was renamed. A look before we knew that logged all its text as deleted."""

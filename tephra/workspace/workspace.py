@@ -30,6 +30,8 @@ class Workspace:
         self.on_rename: list[Callable[[Path, Path], None]] = []
         # Each is called with a file that has been converted, and its new encoding.
         self.on_convert: list[Callable[[Path, str], None]] = []
+        # Each is called with a file or folder that Tephra or an editor has just changed.
+        self.on_write: list[Callable[[Path], None]] = []
         self._buffers: dict[Path, list[Buffer]] = {}
         self._editors_ready = editors_ready
         # How often each open file has been loaded or saved by an editor.
@@ -58,16 +60,31 @@ class Workspace:
 
     def opened(self, buffer: Buffer) -> None:
         self._buffers[buffer.path] = [*self.buffers(buffer.path), buffer]
-        self.saved(buffer)
+        self._compare_with_disk(buffer)
 
     def saved(self, buffer: Buffer) -> None:
-        """Compare a buffer with the disk at once: later, a change there would look like typing."""
+        if self._compare_with_disk(buffer):
+            self.wrote([buffer.path])
+
+    def wrote(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            for listener in self.on_write:
+                listener(path)
+
+    def reload_clean_buffers(self, path: Path, but: Buffer | None = None) -> None:
+        for buffer in self.buffers(path):
+            if buffer is not but and not buffer.unsaved:
+                buffer.disk_written()
+
+    def _compare_with_disk(self, buffer: Buffer) -> bool:
+        """At once, when it is loaded or saved: later, a change there would look like typing."""
         document = self.documents.get(buffer.path)
         self._saves[buffer.path] += 1
         buffer.disk_mark = None
         with suppress(TephraError):
             _, content = _load(FileRef(buffer.path, ""), document.content if document else None)
-            buffer_choice.compare(buffer, content)
+            return buffer_choice.compare(buffer, content)
+        return False
 
     def closed(self, buffer: Buffer) -> None:
         self._buffers[buffer.path] = [b for b in self.buffers(buffer.path) if b is not buffer]
@@ -86,6 +103,7 @@ class Workspace:
         self.documents.rename(old, new)
         for listener in self.on_rename:
             listener(old, new)
+        self.wrote([old, new])
 
     async def editors_ready(self) -> None:
         """A hub that has just started waits here until it has every running editor's buffers."""

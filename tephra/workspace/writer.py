@@ -103,14 +103,9 @@ class Writer:
         if written is None:
             return None
         if written.saved:
-            self.reload_clean_buffers(snapshot.ref.path, but=written.buffer)
+            self._workspace.reload_clean_buffers(snapshot.ref.path, but=written.buffer)
         meanwhile = snapshot.document.timeline().since(snapshot.rev, before=written.step.rev)
         return replace(written, meanwhile=meanwhile) if meanwhile else written
-
-    def reload_clean_buffers(self, path: Path, but: Buffer | None = None) -> None:
-        for buffer in self._workspace.buffers(path):
-            if buffer is not but and not buffer.unsaved:
-                buffer.disk_written()
 
     async def _to_buffer(
         self, write: Write, buffer: Buffer, late: Callable[[Written], None]

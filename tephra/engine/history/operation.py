@@ -82,6 +82,8 @@ class Operation:
     undoes: Sequence[Operation] = ()
     # For a paste: the operation that filled its slots, if one filled them all.
     fed_by: Operation | None = None
+    # Its session's `run` at the time.
+    run: int = 0
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @property

@@ -38,10 +38,10 @@ def _sentence(outcome: Outcome[Any]) -> str:
             arrival = next(one for one in outcome.files if one.view.name == destination)
             if not arrival.change:
                 return f"Nothing moved: the text is already there in {source}"
-            return f"{_taken('Moved', source, slots)} to {_places(destination, arrival.inserted)}"
+            return f"{_taken('Moved', source, slots)} to {places(destination, arrival.inserted)}"
         case Replaced(verdicts, files):
-            places = sum(len(one) for one in verdicts if isinstance(one, list))
-            return f"Replaced text at {counted(places, 'place')} in {listed(files, 'file')}"
+            count = sum(len(one) for one in verdicts if isinstance(one, list))
+            return f"Replaced text at {counted(count, 'place')} in {listed(files, 'file')}"
         case Wrote(file, how):
             return f"{_WRITE_VERBS[how]} {file}"
         case Copied(source, destination):
@@ -64,11 +64,11 @@ def _sentence(outcome: Outcome[Any]) -> str:
 
 def _taken(verb: str, file: str, slots: Sequence[Slot]) -> str:
     lines = counted(sum(slot.clip.line_count for slot in slots), "line")
-    return f"{verb} {lines} from {_places(file, [(s.start_line, s.end_line) for s in slots])}"
+    return f"{verb} {lines} from {places(file, [(s.start_line, s.end_line) for s in slots])}"
 
 
 def _pasted(files: Sequence[FileOutcome]) -> str:
-    where = listed([_places(one.view.name, one.inserted) for one in files], "file")
+    where = listed([places(one.view.name, one.inserted) for one in files], "file")
     if lines := sum(last - first + 1 for one in files for first, last in one.inserted):
         return f"Pasted {counted(lines, 'line')} into {where}"
     if any(one.change for one in files):
@@ -76,7 +76,7 @@ def _pasted(files: Sequence[FileOutcome]) -> str:
     return f"No text changed in {where}"
 
 
-def _places(file: str, spans: Sequence[tuple[int, int]]) -> str:
+def places(file: str, spans: Sequence[tuple[int, int]]) -> str:
     if len(spans) > _MAX_LISTED:
         return f"{file} ({counted(len(spans), 'place')})"
     return f"{file}:{','.join(line_label(*span) for span in spans)}" if spans else file
