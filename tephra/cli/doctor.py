@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple
 import click
 
 from tephra import __version__
-from tephra.cli.display import literal, print_row
+from tephra.cli.display import literal, print_row, short_path
 from tephra.cli.program import INSTALL_ADVICE, find_outside_venv, version_of
 from tephra.cli.setup import TARGETS
-from tephra.cli.setup.target import Refusal
+from tephra.cli.setup.clients import Client
+from tephra.cli.setup.target import Part, Refusal
 from tephra.relay import client
 from tephra.relay.runtime import Runtime
 from tephra.relay.wire import HubError
@@ -108,12 +109,51 @@ def _configuration() -> Iterator[Finding]:
             if target.is_set_up():
                 working.append(name)
         except Refusal as refusal:
-            fix = f"Run `tephra setup {name}`, which mends it or prints what to add."
-            yield Finding("FAIL", "Setup", f"{target.path()}: {refusal}", fix)
+            yield _broken("Setup", name, target, refusal)
     if working:
         yield Finding("ok", "Setup", ", ".join(working))
     else:
         yield Finding("note", "Setup", "None found for this folder.", "Run `tephra setup`.")
+    for name in working:
+        if isinstance(target := TARGETS[name], Client):
+            yield from _client_parts(name, target)
+
+
+def _client_parts(name: str, target: Client) -> Iterator[Finding]:
+    """A part that is missing is only noted, since the user may have left it out."""
+    again = f"Run `tephra setup {name}`."
+    if target.hides_tools():
+        yield Finding("note", "Tools", f"{name} hides Tephra's tools behind a search.", again)
+    for subject, part, without in (
+        ("Hooks", target.hooks, "so its own tools write beneath unsaved buffers"),
+        ("Rules", target.rules, "so its model will seldom choose Tephra"),
+    ):
+        try:
+            if part and part.is_set_up():
+                note = (
+                    f". {target.hooks_note}" if part is target.hooks and target.hooks_note else ""
+                )
+                yield Finding("ok", subject, f"{name}, in {short_path(part.path())}{note}")
+            elif part:
+                yield Finding("note", subject, f"{name} has none here, {without}.", again)
+        except Refusal as refusal:
+            yield _broken(subject, name, part or target, refusal)
+    for approval in target.approvals():
+        try:
+            if approval.is_set_up():
+                yield Finding("ok", "Approval", f"{name} may {approval.grants}.")
+            else:
+                fix = f"Run `tephra setup {name} --allow`, or {approval.step}."
+                yield Finding(
+                    "note", "Approval", f"None found for {name} to {approval.grants}.", fix
+                )
+        except Refusal as refusal:
+            yield _broken("Approval", f"{name} --allow", approval, refusal)
+
+
+def _broken(subject: str, arguments: str, part: Part, refusal: Refusal) -> Finding:
+    fix = f"Run `tephra setup {arguments}`, which mends it or prints what to add."
+    return Finding("FAIL", subject, f"{part.path()}: {refusal}", fix)
 
 
 def _round_trip() -> Iterator[Finding]:

@@ -42,6 +42,12 @@ def find_outside_venv(name: str = "tephra") -> Path | None:
     return Path(found) if found else None
 
 
+def can_run(program: str) -> bool:
+    """Whether a client that has the shell's PATH will find this command."""
+    is_name = Path(program).name == program
+    return bool(find_outside_venv(program) if is_name else shutil.which(program))
+
+
 def version_of(program: Path) -> str | None:
     """None if the program does not run, or is not Tephra."""
     try:

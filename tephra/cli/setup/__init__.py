@@ -1,10 +1,11 @@
-"""`tephra setup`. It changes only Tephra's own entry in other programs' files."""
+"""`tephra setup`. It changes only Tephra's own parts of other programs' files."""
 
 from pathlib import Path
 
 import click
 
 from tephra.cli.display import literal, print_line, print_table, short_path
+from tephra.cli.setup import actions
 from tephra.cli.setup.clients import CLIENTS
 from tephra.cli.setup.helix import Helix
 from tephra.cli.setup.nvim import Neovim
@@ -31,44 +32,45 @@ TARGETS: dict[str, Target] = {**CLIENTS, "nvim": Neovim(), "helix": Helix()}
     metavar="NAME",
     help="For helix: a language to attach to, in place of the common ones. Repeatable.",
 )
+@click.option("--no-hooks", is_flag=True, help="Leave the client's hooks as they are.")
+@click.option("--no-rules", is_flag=True, help="Leave the client's rules as they are.")
+@click.option("--allow", is_flag=True, help="Grant the approvals that the client would ask for.")
+@click.option("--remove", is_flag=True, help="Take out what setup put in.")
 def command(
-    name: str | None, only_print: bool, roots: tuple[Path, ...], languages: tuple[str, ...]
+    name: str | None,
+    only_print: bool,
+    roots: tuple[Path, ...],
+    languages: tuple[str, ...],
+    no_hooks: bool,
+    no_rules: bool,
+    allow: bool,
+    remove: bool,
 ) -> None:
     """Configure an agent client or an editor. Run it in your project's folder.
 
     TARGET is claude-code, codex, cursor, vscode, gemini, opencode, claude-desktop, nvim or helix.
-    With none, it lists those on this machine. Your other settings and comments are kept.
+    With none, it lists those on this machine. A client gets Tephra's server and, where it has them,
+    hooks and rules. Your other settings and comments are kept.
     """
-    if roots and name not in CLIENTS:
-        raise click.UsageError("--root is only for agent clients.")
+    for_clients = {
+        "--root": roots,
+        "--no-hooks": no_hooks,
+        "--no-rules": no_rules,
+        "--allow": allow,
+    }
+    for flag, given in for_clients.items():
+        if given and name not in CLIENTS:
+            raise click.UsageError(f"{flag} is only for agent clients.")
     if languages and name != "helix":
         raise click.UsageError("--language is only for helix.")
+    if remove and (name is None or only_print or allow or roots or languages):
+        raise click.UsageError("--remove takes a target, and only --no-hooks or --no-rules.")
     if name is None:
         _list_targets()
         return
-    target, request = TARGETS[name], Request(roots, languages)
-    if only_print:
-        click.echo(f"For {click.format_filename(target.path())}:", err=True)
-        click.echo(target.sample(request))
-    else:
-        _install(target, request)
-
-
-def _install(target: Target, request: Request) -> None:
-    place = short_path(target.path())
-    try:
-        outcome = target.install(request)
-    except Refusal as refusal:
-        click.echo(f"Left {click.format_filename(place)} alone: {refusal}", err=True)
-        click.echo("To do it by hand:", err=True)
-        click.echo(target.sample(request))
-        raise SystemExit(1) from None
-    print_line(f"Wrote {place}" if outcome.changed else f"Already set up: {place}", "green")
-    print_line(f"  {outcome.summary}")
-    for note in outcome.notes:
-        print_line(note, "yellow")
-    if outcome.changed:
-        print_line(f"Restart {target.title}; `tephra status` then shows it.")
+    target, request = TARGETS[name], Request(roots, languages, not no_hooks, not no_rules, allow)
+    action = actions.remove if remove else actions.show if only_print else actions.install
+    raise SystemExit(0 if action(target, request) else 1)
 
 
 def _list_targets() -> None:

@@ -1,10 +1,10 @@
-"""The agent clients: where each keeps its MCP servers, and how it starts them."""
+"""The agent clients: where each keeps its servers, hooks and rules, and how it starts them."""
 
 import os
 import shlex
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -12,9 +12,13 @@ from pathlib import Path
 import click
 
 from tephra.cli.program import INSTALL_ADVICE, locate
+from tephra.cli.setup import approvals
+from tephra.cli.setup.approvals import Approval
 from tephra.cli.setup.config import Config, nested, render
 from tephra.cli.setup.entry import Entry
-from tephra.cli.setup.target import Outcome, Request, config_home, folder_from
+from tephra.cli.setup.hooks import CommandHooks, CursorHooks, OpencodePlugin
+from tephra.cli.setup.rules import Rules
+from tephra.cli.setup.target import Outcome, Part, Request, config_home, folder_from
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,12 @@ class Client:
     # Whether it expands ${workspaceFolder} and ${userHome}.
     has_variables: bool = False
     starts_in_project: bool = True
+    hooks: Part | None = None
+    rules: Rules | None = None
+    # Given the entry's file.
+    needs: Callable[[Path], Sequence[Approval]] = lambda file: ()
+    # What the user must know of the hooks.
+    hooks_note: str | None = None
 
     def path(self) -> Path:
         return (self.own_folder if self.per_user else Path.cwd()) / self.file
@@ -53,6 +63,18 @@ class Client:
         entry.merge(config, self._command(entry), flags)
         words = entry.words(config) or []
         return Outcome(config.save(), f"The entry runs: {shlex.join(words)}", self._notes(words))
+
+    def remove(self) -> Outcome:
+        config = Config(self.path())
+        self._entry_in(config).remove(config)
+        return Outcome(config.save(), "the entry")
+
+    def hides_tools(self) -> bool:
+        config = Config(self.path())
+        return bool(self._entry_in(config).unset_settings(config))
+
+    def approvals(self) -> Sequence[Approval]:
+        return self.needs(self.path())
 
     def _entry(self) -> Entry:
         variables = {"${workspaceFolder}": Path.cwd(), "${userHome}": Path.home()}
@@ -107,14 +129,27 @@ _APP_DATA = _HOME / "Library/Application Support" if sys.platform == "darwin" el
 _USUAL = Entry(("mcpServers", "tephra"), "mcp")
 
 CLIENTS = {
-    "claude-code": Client("Claude Code", "claude", _HOME / ".claude", ".mcp.json", _USUAL),
+    "claude-code": Client(
+        "Claude Code",
+        "claude",
+        _HOME / ".claude",
+        ".mcp.json",
+        replace(_USUAL, show_tools={"alwaysLoad": True}),
+        hooks=CommandHooks("claude-code", ".claude/settings.json"),
+        rules=Rules(("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"), "CLAUDE.md"),
+        needs=approvals.for_claude_code,
+    ),
     "codex": Client(
         "Codex",
         "codex",
         folder_from("CODEX_HOME", ".codex"),
         "config.toml",
-        Entry(("mcp_servers", "tephra"), "mcp"),
+        Entry(("mcp_servers", "tephra"), "mcp", show_tools={"omit_tools_from": ["deferred"]}),
         per_user=True,
+        hooks=CommandHooks("codex", ".codex/hooks.json", searches_path=False),
+        rules=Rules(("AGENTS.override.md", "AGENTS.md"), "AGENTS.md"),
+        needs=approvals.for_codex,
+        hooks_note="Run /hooks in Codex and trust Tephra's. Until then it silently skips them.",
     ),
     "cursor": Client(
         "Cursor",
@@ -124,6 +159,9 @@ CLIENTS = {
         _USUAL,
         has_variables=True,
         starts_in_project=False,
+        hooks=CursorHooks("cursor", ".cursor/hooks.json", searches_path=False),
+        rules=Rules((), "AGENTS.md"),
+        hooks_note="These hooks are untried: they follow Cursor's documentation.",
     ),
     "vscode": Client(
         "VS Code",
@@ -134,13 +172,24 @@ CLIENTS = {
         has_variables=True,
         starts_in_project=False,
     ),
-    "gemini": Client("Gemini CLI", "gemini", _HOME / ".gemini", ".gemini/settings.json", _USUAL),
+    "gemini": Client(
+        "Gemini CLI",
+        "gemini",
+        _HOME / ".gemini",
+        ".gemini/settings.json",
+        _USUAL,
+        hooks=CommandHooks("gemini", ".gemini/settings.json", timeout=10_000),
+        rules=Rules((), "GEMINI.md"),
+        needs=approvals.for_gemini,
+    ),
     "opencode": _Opencode(
         "opencode",
         "opencode",
         _HOME / ".config/opencode",
         "opencode.json",
         Entry(("mcp", "tephra"), "mcp", kind="local", one_list=True),
+        hooks=OpencodePlugin(),
+        rules=Rules(("AGENTS.md", "CLAUDE.md"), "AGENTS.md"),
     ),
     "claude-desktop": Client(
         "Claude Desktop",

@@ -1,12 +1,11 @@
 """A server's entry in a configuration: how to start it, and whatever its user has added."""
 
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tephra.cli.program import find_outside_venv
+from tephra.cli.program import can_run
 from tephra.cli.setup.config import Config, Keys
 from tephra.cli.setup.target import Refusal
 
@@ -23,13 +22,15 @@ class Entry:
     searches_path: bool = True
     # The folders that the client can name with a variable.
     variables: Mapping[str, Path] = field(default_factory=dict)
+    # The settings without which the client hides the tools behind a search.
+    show_tools: Mapping[str, object] = field(default_factory=dict)
 
     def fresh(self, program: str, flags: Sequence[str] = ()) -> dict[str, Any]:
         arguments = [self.subcommand, *flags]
         kind = {"type": self.kind} if self.kind else {}
         if self.one_list:
             return {**kind, "command": [program, *arguments]}
-        return {**kind, "command": program, "args": arguments}
+        return {**kind, "command": program, "args": arguments, **self.show_tools}
 
     def words(self, config: Config) -> list[str] | None:
         """The entry's command line, or None if there is no entry."""
@@ -58,8 +59,18 @@ class Entry:
             config.put((*self._list_keys, 0) if self.one_list else (*self.keys, "command"), program)
         if self.kind and config.get((*self.keys, "type"), str) is None:
             config.put((*self.keys, "type"), self.kind)
+        for key in self.unset_settings(config):
+            config.put((*self.keys, key), self.show_tools[key])
         for flag in flags:
             config.append(self._list_keys, flag)
+
+    def unset_settings(self, config: Config) -> list[str]:
+        return [key for key in self.show_tools if config.get((*self.keys, key), object) is None]
+
+    def remove(self, config: Config) -> None:
+        """An entry of this name that runs something else is refused."""
+        if self.words(config):
+            config.delete(self.keys)
 
     def abbreviate(self, path: Path) -> str:
         for variable, folder in self.variables.items():
@@ -78,6 +89,4 @@ class Entry:
             program = program.replace(variable, str(folder))
         if Path(program).stem != "tephra" or "$" in program or "{" in program:
             return False
-        if Path(program).name == program:
-            return not (self.searches_path and find_outside_venv(program))
-        return shutil.which(program) is None
+        return not (can_run(program) and (self.searches_path or Path(program).name != program))

@@ -60,12 +60,26 @@ class Helix:
         notes = ["For another language, run `tephra setup helix --language NAME`."]
         return Outcome(config.save(), f"tephra lsp serves {', '.join(names)}", notes)
 
+    def remove(self) -> Outcome:
+        config = Config(self.path())
+        for index, servers in _languages(config).values():
+            for place, server in reversed(list(enumerate(servers or ()))):
+                if _name_of(server) == "tephra":
+                    config.delete(("language", index, _SERVERS, place))
+        _ENTRY.remove(config)
+        notes = ["The lists of Helix's default servers that setup wrote out are still there."]
+        return Outcome(changed := config.save(), "the server", notes if changed else ())
+
+
+def _name_of(server: object) -> object:
+    return server.get("name") if isinstance(server, dict) else server
+
 
 def _attach(config: Config, name: str, original: str) -> list[str] | None:
     """Add Tephra to a language. Returns the built-in servers, if they had to be written out."""
     index, servers = _languages(config).get(name, (None, None))
     if index is not None and servers is not None:
-        if "tephra" not in (one.get("name") if isinstance(one, dict) else one for one in servers):
+        if "tephra" not in map(_name_of, servers):
             config.append(("language", index, _SERVERS), "tephra")
         return None
     defaults = _servers(name, original)

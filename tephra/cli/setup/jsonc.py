@@ -13,6 +13,8 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _COMMENTS = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/)|/\*(?s:.*)")
 _TRAILING_COMMAS = re.compile(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
 _SEPARATORS = re.compile(r"[\s,:]*")
+_COMMA = re.compile(r"\s*,")
+_EMPTY = re.compile(r"[\[{]\s*[\]}]")
 _DECODER = json.JSONDecoder()
 
 
@@ -30,7 +32,10 @@ def loads(text: str) -> Any:
 
 
 def dumps(value: object, step: str | None = "  ") -> str:
-    """Objects are spread over lines, and lists stay on one."""
+    """Objects are spread over lines, and lists of anything else stay on one."""
+    if step and isinstance(value, list) and any(isinstance(one, dict) for one in value):
+        items = ",\n".join(dumps(one, step) for one in value)
+        return "[\n" + step + items.replace("\n", "\n" + step) + "\n]"
     if step is None or not isinstance(value, dict) or not value:
         return json.dumps(value, ensure_ascii=False)
     members = ",\n".join(f"{dumps(key)}: {dumps(one, step)}" for key, one in value.items())
@@ -55,6 +60,34 @@ def put(text: str, path: Sequence[str | int], value: object) -> str:
             return _append(text, bare, close, members[-1] if members else None, key, value)
         start = found[0].value_start
     return text[:start] + dumps(value, None) + text[found[0].end :]
+
+
+def delete(text: str, path: Sequence[str | int]) -> str:
+    """Remove a member with its comma, and its lines if it has them to itself. Comments stay."""
+    bare = _blank(_COMMENTS, text)
+    plain = _blank(_TRAILING_COMMAS, bare)
+    value_start = _skip(plain, 0)
+    for key in path:
+        members = list(_members(plain, opening := value_start))
+        index = [member.key for member in members].index(key)
+        value_start = members[index].value_start
+    start, end = members[index].start, members[index].end
+    if after := _COMMA.match(bare, end):
+        text = text[: after.end() - 1] + text[after.end() :]
+    above = text[:start].rstrip(" \t")
+    if above.endswith("\n") and (not text[end:].partition("\n")[0].strip()):
+        start = len(above) - 1
+    elif index:
+        start = len(above)
+    else:
+        end = len(text) - len(text[end:].lstrip(" \t"))
+    text = text[:start] + text[end:]
+    if index and not after:
+        comma = bare.index(",", members[index - 1].end)
+        return text[:comma] + text[comma + 1 :]
+    if len(members) == 1 and (empty := _EMPTY.match(text, opening)):
+        return text[: opening + 1] + text[empty.end() - 1 :]
+    return text
 
 
 def _append(

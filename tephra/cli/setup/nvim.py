@@ -59,6 +59,16 @@ class Neovim:
             raise Refusal(f"{error.strerror}.") from None
         return Outcome(True, summary, notes)
 
+    def remove(self) -> Outcome:
+        if not os.path.lexists(self.path()):
+            return Outcome(False, "the plugin")
+        try:
+            self._require_ours()
+            shutil.rmtree(self.path())
+        except OSError as error:
+            raise Refusal(f"{error.strerror}.") from None
+        return Outcome(True, "the plugin")
+
     def _is_current(self) -> bool:
         try:
             return all((self.path() / name).read_bytes() == data for name, data in _files().items())

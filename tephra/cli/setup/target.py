@@ -18,6 +18,9 @@ class Refusal(click.ClickException):
 class Request:
     roots: Sequence[Path] = ()
     languages: Sequence[str] = ()
+    hooks: bool = True
+    rules: bool = True
+    allow: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,10 @@ class Outcome:
     notes: Sequence[str] = ()
 
 
-class Target(Protocol):
-    @property
-    def title(self) -> str: ...
+class Part(Protocol):
+    """One thing that setup puts in one file or folder. Each method may raise `Refusal`."""
 
     def path(self) -> Path: ...
-
-    def is_on_machine(self) -> bool: ...
 
     def is_set_up(self) -> bool:
         """Raises `Refusal` for a setup that is there but will not work."""
@@ -42,6 +42,17 @@ class Target(Protocol):
         """What a person would add by hand."""
 
     def install(self, request: Request) -> Outcome: ...
+
+    def remove(self) -> Outcome: ...
+
+
+class Target(Part, Protocol):
+    """A program, and the part without which Tephra does nothing in it."""
+
+    @property
+    def title(self) -> str: ...
+
+    def is_on_machine(self) -> bool: ...
 
 
 def folder_from(variable: str, default: str) -> Path:

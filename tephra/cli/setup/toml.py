@@ -2,10 +2,11 @@
 
 import tomllib
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import tomlkit
-from tomlkit.items import AoT, InlineTable
+from tomlkit.items import AoT, InlineTable, Table
 
 
 def loads(text: str) -> Any:
@@ -37,3 +38,25 @@ def put(text: str, path: Sequence[str | int], value: object) -> str:
     else:
         parent[path[-1]] = value
     return document.as_string()
+
+
+def delete(text: str, path: Sequence[str | int]) -> str:
+    parent: Any
+    parent = document = tomlkit.parse(text)
+    for key in path[:-1]:
+        parent = parent[key]
+    below = _comments_ending(parent[path[-1]])
+    del parent[path[-1]]
+    rest = document.as_string()
+    if below:
+        pairs = zip(text.splitlines(keepends=True), rest.splitlines(keepends=True), strict=False)
+        at = sum(len(line) for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        return rest[:at] + below + rest[at:]
+    return rest[:-1] if rest.endswith("\n\n") and not text.endswith("\n\n") else rest
+
+
+def _comments_ending(item: object) -> str:
+    """To tomlkit, the comments above a table's header belong to the table before it."""
+    lines = item.as_string().splitlines(keepends=True) if isinstance(item, Table) else []
+    last = takewhile(lambda line: line.strip()[:1] in ("", "#"), reversed(lines))
+    return "".join(reversed(list(last))).lstrip("\n")
