@@ -9,6 +9,7 @@ import tephra
 from tests.bench import (
     against_peers,
     endurance,
+    hooks,
     in_neovim,
     phases,
     report,
@@ -26,6 +27,7 @@ MEASURES = {
         against_peers.move,
         sharing.keystroke,
         in_neovim.neovim,
+        hooks.hook,
         scaling.scaling,
         sharing.neighbours,
         undoing.undo,

@@ -25,8 +25,7 @@ class Typist:
         threading.Thread(target=self._listen, daemon=True).start()
         self.ask("initialize", {"processId": None, "capabilities": CAPABILITIES})
         self._send(method="initialized", params={})
-        item = self._document | {"languageId": "text", "text": self.text}
-        self._send(method="textDocument/didOpen", params={"textDocument": item})
+        self.open(path)
         self.ask("tephra/sync", {})
 
     @classmethod
@@ -43,6 +42,11 @@ class Typist:
     @property
     def text(self):
         return "\n".join(self.lines)
+
+    def open(self, path):
+        """Only the first file is typed in."""
+        item = {"uri": path.as_uri(), "version": 1, "languageId": "text", "text": path.read_text()}
+        self._send(method="textDocument/didOpen", params={"textDocument": item})
 
     def ask(self, method, params):
         self._send(id=0, method=method, params=params)

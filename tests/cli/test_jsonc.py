@@ -37,3 +37,13 @@ def test_adding_only_inserts(table, items, new, data):
     assert jsonc.loads(after) == {"table": table | {"new": new}, "items": [*items, new]}
     characters = iter(after)
     assert all(character in characters for character in before)
+
+
+@given(st.lists(VALUES, min_size=1, max_size=3), st.data())
+def test_deleting_takes_only_that_member(items, data):
+    index = data.draw(st.integers(0, len(items) - 1))
+    table = dict(zip("abc", items, strict=False))
+    text = written({"table": table, "items": items}, data.draw)
+    text = jsonc.delete(jsonc.delete(text, ("table", "abc"[index])), ("items", index))
+    del table["abc"[index]], items[index]
+    assert jsonc.loads(text) == {"table": table, "items": items}

@@ -17,6 +17,8 @@ PORTABLE = {
     "command": "${userHome}/.local/bin/tephra",
     "args": ["mcp", "--root", "${workspaceFolder}"],
 }
+SHOWN = PLAIN | {"alwaysLoad": True}
+ENTRY_ONLY = ("--no-hooks", "--no-rules")
 LOCAL = {"type": "local", "command": ["tephra", "mcp"]}
 
 
@@ -27,7 +29,7 @@ def desktop_entry(machine):
 @pytest.mark.parametrize(
     ("target", "file", "key", "entry"),
     [
-        ("claude-code", ".mcp.json", "mcpServers", PLAIN),
+        ("claude-code", ".mcp.json", "mcpServers", SHOWN),
         ("gemini", ".gemini/settings.json", "mcpServers", PLAIN),
         ("cursor", ".cursor/mcp.json", "mcpServers", PORTABLE),
         ("vscode", ".vscode/mcp.json", "servers", {"type": "stdio", **PORTABLE}),
@@ -38,8 +40,8 @@ def test_a_project_file_is_fit_to_commit(machine, project, target, file, key, en
     printed = machine.setup(target, "--print")
     assert json.loads(printed) == {key: {"tephra": entry}}
     assert project.snapshot() == {}
-    assert f"Wrote {project / file}" in machine.setup(target)
-    assert "Already set up" in machine.setup(target)
+    assert f"Wrote {project / file}" in machine.setup(target, *ENTRY_ONLY)
+    assert "Already set up" in machine.setup(target, *ENTRY_ONLY)
     assert project.snapshot() == {file: printed.encode()}
 
 
@@ -89,7 +91,7 @@ def test_everything_else_about_a_file_is_kept(machine, project, bom, newline):
     real.chmod(0o640)
     (project / ".gemini").mkdir()
     (project / ".gemini/settings.json").symlink_to(real)
-    machine.setup("gemini")
+    machine.setup("gemini", *ENTRY_ONLY)
     assert real.read_bytes().decode() == bom + AFTER.replace("\n", newline)
     assert real.stat().st_mode & 0o777 == 0o640
     assert os.listdir(real.parent) == ["settings.json"]
@@ -105,14 +107,14 @@ def test_the_user_s_own_arguments_and_environment_are_kept(machine, project):
 
 
 def test_a_wrapper_is_left_as_it_is(machine, project):
-    entry = {"command": "uv", "args": ["run", "tephra", "mcp"]}
+    entry = {"command": "uv", "args": ["run", "tephra", "mcp"], "alwaysLoad": False}
     project.write(".mcp.json", json.dumps({"mcpServers": {"tephra": entry}}))
-    assert "Already set up" in machine.setup("claude-code")
+    assert "Wrote" not in machine.setup("claude-code", *ENTRY_ONLY)
 
 
 def test_opencode_s_other_file_and_layout(machine, project):
     project.write("opencode.jsonc", '{"mcp": {"servers": {}}}')
-    machine.setup("opencode")
+    machine.setup("opencode", *ENTRY_ONLY)
     [(name, content)] = project.snapshot().items()
     assert name == "opencode.jsonc"
     assert json.loads(content) == {"mcp": {"servers": {"tephra": LOCAL}}}
@@ -134,7 +136,8 @@ def test_codex_s_toml_only_gains_text(machine, before):
     path = machine.home.write("elsewhere/config.toml", before)
     machine.setup("codex")
     after, expected = path.read_bytes().decode(), tomllib.loads(before)
-    entry = {"command": str(machine.tephra), "args": ["mcp"]}
+    entry = {"command": str(machine.tephra), "args": ["mcp"], "omit_tools_from": ["deferred"]}
+    entry["env_vars"] = ["TEPHRA_RUNTIME_DIR"]
     expected.setdefault("mcp_servers", {})["tephra"] = entry
     assert tomllib.loads(after) == expected
     characters = iter(after)
@@ -162,7 +165,7 @@ def test_what_cannot_be_merged_is_left_alone(machine, project, content, reason):
     result = machine.run("setup", "claude-code")
     assert result.returncode == 1
     assert reason in result.stderr
-    assert json.loads(result.stdout) == {"mcpServers": {"tephra": PLAIN}}
+    assert json.loads(result.stdout) == {"mcpServers": {"tephra": SHOWN}}
     assert project.snapshot() == {".mcp.json": content}
 
 

@@ -106,7 +106,7 @@ class Client:
             notes.append("That path is this machine's: think before you commit the file.")
         if not locate().on_path:
             notes.append(f"This `tephra` is not on your PATH. {INSTALL_ADVICE}")
-        if os.environ.get("TEPHRA_RUNTIME_DIR"):
+        if os.environ.get("TEPHRA_RUNTIME_DIR") and not self.entry.passes_on:
             notes.append("TEPHRA_RUNTIME_DIR is set here. Set it in the entry's environment too.")
         return notes
 
@@ -144,7 +144,12 @@ CLIENTS = {
         "codex",
         folder_from("CODEX_HOME", ".codex"),
         "config.toml",
-        Entry(("mcp_servers", "tephra"), "mcp", show_tools={"omit_tools_from": ["deferred"]}),
+        Entry(
+            ("mcp_servers", "tephra"),
+            "mcp",
+            show_tools={"omit_tools_from": ["deferred"]},
+            passes_on="env_vars",
+        ),
         per_user=True,
         hooks=CommandHooks("codex", ".codex/hooks.json", searches_path=False),
         rules=Rules(("AGENTS.override.md", "AGENTS.md"), "AGENTS.md"),

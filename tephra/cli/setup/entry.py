@@ -9,6 +9,9 @@ from tephra.cli.program import can_run
 from tephra.cli.setup.config import Config, Keys
 from tephra.cli.setup.target import Refusal
 
+# A client's server and its hooks must agree on this, or they talk to different hubs.
+_RUNTIME_VARIABLE = "TEPHRA_RUNTIME_DIR"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -24,13 +27,16 @@ class Entry:
     variables: Mapping[str, Path] = field(default_factory=dict)
     # The settings without which the client hides the tools behind a search.
     show_tools: Mapping[str, object] = field(default_factory=dict)
+    # The setting that lists the variables to pass on, if the client holds back the others.
+    passes_on: str | None = None
 
     def fresh(self, program: str, flags: Sequence[str] = ()) -> dict[str, Any]:
         arguments = [self.subcommand, *flags]
         kind = {"type": self.kind} if self.kind else {}
         if self.one_list:
             return {**kind, "command": [program, *arguments]}
-        return {**kind, "command": program, "args": arguments, **self.show_tools}
+        variables = {self.passes_on: [_RUNTIME_VARIABLE]} if self.passes_on else {}
+        return {**kind, "command": program, "args": arguments, **self.show_tools, **variables}
 
     def words(self, config: Config) -> list[str] | None:
         """The entry's command line, or None if there is no entry."""
@@ -61,6 +67,10 @@ class Entry:
             config.put((*self.keys, "type"), self.kind)
         for key in self.unset_settings(config):
             config.put((*self.keys, key), self.show_tools[key])
+        if self.passes_on:
+            keys = (*self.keys, self.passes_on)
+            if _RUNTIME_VARIABLE not in (config.get(keys, list) or []):
+                config.append(keys, _RUNTIME_VARIABLE)
         for flag in flags:
             config.append(self._list_keys, flag)
 
