@@ -83,7 +83,7 @@ class BufferState:
         except Exception:  # Whatever went wrong, the text is no longer the editor's.
             self.on(Event.MISSED)
 
-    def saved(self, text: object) -> None:
+    def saved(self, text: object, *, reloaded: bool = False) -> None:
         """This does not make it clean: Neovim also sends `didSave` for a copy saved elsewhere."""
         if not self.in_step and isinstance(text, str):
             self.changed(self.version, [{"text": text}])
@@ -114,7 +114,7 @@ def dispatch(
             elif method == DID_CHANGE and uri in buffers:
                 buffers[uri].changed(item.get("version"), params.get("contentChanges"))
             elif method == DID_SAVE and uri in buffers:
-                buffers[uri].saved(params.get("text"))
+                buffers[uri].saved(params.get("text"), reloaded=params.get("reloaded") is True)
         case {"uri": str(uri)} if method == BUFFER_STATE and uri in buffers:
             buffers[uri].reported(params)
         case _ if method == DID_CHANGE:  # It may have been for any buffer.

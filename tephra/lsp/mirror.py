@@ -127,10 +127,10 @@ class Mirror(Buffer, BufferState):
         landed = bool(change) and self._lands(change)
         self._observer.buffer_changed(self, change, by_tephra=landed)
 
-    def saved(self, text: object) -> None:
+    def saved(self, text: object, *, reloaded: bool = False) -> None:
         self.follow_link()
         super().saved(text)
-        self._workspace.saved(self)
+        self._workspace.saved(self, reloaded=reloaded)
 
     def reported(self, report: Json, *, by_hub: bool = False) -> None:
         super().reported(report, by_hub=by_hub)

@@ -60,11 +60,17 @@ class Workspace:
 
     def opened(self, buffer: Buffer) -> None:
         self._buffers[buffer.path] = [*self.buffers(buffer.path), buffer]
-        self._compare_with_disk(buffer)
+        self.saved(buffer, reloaded=True)
 
-    def saved(self, buffer: Buffer) -> None:
-        if self._compare_with_disk(buffer):
-            self.wrote([buffer.path])
+    def saved(self, buffer: Buffer, *, reloaded: bool = False) -> None:
+        """Compare a buffer with the disk at once: later, a change there would look like typing."""
+        document = self.documents.get(buffer.path)
+        self._saves[buffer.path] += 1
+        buffer.disk_mark = None
+        with suppress(TephraError):
+            _, content = _load(FileRef(buffer.path, ""), document.content if document else None)
+            if buffer_choice.compare(buffer, content) and not reloaded:
+                self.wrote([buffer.path])
 
     def wrote(self, paths: Iterable[Path]) -> None:
         for path in paths:
@@ -75,16 +81,6 @@ class Workspace:
         for buffer in self.buffers(path):
             if buffer is not but and not buffer.unsaved:
                 buffer.disk_written()
-
-    def _compare_with_disk(self, buffer: Buffer) -> bool:
-        """At once, when it is loaded or saved: later, a change there would look like typing."""
-        document = self.documents.get(buffer.path)
-        self._saves[buffer.path] += 1
-        buffer.disk_mark = None
-        with suppress(TephraError):
-            _, content = _load(FileRef(buffer.path, ""), document.content if document else None)
-            return buffer_choice.compare(buffer, content)
-        return False
 
     def closed(self, buffer: Buffer) -> None:
         self._buffers[buffer.path] = [b for b in self.buffers(buffer.path) if b is not buffer]

@@ -179,13 +179,15 @@ end
 
 ---The buffer has just been written to its file, or read from it.
 ---@param buf integer
-function M.matches_disk(buf)
+---@param reloaded? boolean
+function M.matches_disk(buf, reloaded)
   local document = M.update(buf)
   if document then
     document.renamed, document.disk_stamp = false, nil
     document.inodes = identity.of(document.path)
     M.update(buf)
-    hub.notify("textDocument/didSave", { textDocument = { uri = document.uri } })
+    local params = { textDocument = { uri = document.uri }, reloaded = reloaded }
+    hub.notify("textDocument/didSave", params)
   end
 end
 
@@ -232,7 +234,7 @@ function M.start()
     final_newline.forget(buf)
     -- A reload is still under way here, and reports its change afterwards.
     vim.schedule(function()
-      M.matches_disk(buf)
+      M.matches_disk(buf, true)
     end)
   end)
   on("BufWritePost", "*", function(buf, written)
