@@ -1,5 +1,6 @@
 """What an agent should know of a call that succeeded. `tools.wording.notes` words each one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -27,6 +28,14 @@ class BrokeSyntax(Note):
 
 
 @dataclass(frozen=True)
+class LeftBehind(Note):
+    """A type went without its methods, or a table without its subtables."""
+
+    symbol: str
+    parts: list[str]
+
+
+@dataclass(frozen=True)
 class EndingsConverted(Note):
     ending: str | None = None
 
@@ -42,6 +51,24 @@ class BeforeIndentation(Note):
     line: int
     result: str
     likely_char: int
+
+
+@dataclass(frozen=True)
+class Unresolved(Note):
+    """A move without `imports` has left these names undefined."""
+
+    names: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Reordered(Note):
+    """The ranges were joined in the order of their source, so that `name` is defined in time."""
+
+    name: str
+
+
+class LeftAddedLines(Note):
+    """An undo removed a block, but not the lines that had been added inside it."""
 
 
 class CarriedEdits(Note):

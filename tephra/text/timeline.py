@@ -7,12 +7,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
 from tephra.text.change import Change, Collision, Side
+from tephra.text.text import Text
 
 _REV = attrgetter("rev")
+_MAX_STEPS_BETWEEN, _MAX_EDITS_BETWEEN = 8, 1_000
 
 
 class Author(Enum):
@@ -32,8 +35,9 @@ class Step(NamedTuple):
     author: Author
     # The `rev` of the step that this one undid.
     reverts: int | None = None
-    # It brought back the very state before that step, so all from there to here can be skipped.
-    exact: bool = False
+    # If there are few: the steps between that one and this, as they would have been without both.
+    # They stand for the whole stretch, so a run of undos never walks what it has already undone.
+    between: tuple[Step, ...] | None = None
 
     @property
     def by_tephra(self) -> bool:
@@ -41,14 +45,35 @@ class Step(NamedTuple):
 
 
 def standing(steps: Sequence[Step], after: int) -> Iterator[Step]:
-    """Newest first, the steps after a state, without the stretches that were undone exactly."""
+    """Newest first, the steps after a state, without most of those that have been undone."""
     index = len(steps) - 1
     while index >= 0 and (step := steps[index]).rev > after:
-        if step.exact and step.reverts and step.reverts > after:
+        if step.between is not None and step.reverts and step.reverts > after:
+            yield from reversed(step.between)
             index = bisect_left(steps, step.reverts, hi=index, key=_REV)
         else:
             yield step
         index -= 1
+
+
+def steps_between(steps: Sequence[Step], undo: Step) -> tuple[Step, ...] | None:
+    """The `between` of an undo that is about to follow `steps`. It runs on the event loop."""
+    index = bisect_left(steps, undo.reverts or 0, key=_REV)
+    if index == len(steps) or (reverted := steps[index]).rev != undo.reverts:
+        return None
+    later = list(islice(standing(steps, reverted.rev), _MAX_EDITS_BETWEEN + 1))[::-1]
+    if not later:
+        return () if undo.change.inverts(reverted.change) else None
+    edits = sum(len(step.change.edits) or 1 for step in (reverted, *later))
+    if edits > _MAX_EDITS_BETWEEN or sum(step.by_tephra for step in later) > _MAX_STEPS_BETWEEN:
+        return None
+    kept = [reverted]
+    for _, run in groupby(
+        without_pairs(later), lambda step: step.by_tephra * step.rev or step.author
+    ):
+        *_, last = turn = list(run)
+        kept.append(last._replace(change=net(turn), between=None))
+    return tuple(kept) if len(kept) <= 2 * _MAX_STEPS_BETWEEN and _take_out(kept, undo) else None
 
 
 @dataclass(frozen=True)
@@ -74,11 +99,11 @@ class Timeline:
         steps = self.steps[: bisect_left(self.steps, before, key=_REV)] if before else self.steps
         return net(without_pairs(list(standing(steps, rev))[::-1]))
 
-    def from_step(self, rev: int) -> list[Step] | None:
+    def from_step(self, rev: int, text: Text) -> list[Step] | None:
         """That step and those after it, as if nothing that was undone had ever been done.
 
         An older step that was undone later is taken out too: only then is it known in which
-        order two texts belong that were cut from one place.
+        order two texts belong that were cut from one place. `text` is the newest state.
         """
         index = self._index_after(rev)
         if not index:
@@ -91,9 +116,11 @@ class Timeline:
         ):
             oldest = min(step.reverts or rev for step in of_older)
             earlier = self.steps[bisect_left(self.steps, oldest, key=_REV) : index - 1]
-            later = [_unexplained(step, rev) if _joins_lines(step) else step for step in later]
             steps = without_pairs([*earlier, own, *later], keep=rev)
-            own, *later = [step for step in steps if step.rev >= rev]
+            steps = [step for step in steps if step.rev >= rev]
+            # The older step may have ended the last line, which this one relied on.
+            if _line_starts(steps, text) == _line_starts([own, *later], text):
+                own, *later = steps
         return [own, *(_unexplained(step, rev) for step in later)]
 
     def _cancelled_in_part(self, undo: Step) -> bool:
@@ -121,14 +148,15 @@ class Timeline:
 
 
 def _unexplained(step: Step, rev: int) -> Step:
-    """If it undid a step before `rev` and must stay, nothing says where its text belongs."""
+    """An undo of a step before `rev` that could not be taken out counts as anyone's change."""
     older = step.reverts is not None and step.reverts < rev
     return Step(step.rev, step.change, Author.UNKNOWN) if older else step
 
 
-def _joins_lines(undo: Step) -> bool:
-    """It may have taken the last line's ending, which the steps before it relied on."""
-    return any(not edit.new and edit.old[0] in "\r\n" for edit in undo.change.edits[-1:])
+def _line_starts(steps: Sequence[Step], text: Text) -> list[bool]:
+    """Which edits of the first step start a line."""
+    lines = text.apply(net(steps[1:]).invert()).lines
+    return [lines.is_start(span.start) for _, span in steps[0].change.placed()]
 
 
 def _gaps_refilled(change: Change, since: Change) -> bool:

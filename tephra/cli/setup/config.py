@@ -7,9 +7,10 @@ from typing import Any
 
 from tomlkit.exceptions import TOMLKitError
 
-from tephra.cli.setup import jsonc, toml
+from tephra.cli.setup import toml
 from tephra.cli.setup.target import Refusal
 from tephra.cli.setup.text_file import TextFile
+from tephra.text import jsonc
 
 Keys = tuple[str | int, ...]
 

@@ -13,6 +13,8 @@ RULES = """\
 ## Editing with Tephra
 - Never retype code to move, copy or reorder it. Use Tephra's `move`, or `copy` and `paste`.
 - Name definitions by `symbol` and other text by `find`; that needs no read.
+- Send `imports: true` when code goes to another file, then fix only what the reply lists in `left`.
+- To move or rename a file or folder, use `move` with no `ranges`, and `imports: true`.
 - Put all the ranges or targets of one step in one call.
 - If a file has unsaved changes in my editor, use only Tephra's `read` and `paste` on it. Other
   tools see the old text on disk, so ask me to save before running tests.
