@@ -11,6 +11,7 @@ from tephra.engine.builtin.edits import BuiltinEdits
 from tephra.engine.engine import Engine
 from tephra.engine.refusals import Paused
 from tephra.engine.session import Session, SessionOptions
+from tephra.engine.transaction.pause_and_review import refuse_if_paused
 from tephra.errors import Refusal
 from tephra.hub.lineage import nearest_relatives
 from tephra.relay.wire import HubError
@@ -82,7 +83,7 @@ class Hooks:
 
     async def _reason_to_deny(self, session: Session, paths: Sequence[Path]) -> str | None:
         try:
-            checks.refuse_if_paused(self._workspace, paths)
+            refuse_if_paused(self._workspace.editors_over(paths))
         except Paused as paused:
             return explain(paused).message
         if unsaved := await checks.unsaved_buffers(self._workspace, paths):

@@ -1,11 +1,10 @@
-"""What stands in the way of a tool that sees only the disk."""
+"""Finds the unsaved text that a tool which sees only the disk would miss."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tephra.engine.refusals import Paused
 from tephra.errors import Refusal
 from tephra.workspace.editor import Buffer
 from tephra.workspace.roots import real_path
@@ -14,11 +13,6 @@ from tephra.workspace.workspace import Workspace
 
 # A word of a shell command: quoted, or up to the next space or operator.
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|((?:\\.|[^\s'";&|<>()=`\\])+)""")
-
-
-def refuse_if_paused(workspace: Workspace, paths: Sequence[Path]) -> None:
-    if paused := next((one for one in workspace.editors_over(paths) if one.paused), None):
-        raise Paused(paused.name)
 
 
 async def unsaved_buffers(workspace: Workspace, paths: Sequence[Path]) -> list[Buffer]:

@@ -20,9 +20,13 @@ def reviewers(workspace: Workspace, plan: Plan[Any]) -> list[Editor]:
         paths += [*entries, *(buffer.path for buffer in workspace.buffers_within(entries))]
         paths += [folder for folder in folders if any(map(folder.is_relative_to, entries))]
     editors = workspace.editors_over(paths)
+    refuse_if_paused(editors)
+    return [editor for editor in editors if editor.settings.review]
+
+
+def refuse_if_paused(editors: Sequence[Editor]) -> None:
     if paused := next((editor for editor in editors if editor.paused), None):
         raise Paused(paused.name)
-    return [editor for editor in editors if editor.settings.review]
 
 
 async def require_approval(
