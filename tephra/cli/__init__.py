@@ -2,7 +2,7 @@
 
 import sys
 
-from tephra.cli.flags import RELAYS, parse
+from tephra.cli.flags import QUICK, parse
 from tephra.relay.wire import HubError
 
 
@@ -12,11 +12,11 @@ def main() -> None:
             from tephra.relay import hook
 
             sys.exit(hook.run(" ".join(sys.argv[2:3])))
-        if len(sys.argv) > 1 and sys.argv[1] in RELAYS:
-            relay = __import__(f"tephra.cli.{sys.argv[1]}", fromlist=["run"])
-            values = parse(relay.FLAGS, sys.argv[2:])
+        if len(sys.argv) > 1 and sys.argv[1] in QUICK:
+            command = __import__(f"tephra.cli.{sys.argv[1]}", fromlist=["run"])
+            values = parse(command.FLAGS, sys.argv[2:])
             if values is not None:
-                sys.exit(relay.run(values))
+                sys.exit(command.run(values))
         from tephra.cli.app import app
 
         app(prog_name="tephra")

@@ -45,6 +45,9 @@ async def test_the_instructions_fit_and_teach_the_end_anchor(era, new_agent):
     instructions = (await new_agent(era=era)).client.instructions
     assert len(instructions.encode()) <= 2048
     assert "expect_end" in instructions
+    # Codex shows no more than this until the model has searched for the tools.
+    opening = instructions[:250]
+    assert all(part in opening for part in ("moves", "retyping", "unsaved", "\n\n"))
 
 
 async def test_tools_say_whether_they_write(agent):
@@ -52,6 +55,11 @@ async def test_tools_say_whether_they_write(agent):
     read_only = {name for name, hint in hints.items() if hint.read_only_hint}
     assert read_only == {"read", "copy", "peek", "history"}
     assert all(hints[name].destructive_hint for name in CORE_TOOLS - read_only)
+
+
+async def test_tools_say_that_they_stay_on_this_machine(new_agent):
+    listing = await (await new_agent("--tools", "all")).client.list_tools()
+    assert {tool.annotations.open_world_hint for tool in listing.tools} == {False}
 
 
 @pytest.mark.parametrize("destination", ["on disk", "unsaved"])
