@@ -12,7 +12,8 @@ _BEGIN, _END = "<!-- tephra:begin -->", "<!-- tephra:end -->"
 RULES = """\
 ## Editing with Tephra
 - Never retype code to move, copy or reorder it. Use Tephra's `move`, or `copy` and `paste`.
-- Name definitions by `symbol` and other text by `find`; that needs no read.
+- Name definitions by `symbol`, and other text by `find`; neither needs line numbers.
+- Edit with `paste`. `read` only what you need: `symbols`, `find`, or `outline: true`.
 - Send `imports: true` when code goes to another file, then fix only what the reply lists in `left`.
 - To move or rename a file or folder, use `move` with no `ranges`, and `imports: true`.
 - Put all the ranges or targets of one step in one call.
