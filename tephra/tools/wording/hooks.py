@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tephra.engine.session import Session
 from tephra.text.report import inserted_lines
-from tephra.tools.wording.summaries import listed, places
+from tephra.tools.wording.summaries import file_and_lines, listed
 from tephra.workspace.editor import Buffer
 from tephra.workspace.writer import Written
 
@@ -40,7 +40,7 @@ def summary(tool: str, written: Sequence[Written]) -> str:
             files.setdefault("deleted" if one.removed else "created", []).append(name)
         else:
             lines = inserted_lines(one.step.change, one.text)
-            files.setdefault("edited", []).append(places(name, lines))
+            files.setdefault("edited", []).append(file_and_lines(name, lines))
     done = " and ".join(f"{verb} {listed(names, 'file')}" for verb, names in files.items())
     return f"{done[0].upper()}{done[1:]} with {tool}"
 

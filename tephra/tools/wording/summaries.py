@@ -41,11 +41,11 @@ def _sentence(outcome: Outcome[Any]) -> str:
             arrival = next(one for one in outcome.files if one.view.name == destination)
             if not arrival.change:
                 return f"Nothing moved: the text is already there in {destination}"
-            where = places(destination, [arrived] if arrived else arrival.inserted)
+            where = file_and_lines(destination, [arrived] if arrived else arrival.inserted)
             return f"{_taken('Moved', ranges)} to {where}"
         case Replaced(verdicts, files):
-            count = sum(len(one) for one in verdicts if isinstance(one, list))
-            return f"Replaced text at {counted(count, 'place')} in {listed(files, 'file')}"
+            places = sum(len(one) for one in verdicts if isinstance(one, list))
+            return f"Replaced text at {counted(places, 'place')} in {listed(files, 'file')}"
         case Wrote(file, how):
             return f"{_WRITE_VERBS[how]} {file}"
         case Copied(source, destination):
@@ -71,11 +71,13 @@ def _taken(verb: str, ranges: Sequence[tuple[str, Slot]]) -> str:
     for file, slot in ranges:
         spans.setdefault(file, []).append((slot.start_line, slot.end_line))
     lines = counted(sum(slot.clip.line_count for _, slot in ranges), "line")
-    return f"{verb} {lines} from {listed([places(*file) for file in spans.items()], 'file')}"
+    return (
+        f"{verb} {lines} from {listed([file_and_lines(*file) for file in spans.items()], 'file')}"
+    )
 
 
 def _pasted(files: Sequence[FileOutcome]) -> str:
-    where = listed([places(one.view.name, one.inserted) for one in files], "file")
+    where = listed([file_and_lines(one.view.name, one.inserted) for one in files], "file")
     if lines := sum(last - first + 1 for one in files for first, last in one.inserted):
         return f"Pasted {counted(lines, 'line')} into {where}"
     if any(one.change for one in files):
@@ -83,7 +85,7 @@ def _pasted(files: Sequence[FileOutcome]) -> str:
     return f"No text changed in {where}"
 
 
-def places(file: str, spans: Sequence[tuple[int, int]]) -> str:
+def file_and_lines(file: str, spans: Sequence[tuple[int, int]]) -> str:
     if len(spans) > _MAX_LISTED:
         return f"{file} ({counted(len(spans), 'place')})"
     return f"{file}:{','.join(line_label(*span) for span in spans)}" if spans else file
