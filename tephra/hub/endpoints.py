@@ -41,15 +41,16 @@ class Endpoints:
     async def for_editor(self) -> Serve:
         return partial((await self._load("lsp.endpoint")).serve, self._engine)
 
-    async def for_agent(self, options: object) -> Serve:
+    async def for_agent(self, greeting: dict[str, Any]) -> Serve:
         endpoint = await self._load("mcp.endpoint")
-        wanted = _session_options(options)
+        wanted = _session_options(greeting["options"])
         for name in wanted.tools:
             await self._load(f"tools.{name}")
         if wanted.lasting and not wanted.journal:
             session = self.lasting_sessions.resume(wanted.lasting, wanted)
         else:
             session = Session(wanted, self._engine.shared_slots)
+        session.parent_pid = pid if isinstance(pid := greeting.get("parent"), int) else None
         self._engine.op_numbers.skip_past(session.options.last_op)
         if session.options.journal:
             await self._attach_journal(session, session.options.journal)

@@ -127,10 +127,17 @@ class Mirror(Buffer, BufferState):
         landed = bool(change) and self._lands(change)
         self._observer.buffer_changed(self, change, by_tephra=landed)
 
-    def saved(self, text: object) -> None:
+    def saved(self, text: object, *, reloaded: bool = False) -> None:
         self.follow_link()
         super().saved(text)
-        self._workspace.saved(self)
+        self._workspace.saved(self, reloaded=reloaded)
+
+    def reported(self, report: Json, *, by_hub: bool = False) -> None:
+        super().reported(report, by_hub=by_hub)
+        if self.editor.has_plugin and not self.unsaved and self.clean_text is not self.text:
+            # It may have reloaded. Typing after that is no clash with the disk.
+            document = self._workspace.documents.get(self.path)
+            buffer_choice.notice_if_clean(self, document.content if document else None)
 
     def found_clean(self) -> None:
         if not self.editor.has_plugin:

@@ -86,6 +86,8 @@ class Operation:
     fed_by: Operation | None = None
     # It took every occurrence of some text, or undid an operation that did.
     sweeping: bool = False
+    # Its session's `run` at the time.
+    run: int = 0
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @property
