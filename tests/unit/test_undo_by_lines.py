@@ -216,3 +216,12 @@ def test_a_cut_line_that_a_discard_brought_back_is_not_doubled(scene):
     agent("cut", file="a", ranges=[lines(2, 2, "two")])
     scene.engine.workspace.closed(scene.buffers.pop("a"))
     refusal(scene, agent, "a")
+
+
+def test_nor_one_that_came_back_and_was_then_moved_away(scene):
+    scene.write("a", "one\ntwo\nthree")
+    agent = scene.agent()
+    cut = agent("cut", file="a", ranges=[lines(3, 3, "three")])
+    scene.write("a", "zero\none\ntwo\nthree")
+    agent("move", file="a", ranges=[lines(4, 4, "three")], to=at(1, file="b"), create=True)
+    refusal(scene, agent, "ab", op=cut["op"])

@@ -36,7 +36,7 @@ class LaterChanges:
     def authors(self, span: Span) -> set[Author]:
         """Who has changed a span or, if it is empty, put text there."""
         found, is_gap = set(), span.start == span.end
-        for author, change in self._turns:
+        for author, change in self.turns:
             if change.touching(span) or (is_gap and inserted_beside(change, span)):
                 found.add(author)
             covered = change.covering(span)
@@ -50,7 +50,8 @@ class LaterChanges:
         return {step.author for step in self.steps}
 
     @cached_property
-    def _turns(self) -> list[tuple[Author, Change]]:
+    def turns(self) -> list[tuple[Author, Change]]:
+        """The net change of each run of steps by one author."""
         turns = groupby(self.steps, attrgetter("author"))
         return [(author, net(list(steps))) for author, steps in turns]
 

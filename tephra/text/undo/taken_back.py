@@ -8,6 +8,7 @@ from tephra.text.diff import split_lines
 from tephra.text.text import Text
 from tephra.text.timeline import Author, net
 from tephra.text.undo.later_changes import LaterChanges, inserted_beside
+from tephra.text.undo.whole_lines import as_lines
 
 # Past this many characters searched, text is taken to have turned up, so that undo refuses.
 _MAX_SEARCHED = 10**9
@@ -61,7 +62,7 @@ class Evidence:
         """Whether removed text is back in part or elsewhere, so that restoring would double it."""
         if edit.new and (returned := self._returned.get(edit.start)):
             return bool(self._after_return.touching(returned))
-        if not self._added_by_others or "\n" not in edit.new:
+        if not self._added_by_others or not (edit.new and as_lines(edit, self._later.then)):
             return False
         lines = set(telling_lines(edit.new)) - set(telling_lines(edit.old))
         beside = inserted_beside(self._later.since, edit.span)
@@ -93,10 +94,10 @@ class Evidence:
 
     @cached_property
     def _added_by_others(self) -> set[str]:
-        """An agent may well paste what it has cut, and then undo only the cut."""
+        """Even if they went again. An agent, though, may paste what it cut and undo the cut."""
         if self._later.all_authors <= {Author.TEPHRA}:
             return set()
-        return _lines_added([self._later.since]) - self._added_by_agents
+        return _lines_added([one for by, one in self._later.turns if by is not Author.TEPHRA])
 
     @cached_property
     def _added_by_agents(self) -> set[str]:
