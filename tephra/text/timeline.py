@@ -24,6 +24,8 @@ class Author(Enum):
     TYPING = auto()
     # Found by comparing the file with its last-known text.
     PROGRAM = auto()
+    # The file went back to what the disk has held all along: a buffer was closed unsaved.
+    DISCARD = auto()
     # Anyone, agents included: a journal holds only the net change between its session's steps.
     UNKNOWN = auto()
 

@@ -160,7 +160,8 @@ class Workspace:
                     continue
             document.content = content if file else None
             unsaved = bool(buffer and buffer.unsaved)
-            document.advance(change, text, Author.TYPING if unsaved else Author.PROGRAM)
+            on_disk = Author.DISCARD if content is known else Author.PROGRAM
+            document.advance(change, text, Author.TYPING if unsaved else on_disk)
             notes = buffer_choice.cautions(ref.name, buffer, content) if buffer and unsaved else []
             snapshot = Snapshot.of(document, ref, file, content, buffer)
             return replace(snapshot, unsaved=unsaved, notes=(*notes,), earlier_content=known)

@@ -283,6 +283,9 @@ class World:
             self.buffers[file] = HumanBuffer(workspace, path, self.text(file))
             return
         elsewhere = {mark for mark, other in places(before).items() if other != file}
+        elsewhere |= {
+            m for one in self.done for m, (other, _) in one.removed.items() if other != file
+        }
         # Discarding a move's source would double its text, through no fault of Tephra's.
         if self.random.random() < 0.8 or elsewhere & set(marks(path.read_text())):
             path.write_bytes(self.text(file).encode())

@@ -218,6 +218,14 @@ def test_a_cut_line_that_a_discard_brought_back_is_not_doubled(scene):
     refusal(scene, agent, "a")
 
 
+def test_nor_are_lines_that_another_program_put_back_in_part(scene):
+    scene.write("a", "one\ntwo\nthree\nfour\n")
+    agent = scene.agent()
+    agent("cut", file="a", ranges=[lines(1, 2, "one")])
+    scene.write("a", "three\nfour\none\n")
+    refusal(scene, agent, "a")
+
+
 def test_nor_one_that_came_back_and_was_then_moved_away(scene):
     scene.write("a", "one\ntwo\nthree")
     agent = scene.agent()
@@ -225,3 +233,14 @@ def test_nor_one_that_came_back_and_was_then_moved_away(scene):
     scene.write("a", "zero\none\ntwo\nthree")
     agent("move", file="a", ranges=[lines(4, 4, "three")], to=at(1, file="b"), create=True)
     refusal(scene, agent, "ab", op=cut["op"])
+
+
+def test_an_export_that_a_move_added_does_not_go_back_with_the_typing(scene):
+    scene.write("a.ts", source := "function f() {\n  return 1;\n}\n\nexport const g = f();\n")
+    scene.write("b.ts", "export const z = 1;\n")
+    scene.open("b.ts")
+    agent, to = scene.agent(), {"file": "b.ts", "at": "end"}
+    agent("move", file="a.ts", ranges=[{"symbol": "f"}], to=to, imports=True)
+    types(scene, "b.ts", "q", after="f(")
+    agent("undo")
+    assert scene.text("a.ts") == source.replace("f() {", "f(q) {")

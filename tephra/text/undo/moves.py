@@ -162,6 +162,10 @@ def _as_at_origin(origin: _Origin, old: list[str], new: list[str]) -> str:
     ending = own[0][len(own[0].rstrip("\r\n")) :] or ending
     pairs = [(a, b) for a, b in zip(old, own, strict=True) if not is_blank(a)]
     margins = {margin_of(ours): margin_of(theirs) for ours, theirs in reversed(pairs)}
+    for ours, theirs in pairs:
+        # The move may have put a keyword in front of a line, which goes again.
+        if ours.strip() != theirs.strip() and ours.rstrip().endswith(theirs.strip()):
+            margins[ours.rstrip().removesuffix(theirs.strip())] = margin_of(theirs)
     unchanged = {now: own[then] for then, now in align(old, new).items()}
 
     def converted(index: int, line: str) -> str:

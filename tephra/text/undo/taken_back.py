@@ -43,6 +43,7 @@ class Evidence:
         self._later = later
         self._searched = 0
         self._turned_up = cache(self._search)
+        self._added_by = cache(self._lines_added_by)
 
     def looks_done(self, edit: Edit) -> bool:
         """Whether the text there is as before the step, in whatever shape that was reported."""
@@ -54,7 +55,7 @@ class Evidence:
         authors = self._later.authors(edit.span) or self._later.all_authors
         if authors & {Author.TEPHRA, Author.UNKNOWN}:
             return False
-        if (restored := set(telling_lines(edit.new))) and restored <= self._added_by_agents:
+        if (restored := set(telling_lines(edit.new))) and restored <= self._added_by(Author.TEPHRA):
             return False
         return bool(edit.new) or not any(map(self._turned_up, telling_lines(edit.old)))
 
@@ -62,20 +63,28 @@ class Evidence:
         """Whether removed text is back in part or elsewhere, so that restoring would double it."""
         if edit.new and (returned := self._returned.get(edit.start)):
             return bool(self._after_return.touching(returned))
-        if not self._added_by_others or not (edit.new and as_lines(edit, self._later.then)):
+        later = self._later
+        if later.all_authors <= {Author.TEPHRA} or not (edit.new and as_lines(edit, later.then)):
             return False
         lines = set(telling_lines(edit.new)) - set(telling_lines(edit.old))
-        beside = inserted_beside(self._later.since, edit.span)
-        near = {line for one in beside for line in telling_lines(one.new)}
-        # Discarding a buffer brings a line back as it was before it was typed into.
-        partly = lines & near or (
-            len(lines) * len(near) <= _MAX_PAIRS
-            and Author.PROGRAM in self._later.all_authors
-            and any(ours in theirs or theirs in ours for ours in lines for theirs in near)
-        )
-        # People often type a line that also stands elsewhere.
-        typed = len(lines) == 1 and self._later.all_authors <= {Author.TYPING, Author.TEPHRA}
-        return bool(partly or (lines and not typed and lines <= self._added_by_others))
+        beside = inserted_beside(later.since, edit.span)
+        if lines.intersection(line for one in beside for line in telling_lines(one.new)):
+            return True
+        # People often type a line that also stands elsewhere, so that takes all of several.
+        if len(lines) > 1 and lines <= self._added_by(Author.TYPING):
+            return True
+        # A discard brings a line back as it was before it was typed into.
+        older = self._added_by(Author.DISCARD)
+        if len(lines) * len(older) > _MAX_PAIRS or any(
+            ours in theirs or theirs in ours for ours in lines for theirs in older
+        ):
+            return True
+        return any(lines & self._added_by(author) for author in (Author.PROGRAM, Author.UNKNOWN))
+
+    def _lines_added_by(self, author: Author) -> set[str]:
+        """Even those that went again."""
+        edits = (edit for by, turn in self._later.turns if by is author for edit in turn.edits)
+        return {line for edit in edits for line in telling_lines(edit.new)}
 
     def _search(self, line: str) -> bool:
         self._searched += len(self._added)
@@ -93,17 +102,6 @@ class Evidence:
         return "\0".join(one.new for one in self._later.edits if self.looks_done(one))
 
     @cached_property
-    def _added_by_others(self) -> set[str]:
-        """Even if they went again. An agent, though, may paste what it cut and undo the cut."""
-        if self._later.all_authors <= {Author.TEPHRA}:
-            return set()
-        return _lines_added([one for by, one in self._later.turns if by is not Author.TEPHRA])
-
-    @cached_property
-    def _added_by_agents(self) -> set[str]:
-        return _lines_added([step.change for step in self._later.steps if step.by_tephra])
-
-    @cached_property
     def _returned(self) -> dict[int, Span]:
         """If the next step took all of it back, as an editor's undo does: where each text went."""
         step, after = self._later.step, self._later.steps
@@ -114,10 +112,6 @@ class Evidence:
     @cached_property
     def _after_return(self) -> Change:
         return net(self._later.steps[1:])
-
-
-def _lines_added(changes: Sequence[Change]) -> set[str]:
-    return {line for change in changes for edit in change.edits for line in telling_lines(edit.new)}
 
 
 def _was_done(edit: Edit, since: Change, then: Text) -> bool:
