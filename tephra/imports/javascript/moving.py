@@ -13,7 +13,7 @@ from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.exporting import Exports, check_barrels
 from tephra.imports.javascript.habits import Habits
 from tephra.imports.javascript.importers import Departed, Importers
-from tephra.imports.javascript.loose_ends import note_loose_ends
+from tephra.imports.javascript.loose_ends import note_loose_ends, note_lost_globals
 from tephra.imports.javascript.module import (
     DEFAULT,
     WHOLE,
@@ -22,6 +22,7 @@ from tephra.imports.javascript.module import (
     within,
 )
 from tephra.imports.javascript.program import Origin, Program
+from tephra.imports.javascript.side_effects import changed_at_load
 from tephra.imports.javascript.writing import Wanted
 from tephra.imports.refusals import NameConflict
 from tephra.imports.resolver import Mending, Move
@@ -60,9 +61,10 @@ class Moving:
         self._arrival.supply(self._from_source)
         self._mend_source(importers)
         loaded = any(one.target == source.path and not one.type_only for one in destination.wanted)
+        must_run = not loaded and (source.module.effects or self._changes_moved())
         for draft in drafts:
             importers.extend_barrel(draft)
-            if source.module.effects and not loaded:
+            if must_run:
                 importers.keep_effects(draft)
         self._check_new_exports(importers)
         note_loose_ends(self._arrival, source)
@@ -72,7 +74,17 @@ class Moving:
             self._exports.keep_a_module(False)
         for draft in dict.fromkeys([source, destination, *drafts]):
             draft.finish()
+        after = self._after.project
+        note_lost_globals(self._before, after, source.path, destination.path, self.mending)
         return self.mending
+
+    def _changes_moved(self) -> bool:
+        """Whether a declaration that stays changes a moved value as it loads."""
+        if self._moved.keys().isdisjoint(self._source.module.uses):
+            return False
+        staying = [one for one in self._old.statements if not within(one, self._taken)]
+        changed = changed_at_load(self._before, self._source.path, staying)
+        return not self._moved.keys().isdisjoint(changed)
 
     def _draft(self, path: Path, placed: Sequence[Span] = ()) -> Draft:
         habits = Habits(self._before, path, self._models)

@@ -6,6 +6,7 @@ from tephra.imports.javascript.arriving import Arrival, carried, imported_from, 
 from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.exporting import Exports
 from tephra.imports.javascript.habits import Habits
+from tephra.imports.javascript.loose_ends import note_lost_globals
 from tephra.imports.javascript.module import DEFAULT, Reference
 from tephra.imports.javascript.program import Program
 from tephra.imports.javascript.writing import Wanted
@@ -49,4 +50,5 @@ def pasted(paste: Paste, before: Program) -> Mending:
     arrival.supply(from_source, set(settled) & arrival.old.declared.keys())
     draft.finish()
     source.finish()
+    note_lost_globals(before, paste.after, paste.source, paste.destination, mending)
     return mending

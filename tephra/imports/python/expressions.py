@@ -99,9 +99,16 @@ class ExpressionWalker:
             elif target.type in _GROUPS:
                 self.assign(target.named_children, end, place)
             elif target.type == "attribute":
+                self.mark_changed(target)
                 self.read(target, place, "store")
             else:
+                self.mark_changed(target)
                 self.visit([target], place)
+
+    def mark_changed(self, node: Node) -> None:
+        """Of `a.b[0]`, it is `a` that changes."""
+        if node.type in ("attribute", "subscript"):
+            self.module.changed.add(node.start_byte)
 
     def read(
         self, node: Node, place: Place, action: Literal["read", "call", "store"] = "read"

@@ -155,6 +155,8 @@ class Module:
     imports: list[Import] = field(default_factory=list)
     bindings: list[Binding] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)
+    # Where the uses start whose value is changed in place: `a.b = 1`, `a[0] += 1`, `a.sort()`.
+    changed: set[int] = field(default_factory=set)
     annotations: list[int] = field(default_factory=list)
     # The strings in `__all__`, if there is one.
     exports: dict[str, Span] | None = None

@@ -13,7 +13,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tephra.imports.python import checks, notes
+from tephra.imports.python import checks, notes, side_effects
 from tephra.imports.python.borrowing import attributes, borrowed, free_names, signs
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.draft import Draft
@@ -25,7 +25,7 @@ from tephra.imports.python.layout import SUFFIXES, is_init, module_of
 from tephra.imports.python.leftovers import Leftovers, is_plain_import
 from tephra.imports.python.mentions import SETTINGS
 from tephra.imports.python.needs import Needs
-from tephra.imports.python.packages import missing_inits, refuse_hidden
+from tephra.imports.python.packages import check_standard_name, missing_inits, refuse_hidden
 from tephra.imports.python.program import Program, parsed
 from tephra.imports.refusals import ImportCycle, Unmendable
 from tephra.imports.resolver import Mending, Move
@@ -90,7 +90,9 @@ class Attempt:
         for draft in self._drafts.values():
             draft.write_to(self.mending, in_order=not self._defer)
         self._take_notes(arriving, found, used - set(self.names))
-        return self._cycle()
+        done = Program(self.mending.applied_to(self._move.after), (source, destination))
+        self._note_side_effects(arriving, staying, done)
+        return self._cycle(done)
 
     def _words(self, used: set[str]) -> list[str]:
         """What to search for. The source's other importers are many, and seldom matter."""
@@ -172,13 +174,26 @@ class Attempt:
         notes.note_fixtures(home, taken, arriving, mending)
         notes.note_strings(self._after, files, source, self.names, used, mending)
         notes.note_assignments(self._after, files, source, used, mending)
-        if not self.kept:
-            notes.note_effects(arriving, mending)
 
-    def _cycle(self) -> ImportCycle | None:
+    def _note_side_effects(self, arriving: Draft, staying: Draft, done: Program) -> None:
+        source, before, mending = self._source, self._before, self.mending
+        side_effects.note_search_path(self.home, self.taken, arriving, mending)
+        if not self.kept:
+            side_effects.note_unloaded(before, source, self.taken, arriving, mending)
+        # A package is loaded before any module in it.
+        if module_of(source) in done.layout.packages_above(module_of(arriving.file)):
+            return
+        users = [
+            f for f in self._drafts if f not in (source, arriving.file) and mending.edits.get(f)
+        ]
+        if arriving.dropped:
+            users.append(arriving.file)
+        side_effects.note_changes_left_behind(before, done, staying, self.names, users, mending)
+
+    def _cycle(self, done: Program) -> ImportCycle | None:
         source, destination = self._source, self._destination
-        done = Program(self.mending.applied_to(self._move.after), (source, destination))
         is_new = not self._move.before.is_file(destination)
+        check_standard_name(self._before, done, destination, self.mending)
         if is_new:
             refuse_hidden(self._before, done, [destination], self.names)
         layout = done.layout

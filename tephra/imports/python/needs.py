@@ -148,8 +148,7 @@ class Needs:
             if not self._is_there(name, origin, uses, typed=False):
                 self.draft.want(self._respelled(ours[-1][0])._replace(name=name))
         elif name in BUILTINS and not known:
-            if not name.startswith("__") and (present := self._present(name)):
-                there = meaning(self.draft.facts, present[0])
+            if not name.startswith("__") and (there := self._hiding_builtin(name)):
                 raise NameConflict(name, self.draft.file, "the builtin", there)
         elif known or len(foreign) == 1:
             library = (known or foreign)[-1].statement.module
@@ -161,6 +160,16 @@ class Needs:
             for wanted in map(Wanted.like, foreign):
                 if wanted not in present_stars:
                     self.draft.want(wanted)
+
+    def _hiding_builtin(self, name: str) -> str | None:
+        """What the destination has in place of a builtin."""
+        draft = self.draft
+        if present := self._present(name):
+            return meaning(draft.facts, present[0])
+        stars = [one for one in draft.facts.stars if library_has(one, name)]
+        if ours := self.program.star_with(draft.file, name):
+            stars.append(ours[0])
+        return str(Wanted.like(stars[-1])) if stars else None
 
     def _supply_import(self, alias: Alias, uses: list[Use], *, typed: bool) -> None:
         target = self.program.target(self.source, alias)

@@ -9,14 +9,12 @@ from pathlib import Path
 from tephra.imports.python.borrowing import attributes
 from tephra.imports.python.checks import reached_from
 from tephra.imports.python.draft import Draft
-from tephra.imports.python.facts import Module, Role, Use, When, within
-from tephra.imports.python.layout import SUFFIXES, is_standard, module_of
+from tephra.imports.python.facts import Module, Role, When, within
+from tephra.imports.python.layout import SUFFIXES, module_of
 from tephra.imports.python.mentions import mentions
 from tephra.imports.python.program import Program
 from tephra.imports.resolver import Mending
 from tephra.text.change import Span
-
-_REGISTERS = re.compile(r"regist|receiver|route|command|fixture|task|listen", re.IGNORECASE)
 
 
 def note_ties(program: Program, source: Path, draft: Draft, mending: Mending) -> None:
@@ -77,30 +75,6 @@ def note_fixtures(home: Module, taken: Sequence[Span], draft: Draft, mending: Me
         ):
             names.remove(binding.name)
             mending.leave(draft.file, binding.start, f"needs the fixture {binding.name}")
-
-
-def note_effects(draft: Draft, mending: Mending) -> None:
-    """For code that its source no longer loads: it may act by being loaded, as a route does."""
-    facts = draft.facts
-    bare = (
-        one.span.start
-        for one in facts.statements
-        if one.kind == "other" and not any(within([one.span], b.start) for b in facts.bindings)
-    )
-    registering = (use.start for use in facts.global_uses if _registers(facts, use))
-    if arrived := [at for at in (*bare, *registering) if within(draft.frozen, at)]:
-        mending.leave(draft.file, min(arrived), f"runs only if something imports {draft.file.name}")
-
-
-def _registers(facts: Module, use: Use) -> bool:
-    """Whether it is a top-level decorator that seems to hand its function to something else."""
-    if facts.text[max(use.start - 2, 0) : use.start] not in ("@", "\n@"):
-        return False
-    aliases = facts.imports_of(use)
-    is_library = any(
-        one.statement.module is None or is_standard(one.statement.module) for one in aliases
-    )
-    return bool(_REGISTERS.search(use.path[-1])) or (len(use.path) > 1 and not is_library)
 
 
 def note_strings(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tephra.imports.python import checks, notes
+from tephra.imports.python import checks, notes, side_effects
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.draft import Draft
 from tephra.imports.python.habits import Habits
@@ -33,6 +33,7 @@ def _attempt(paste: Paste, *, defer: bool) -> Mending:
     checks.check_order(draft, (), mending)
     notes.note_ties(after, source, draft, mending)
     notes.note_outer_names(home, taken, draft, mending)
+    side_effects.note_search_path(home, taken, draft, mending)
     draft.write_to(mending)
     done = Program(mending.applied_to(paste.after), (source, destination))
     if cycle := find_cycle(before, done, [destination], {}):

@@ -17,7 +17,7 @@ from tephra.imports.python.facts import Alias, Module, Use
 from tephra.imports.python.habits import Habits
 from tephra.imports.python.layout import SUFFIXES, is_init, module_of
 from tephra.imports.python.mentions import SETTINGS, mentions
-from tephra.imports.python.packages import refuse_hidden
+from tephra.imports.python.packages import check_standard_name, refuse_hidden
 from tephra.imports.python.references import Redirect, References, is_offered
 from tephra.imports.python.relocation import Relocation
 from tephra.imports.python.statements import Wanted
@@ -173,6 +173,8 @@ class _Renaming:
         done = moved.program(self._mending.applied_to(self._rename.after))
         renamed = [file for file in formerly if module_of(file) == moved.new != moved.old]
         refuse_hidden(self._before, done, renamed)
+        for file in renamed:
+            check_standard_name(self._before, done, file, self._mending)
         entered = set(done.layout.packages_above(moved.new)) - set(moved.old.parents)
         changed = [*formerly, *filter(None, map(done.layout.file_of, sorted(entered)))]
         if cycle := find_cycle(self._before, done, changed, formerly):

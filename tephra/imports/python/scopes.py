@@ -201,6 +201,8 @@ class _Walker(ExpressionWalker):
         target, *others = parts_of(node)
         self.visit([target, *others], place)
         targets = parts_of(target) if target.type == "expression_list" else [target]
+        for one in targets:
+            self.mark_changed(one)
         self.assign([one for one in targets if one.type == "identifier"], node.end_byte, place)
 
     def _declaration(self, node: Node, place: Place) -> None:
@@ -212,7 +214,16 @@ class _Walker(ExpressionWalker):
         start = node.start_byte
         if place.scope is self.module.top and self.module.text.startswith("__all__", start):
             self._exports(node)
+        if place.when is When.LOAD and node.named_children[0].type == "call":
+            self._bare_call(node.named_children[0])
         self.visit(node.named_children, place)
+
+    def _bare_call(self, call: Node) -> None:
+        """A call whose result is dropped is there to change its object."""
+        function, *_, arguments = call.named_children
+        self.mark_changed(function)
+        if self.text(function) == "setattr":
+            self.module.changed.update(one.start_byte for one in parts_of(arguments)[:1])
 
     def _exports(self, statement: Node) -> None:
         exports = self.module.exports = self.module.exports or {}
