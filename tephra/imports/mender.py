@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tephra.imports.endings import Plain
+from tephra.imports.line_endings import Plain
 from tephra.imports.project import Project
 from tephra.imports.refusals import Unmendable
 from tephra.imports.registry import all_resolvers, resolver_between

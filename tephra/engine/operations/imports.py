@@ -18,7 +18,7 @@ from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.imports import refusals
-from tephra.imports.endings import Plain
+from tephra.imports.line_endings import Plain
 from tephra.imports.mender import Arrival, Loose, Mended, Mender
 from tephra.imports.project import Project
 from tephra.imports.registry import has_resolver

@@ -9,8 +9,8 @@ from pathlib import Path
 from tephra.imports.javascript import layout, lists
 from tephra.imports.javascript.habits import Habits
 from tephra.imports.javascript.module import DEFAULT, Form, Item, Link, within
+from tephra.imports.javascript.new_specifiers import route, through_entry
 from tephra.imports.javascript.program import Program
-from tephra.imports.javascript.routes import route, through_entry
 from tephra.imports.javascript.writing import Wanted, quoted_specifier, statements
 from tephra.imports.resolver import Mending
 from tephra.text.change import Span

@@ -21,8 +21,8 @@ from tephra.imports.javascript.module import (
     Specifier,
     within,
 )
+from tephra.imports.javascript.new_specifiers import route
 from tephra.imports.javascript.resolution import is_relative, stem
-from tephra.imports.javascript.routes import route
 from tephra.imports.javascript.writing import Wanted
 from tephra.imports.refusals import NameConflict
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tephra.imports.javascript.arriving import Arrival
+from tephra.imports.javascript.destination_imports import Arrival
 from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.module import Module, Role, within
 from tephra.imports.javascript.program import Program

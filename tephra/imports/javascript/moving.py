@@ -6,9 +6,15 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tephra.imports.javascript import arriving
-from tephra.imports.javascript.arriving import Arrival, imported_from, only_types
-from tephra.imports.javascript.companions import check_separable
+from tephra.imports.javascript.also_move import check_separable
+from tephra.imports.javascript.destination_imports import (
+    Arrival,
+    carried,
+    imported_from,
+    only_types,
+    references,
+    same,
+)
 from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.exporting import Exports, check_barrels
 from tephra.imports.javascript.habits import Habits
@@ -137,7 +143,7 @@ class Moving:
 
     def _check_same(self, name: str) -> None:
         paths = self._source.path, self._destination.path
-        if not arriving.same(*(self._before.origin(path, name) for path in paths)):
+        if not same(*(self._before.origin(path, name) for path in paths)):
             raise self._arrival.conflict(name)
 
     def _departed(self) -> dict[str, Departed]:
@@ -199,17 +205,17 @@ class Moving:
                 importers.offer(draft, alias, new.is_type)
         gone = [item.span for item in draft.dropped]
         uses: dict[str, list[Reference]] = {}
-        for reference in arriving.references(self._after, draft.path, module):
+        for reference in references(self._after, draft.path, module):
             if not within(reference.span, gone):
                 uses.setdefault(reference.name, []).append(reference)
-        for name, references in uses.items():
-            code = [one for one in references if not one.documentary]
+        for name, each in uses.items():
+            code = [one for one in each if not one.documentary]
             if name in self._moved and any(self._old.binds(name, one.meaning) for one in code):
                 type_only = only_types(self._before, draft.path, name, code)
                 to, exported = self._destination.path, self._exports.of(name)
                 draft.want(imported_from(draft, to, exported, name, type_only))
             elif name in self._old.imported and name not in module.imported:
-                draft.want(arriving.carried(self._before, draft.path, draft, name, references))
+                draft.want(carried(self._before, draft.path, draft, name, each))
         for name in self._arrival.uses().keys() - uses.keys():
             if name in module.imported and module.error is None:
                 draft.drop(module.imported[name][1])

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from tephra.imports.javascript.arriving import Arrival, carried, imported_from, only_types
+from tephra.imports.javascript.destination_imports import (
+    Arrival,
+    carried,
+    imported_from,
+    only_types,
+)
 from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.exporting import Exports
 from tephra.imports.javascript.habits import Habits

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tephra.imports.javascript.arriving import OWN_PLACE
+from tephra.imports.javascript.destination_imports import OWN_PLACE
 from tephra.imports.javascript.manifests import mend_manifests
 from tephra.imports.javascript.module import Role, Specifier
 from tephra.imports.javascript.program import HOSTS, Program

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from tephra.imports.javascript.companions import companions, symbols
+from tephra.imports.also_move_trial import along
+from tephra.imports.javascript.also_move import companions, symbols
 from tephra.imports.javascript.habits import Habits
 from tephra.imports.javascript.load_order import new_failure
 from tephra.imports.javascript.module import within
@@ -18,7 +19,6 @@ from tephra.imports.javascript.resolution import SUFFIXES
 from tephra.imports.loading import Failure
 from tephra.imports.refusals import ImportCycle, OutOfOrder, Refusal, Unmendable
 from tephra.imports.resolver import Mending, Move, Paste, Rename
-from tephra.imports.trial import along
 
 
 class JavaScript:

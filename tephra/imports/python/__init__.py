@@ -2,11 +2,12 @@
 
 | Job | Modules |
 |---|---|
-| Read one file | `parsing`, `expressions`, `scopes` and `openings` make its `facts` |
-| Follow names across files | `layout`, `program`, `borrowing`, `cycles`, `mentions` |
+| Read one file | `parsing`, `expressions`, `scopes` and `file_start` make its `facts` |
+| Follow names across files | `layout`, `program`, `name_users`, `cycles`, `mentions` |
 | Edit one file | a `draft` in the file's `habits`, through `rewriting`, `header` and `statements` |
-| Mend a move | `moving` joins `needs`, `leftovers`, `importers`, `checks` and `notes` |
-| Finish a move | `remedies` for a cycle, then `stubs` |
+| Mend a move | `moving` joins `destination_imports`, `source_imports` and `importers` |
+| Refuse it, or fill `left` | `checks`; `notes` and `side_effects` |
+| Finish a move | `cycle_remedies` for a cycle, then `stubs` |
 | Mend a paste or a rename | `pasting`; `renaming`, which asks `relocation` |
 """
 
@@ -14,12 +15,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from tephra.imports.python.cycle_remedies import mend_move
+from tephra.imports.python.destination_imports import BUILTINS
 from tephra.imports.python.facts import Module
 from tephra.imports.python.layout import SUFFIXES
-from tephra.imports.python.needs import BUILTINS
 from tephra.imports.python.pasting import mend_paste
 from tephra.imports.python.program import whole
-from tephra.imports.python.remedies import mend_move
 from tephra.imports.python.renaming import mend_rename
 from tephra.imports.resolver import Mending, Move, Paste, Rename
 
