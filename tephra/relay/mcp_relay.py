@@ -19,7 +19,7 @@ from functools import partial
 from tephra.catalog import Catalog
 from tephra.relay import arrivals, client, failures, framing, wire
 from tephra.relay.base import Relay
-from tephra.relay.introductions import Introductions
+from tephra.relay.early_answers import EarlyAnswers
 from tephra.relay.runtime import Runtime, agent_lock
 
 TYPE_CHECKING = False
@@ -51,7 +51,7 @@ class McpRelay(Relay):
         # Only on stdio is the client this process's parent, by which its hooks find the session.
         self._origin = {"parent": None} if streams else {}
         self._is_seeking = True
-        self._introductions: Introductions | None = None
+        self._early_answers: EarlyAnswers | None = None
         self._arrival: Lock | None = None
         self._initialize: Message | None = None
         self._in_flight: dict[int | str, _Request] = {}
@@ -107,7 +107,7 @@ class McpRelay(Relay):
         return {"kind": "mcp", "options": self._options, **self._origin}
 
     def _opening(self) -> Message | None:
-        return self._introductions.opening if self._introductions else None
+        return self._early_answers.opening if self._early_answers else None
 
     def _catch_up(self) -> None:
         self._options = {"made_calls": False, **self._options, "restarted": True}
@@ -122,13 +122,13 @@ class McpRelay(Relay):
             self._arrival = None
 
     def _answer_alone(self, request_id: int | str, request: Message) -> bool:
-        if self._introductions is None:
+        if self._early_answers is None:
             tools, read_only = self._options.get("tools", ["core"]), "read_only" in self._options
-            self._introductions = Introductions(Catalog(tools, read_only=read_only))
+            self._early_answers = EarlyAnswers(Catalog(tools, read_only=read_only))
         # A request that waits for the hub may be the one that decides the era.
         if self._unsent and not self._opening():
             return False
-        if (result := self._introductions.answer(request)) is None:
+        if (result := self._early_answers.answer(request)) is None:
             return False
         if request["method"] == "initialize":
             self._initialize = self._opening()

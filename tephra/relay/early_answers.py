@@ -1,4 +1,4 @@
-"""The answers that a relay can give with no hub: who Tephra is, and what it offers.
+"""Answers `initialize`, `tools/list` and the like while the hub is still starting.
 
 Codex waits one second for them, which is less than a hub takes to start. Their content comes from
 the catalog, as the hub's does. Any request that is not plainly well formed is left to the hub.
@@ -24,7 +24,7 @@ _ENVELOPE = {
 }
 
 
-class Introductions:
+class EarlyAnswers:
     def __init__(self, catalog: Catalog) -> None:
         self._lists = {"tools/list": {"tools": catalog.tools}}
         capabilities = {"tools": {"listChanged": False}}
