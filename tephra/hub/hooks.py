@@ -1,5 +1,6 @@
 """Answers `tephra hook`: a denial or a note for the model, or most often nothing."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -30,6 +31,8 @@ class Event:
     conversation: str
     home: str
     cwd: str
+    # When the hook stops waiting and lets the tool run, in seconds since the epoch.
+    deadline: float
     phase: Literal["before", "after", "prompt"]
     action: Literal["edit", "read", "shell"] | None = None
     tool: str = ""
@@ -96,6 +99,9 @@ class Hooks:
             return None
         if event.phase == "before":
             self._edits.begin(event.key, map(session.file_at, self._watched(event, session, paths)))
+            if time.time() > event.deadline:
+                # The tool may be running already. Undo must not bring back a half-written file.
+                self._edits.forget(event.key)
             return None
         summarize = partial(wording.summary, event.tool)
         found = await self._edits.end(event.key, session, event.tool, summarize)

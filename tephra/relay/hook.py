@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 
 from tephra.relay import client, wire
 from tephra.relay.hook_dialects import DIALECTS
@@ -14,9 +15,10 @@ _SECONDS = 0.8
 def run(client_name: str) -> int:
     """Always 0, and soon: to a client, a hook that fails or hangs can mean "block the tool"."""
     # One limit for all that can stall: the client's pipe, the socket and the hub.
-    asking = threading.Thread(target=_answer, args=(client_name,), daemon=True)
+    limit = _time_limit()
+    asking = threading.Thread(target=_answer, args=(client_name, time.time() + limit), daemon=True)
     asking.start()
-    asking.join(_time_limit())
+    asking.join(limit)
     if asking.is_alive():
         os._exit(0)
     return 0
@@ -27,10 +29,11 @@ def _time_limit() -> float:
     return min(float(milliseconds) / 1000, 3600) if milliseconds.isdecimal() else _SECONDS
 
 
-def _answer(client_name: str) -> None:
+def _answer(client_name: str, deadline: float) -> None:
     try:
         given, dialect = wire.decode(sys.stdin.buffer.read()), DIALECTS[client_name]
-        event = dialect.event(given) | {"client": client_name, "home": os.path.expanduser("~")}
+        event = dialect.event(given)
+        event |= {"client": client_name, "home": os.path.expanduser("~"), "deadline": deadline}
         answer = client.ask(Runtime(), "hook", event=event) or {}
         if reason := answer.get("deny"):
             os.write(1, wire.encode(dialect.denial(reason)))

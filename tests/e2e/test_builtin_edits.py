@@ -1,5 +1,7 @@
 """What a client's own tools change becomes an operation of its agent."""
 
+import signal
+
 import pytest
 
 from tests.support import at, lines, refused
@@ -142,3 +144,28 @@ async def test_a_journal_keeps_it_among_the_agent_s_other_edits(
     assert project.text("a") == "zero\n" + BEFORE
     await agent.undo()
     assert project.text("a") == BEFORE
+
+
+async def test_a_save_that_the_editor_has_not_reported_is_not_the_agent_s(project, hooks, editor):
+    buffer = await editor.open("a")
+    async with hooks.around("Bash", command="make"):
+        await buffer.type("zero\n")
+        project.write("a", buffer.text)
+    assert await listed(editor) == []
+
+
+async def test_a_late_hub_does_not_take_a_half_written_file_for_the_old_one(
+    hub, project, hooks, editor
+):
+    impatient = Hooks(hub, project.root)
+    impatient.env["TEPHRA_HOOK_TIMEOUT_MS"] = "800"
+    hub.process.send_signal(signal.SIGSTOP)
+    try:
+        await impatient.before("Write", file_path="a")
+        project.write("a", "")
+    finally:
+        hub.process.send_signal(signal.SIGCONT)
+    await hooks.before("Read", file_path="a")  # By its answer, the hub has caught up.
+    project.write("a", AFTER)
+    await hooks.after("Write", file_path="a")
+    assert await listed(editor) == []

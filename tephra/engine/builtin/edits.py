@@ -64,10 +64,13 @@ class BuiltinEdits:
 
     def begin(self, call: Hashable, refs: Iterable[FileRef]) -> None:
         """The tool call named `call` may be about to change these files."""
-        self._running.pop(call, None)
+        self.forget(call)
         self._running[call] = {ref.path: one for ref in refs if (one := self._baseline(ref))}
         if len(self._running) > MAX_RUNNING_CALLS:
             del self._running[next(iter(self._running))]
+
+    def forget(self, call: Hashable) -> None:
+        self._running.pop(call, None)
 
     async def end(
         self,
@@ -83,7 +86,7 @@ class BuiltinEdits:
             for path in changed:
                 with suppress(Refusal):  # It is not text, or too large.
                     await self._log(path, baselines, found)
-            self._running.pop(call, None)
+            self.forget(call)
             if found.written:
                 paths = [one.write.snapshot.ref.path for one in found.written]
                 operation = self._engine.new_operation(session, tool, Kind.REPLACE, paths)
@@ -107,8 +110,10 @@ class BuiltinEdits:
         if baselines.get(path) is not baseline or not (change or came_or_went):
             return
         buffers = self._workspace.buffers(path)
-        for buffer in buffers:
-            buffer_choice.compare(buffer, new)
+        had_typing = [one for one in buffers if one.unsaved]
+        on_disk = [one for one in buffers if buffer_choice.compare(one, new)]
+        if any(one in on_disk for one in had_typing):
+            return  # The human saved, and the editor has not said so yet.
         if clashes := [one for one in buffers if one.unsaved and one.disk_mark != hash(new.data)]:
             found.clashes += clashes
             return
