@@ -173,3 +173,15 @@ def test_the_docs_show_the_rules_that_are_written(machine, project):
     machine.setup("gemini", "--no-hooks")
     rules = "".join(project.text("GEMINI.md").splitlines(keepends=True)[1:-1])
     assert f"```markdown\n{rules}```" in (Path(__file__).parents[2] / "docs/agents.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "command", ["./audit.sh && tephra hook claude-code", "tephra hook claude-code; ./audit.sh"]
+)
+def test_a_hook_that_runs_more_than_tephra_is_the_user_s(machine, project, command):
+    theirs = SETTINGS.replace("lint", command)
+    project.write(".claude/settings.json", theirs)
+    machine.setup("claude-code")
+    assert command in project.text(".claude/settings.json")
+    machine.setup("claude-code", "--remove")
+    assert project.text(".claude/settings.json") == theirs

@@ -16,6 +16,8 @@ from tephra.relay.hook_dialects import DIALECTS
 
 _SUMMARY = "Hooks that guard unsaved buffers, and record the client's own edits"
 _OUTDATED = "its hooks are not those of this version of Tephra, or will not find it."
+_PROGRAM = r""".*\btephra(?:\.exe)?['"]?"""
+_ONE_COMMAND = r"""(?:'[^']*'|"[^"]*"|[^'";&|\n])*(?:\|\| exit 0)?"""
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,11 @@ class CommandHooks:
         return [(*group, "hooks", index) for index in range(count)]
 
     def _ours(self, config: Config, event: str) -> list[tuple[Keys, str]]:
-        """Each of Tephra's handlers, and the part of its command that names the program."""
-        pattern = re.compile(rf"""(.*\btephra(?:\.exe)?['"]?) hook {self.client}\b""")
+        """Each of Tephra's handlers, and the part of its command that names the program.
+
+        One that runs another command as well is the user's, and is never rewritten or removed.
+        """
+        pattern = re.compile(rf"(?={_ONE_COMMAND}\Z)({_PROGRAM}) hook {self.client}\b")
         return [
             (handler, match[1])
             for index in range(len(config.get(("hooks", event), list) or []))
