@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
 _FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
 _PATCHED_FILE = r"(?m)^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)"
+_PATCH_COMMAND = r"""\s*(?:cd +(?:'([^']*)'|"([^"]*)"|([^\s&]+)) *&&\s*)?apply_patch\b"""
 # Of a shell command, only this much is searched for the names of files.
 _MAX_COMMAND = 20_000
 
@@ -53,16 +54,16 @@ class Dialect:
             return event
         tool, arguments = given["tool_name"], given["tool_input"]
         action, command = self.actions[tool], _first(arguments, ("command", "patchText"))
+        folder = os.path.join(event["cwd"], _first(arguments, _FOLDER_KEYS))
         # Codex makes a patch itself even if its model asks the shell to.
-        if action == "shell" and command.startswith("apply_patch"):
-            action = "edit"
+        if action == "shell" and (patching := re.match(_PATCH_COMMAND, command)):
+            action, folder = "edit", os.path.join(folder, "".join(patching.groups("")))
         files: list[str] = []
         if action == "shell":
             event["command"] = command[:_MAX_COMMAND]
         else:
             path = _first(arguments, _PATH_KEYS)
             files = [path] if path else re.findall(_PATCHED_FILE, command)
-        folder = os.path.join(event["cwd"], _first(arguments, _FOLDER_KEYS))
         return event | {
             "action": action,
             "tool": tool,

@@ -53,6 +53,7 @@ async def test_each_client_s_edits_of_unsaved_text_are_denied(hub, project, unsa
         ("codex", "apply_patch", {"command": PATCH}),
         ("codex", "apply_patch", {"command": "*** Update File: b\r\n*** Move to: a\r\n"}),
         ("codex", "Bash", {"command": f"apply_patch <<'EOF'\n{PATCH}\nEOF"}),
+        ("codex", "Bash", {"command": "cd 'sub' && apply_patch <<EOF\n*** Delete File: ../a\nEOF"}),
         ("cursor", "Delete", {"file_path": "a"}),
         ("gemini", "replace", {"file_path": "./a"}),
         ("opencode", "write", {"filePath": "a"}),
@@ -69,6 +70,15 @@ async def test_the_calls_that_a_denial_gives_work(agent, hooks, unsaved):
     assert (await agent.call("read", **json.loads(read))).lines[1] == "typed"
     await agent.call("paste", **json.loads(paste.replace("OLD TEXT", "one")))
     assert unsaved.text == "typed\nNEW TEXT\n"
+
+
+@pytest.mark.parametrize("flag", ["--tools=lines", "--read-only"])
+async def test_a_denial_gives_no_call_that_the_session_lacks(new_agent, hooks, unsaved, flag):
+    agent = await new_agent(flag)
+    await agent.call("history" if flag == "--read-only" else "get_operation_history")
+    reason = words(await hooks.before("Edit", file_path="a"))
+    assert "ask the user to save it first" in reason
+    assert "paste {" not in reason
 
 
 async def test_a_read_of_unsaved_text_gets_a_warning_and_no_verdict(hub, project, hooks, unsaved):

@@ -55,9 +55,11 @@ def _calls(session: Session, buffers: Sequence[Buffer], connected: bool) -> str:
     path = buffers[0].path
     if connected and path not in session.roots:
         return "But it is outside Tephra's roots, so ask the user to save it first."
+    if connected and "core" not in session.options.tools:
+        return "But this session lacks Tephra's read and paste, so ask the user to save it first."
     file = json.dumps(session.roots.name(path) if connected else str(path), ensure_ascii=False)
-    calls = (
-        f'Call Tephra\'s read {{"file":{file}}} for the live text, and to change it '
-        f'paste {{"file":{file},"targets":[{{"find":"OLD TEXT","text":"NEW TEXT"}}]}}'
-    )
+    change = f'paste {{"file":{file},"targets":[{{"find":"OLD TEXT","text":"NEW TEXT"}}]}}'
+    if session.options.read_only:
+        change = "ask the user to save it first, as this session is read-only."
+    calls = f'Call Tephra\'s read {{"file":{file}}} for the live text, and to change it {change}'
     return calls if connected else f"{calls} (in a shell: tephra call TOOL JSON)"
