@@ -43,8 +43,8 @@ class SessionOptions:
     relay: str | None = None
     # The relay's earlier hub went away, and with it any slots that no journal kept.
     restarted: bool = False
-    # The agent called a tool before that restart, so it may go by what it was shown.
-    made_calls: bool = True
+    # The agent read a file before that restart, so it may go by what it was shown.
+    has_read: bool = True
     # The highest `op` that earlier hubs gave the relay's agent.
     last_op: int = 0
     # The key under which the hub keeps the session, for later connections to go on with.
@@ -76,7 +76,7 @@ class Session:
         self.roots = Roots(options.effective_roots())
         self.slots = Slots(shared, self.roots, restarted=options.restarted)
         self.in_flight = CallsInFlight()
-        self.guard = Guard(forgot_all=options.restarted and options.made_calls)
+        self.guard = Guard(forgot_all=options.restarted and options.has_read)
         self.journal: SessionJournal | None = None
         # The process that started the relay. The client's hooks descend from it too.
         self.parent_pid: int | None = None

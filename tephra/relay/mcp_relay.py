@@ -32,6 +32,7 @@ _REPLAY_ID = "tephra/replay"
 # A hub that runs already speaks for itself if it can, as it may be of another version.
 _WELCOME_SECONDS = 0.5
 _LAST_ANSWERS_SECONDS = 10
+_READING_TOOLS = ("read", "read_file", "read_files")
 _INTERNAL_ERROR = -32603
 
 
@@ -41,6 +42,8 @@ class _Request:
         self.message = message
         self.data = data
         self.is_call = message["method"] == "tools/call"
+        params = message.get("params")
+        self.is_read = isinstance(params, dict) and params.get("name") in _READING_TOOLS
         self.times_lost = 0
 
 
@@ -110,7 +113,7 @@ class McpRelay(Relay):
         return self._early_answers.opening if self._early_answers else None
 
     def _catch_up(self) -> None:
-        self._options = {"made_calls": False, **self._options, "restarted": True}
+        self._options = {"has_read": False, **self._options, "restarted": True}
         if opening := self._initialize or self._opening():
             self.to_hub(wire.encode({**opening, "id": _REPLAY_ID}))
         if self._initialize:
@@ -223,7 +226,7 @@ class McpRelay(Relay):
             if self.to_hub(self._unsent[0].data):
                 request = self._unsent.pop(0)
                 self._in_flight[request.id] = request
-                self._options["made_calls"] |= request.is_call
+                self._options["has_read"] |= request.is_read
             else:
                 self._hub_is_leaving = True
 
