@@ -19,6 +19,7 @@ from tephra.imports.mender import Taken
 from tephra.syntax.addresses import SymbolRange
 from tephra.syntax.commas import with_commas
 from tephra.syntax.left_behind import left_behind
+from tephra.syntax.nesting import refuse_renesting
 from tephra.syntax.placement import fitted, with_strings_from
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.by_text import Find
@@ -158,6 +159,7 @@ def spliced(
     convert = len(view.text.endings) == 1 and not (keep_endings and view.snapshot.buffer is None)
     splicer = Splicer(view.name, view.text, next(iter(view.text.endings)) if convert else None)
     change = splicer.change(spaced(view.text, splices))
+    refuse_renesting(view.name, view.text, splices, change)
     if role is Role.SOURCE:
         left = left_behind(view.name, view.text, [splice.place for splice in splices])
         notes += [LeftBehind(view.name, *one) for one in left.items()]

@@ -1,0 +1,63 @@
+"""In TOML and YAML a key's position decides its parent, so new text can capture its neighbours."""
+
+from collections.abc import Sequence
+
+from tephra.errors import TephraError
+from tephra.syntax.languages import language_of
+from tephra.syntax.outline import Outline, outline_of
+from tephra.syntax.symbols import Symbol
+from tephra.syntax.trees import MAX_SOURCE_BYTES
+from tephra.text.change import Change, Span
+from tephra.text.placement.splice import Splice
+from tephra.text.text import Text
+
+_INDENT = 'Send indent: "auto".'
+_BESIDE_TABLE = "Put a table before or after another table, or at the end."
+
+
+def refuse_renesting(file: str, text: Text, splices: Sequence[Splice], change: Change) -> None:
+    """Text that arrives by symbol may neither take over keys that stay nor join a value."""
+    language = language_of(file, text)
+    by_symbol = any(s.place.layout or clip.layout for s in splices for clip in s.clips)
+    if not (language and language.key_paths and by_symbol and change) or language.commas:
+        return
+    new = text.apply(change)
+    if max(text.width(), new.width()) > MAX_SOURCE_BYTES:
+        return
+    before, after = outline_of(file, text), outline_of(file, new)
+    if after.error_line:
+        # The tree cannot be trusted, and the syntax check reports the error.
+        return
+    if _joins_scalar(after, change, new):
+        problem = "the text would become part of the block scalar above it"
+        raise TephraError("invalid_argument", f"{file}: {problem}. {_INDENT}")
+    if key := _captured_key(before, after, text, change, new):
+        advice = _INDENT if language.indented_blocks else _BESIDE_TABLE
+        problem = f"the text would give {key.full_name} another parent"
+        raise TephraError("invalid_argument", f"{file}:{key.name_line}: {problem}. {advice}")
+
+
+def _joins_scalar(after: Outline, change: Change, new: Text) -> bool:
+    for edit, span in change.placed():
+        if filled := edit.new.lstrip():
+            first = new.width(span.end - len(filled))
+            node = after.parsed.root.descendant_for_byte_range(first, first + 1)
+            if node and node.type == "block_scalar" and node.start_byte < new.width(span.start):
+                return True
+    return False
+
+
+def _captured_key(
+    before: Outline, after: Outline, old: Text, change: Change, new: Text
+) -> Symbol | None:
+    """The first key that stays, as its parent does, and is no longer that parent's."""
+    starting_at = {symbol.node.start_byte: symbol for symbol in after.symbols}
+    successors: dict[Symbol | None, Symbol | None] = {None: None}
+    for symbol in before.symbols:
+        start = old.offset_at_width(symbol.node.start_byte)
+        if change.touching(first := Span(start, start + 1)):
+            continue
+        now = successors[symbol] = starting_at.get(new.width(change.map_span(first).start))
+        if symbol.parent in successors and (not now or now.parent is not successors[symbol.parent]):
+            return symbol
+    return None
