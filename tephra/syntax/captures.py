@@ -26,6 +26,7 @@ class Captures:
         self.leads: dict[int, Node] = {}
         # By the row of their first text.
         self.tails: dict[int, Node] = {}
+        self.heredocs: dict[int, Node] = {}
         self.several: set[Node] = set()
         wrappers = parsed.language.wrappers
         found: dict[object, Definition] = {}
@@ -42,9 +43,10 @@ class Captures:
             elif kind == "attribute":
                 self.attributes[node.start_byte] = node
                 self.leads[without_space(parsed.source, node.end_byte)] = node
-            elif kind == "tail":
+            elif kind in ("tail", "heredoc"):
                 below = parsed.source[node.start_byte] in b"\r\n"
-                self.tails[node.start_point[0] + below] = node
+                by_row = self.tails if kind == "tail" else self.heredocs
+                by_row[node.start_point[0] + below] = node
             else:
                 while wrappers and (parent := node.parent) and parent.type in wrappers:
                     node = parent

@@ -26,6 +26,8 @@ def doubt(parsed: Parsed, extents: Extents, symbol: Symbol) -> str | None:
     line = parsed.line_at(holes[0].start) if holes else error_line(node)
     if line and not _is_clear(parsed, node.start_byte, end, level):
         return f"has a syntax error at line {line}"
+    if line and _has_loose_heredoc(parsed, node.start_byte, end):
+        return "has a heredoc that the grammar cannot follow"
     if not holes and (uneven := misaligned_line(parsed, *node.byte_range, node)):
         return f"has a syntax error at line {uneven}"
     if symbol.twin:
@@ -79,6 +81,18 @@ def _is_clear(parsed: Parsed, start: int, end: int, level: int) -> bool:
         for line in _FRESH_LINE.finditer(source, start, end)
         if len(line[1]) <= level
     )
+
+
+def _has_loose_heredoc(parsed: Parsed, start: int, end: int) -> bool:
+    """Whether one opens between these bytes and closes beyond them, or for the parser never."""
+    pattern, source = parsed.language.heredoc, parsed.source
+    for opener in re.compile(pattern).finditer(source, start, end) if pattern else ():
+        closer = re.compile(rb"\n[ \t]*%b(?![\w-])" % re.escape(opener[1]))
+        word = parsed.root.descendant_for_byte_range(*opener.span(1))
+        parts = word.parent.children if word and word.parent else []
+        if not closer.search(source, opener.end(), end) or any(part.is_missing for part in parts):
+            return True
+    return False
 
 
 def _in_string(parsed: Parsed, offset: int) -> bool:

@@ -47,10 +47,18 @@ class Extents:
         return start
 
     def end(self, node: Node, *, is_value: bool) -> int:
-        """On over its tail, a semicolon, and a trailing comment with its further lines."""
-        source, comments = self._parsed.source, self._captures.comments
-        tail = is_value and self._captures.tails.get(node.end_point[0] + 1)
+        """On over its tail, what trails its last line, and the heredocs that this line opens."""
+        source, row = self._parsed.source, node.end_point[0]
+        tail = is_value and self._captures.tails.get(row + 1)
         end = self._code_end(node, without_space(source, (tail or node).end_byte))
+        end = self._past_trailing(end)
+        while _REST_OF_LINE.match(source, end) and (body := self._captures.heredocs.get(row + 1)):
+            end, row = without_space(source, body.end_byte), max(body.end_point[0], row + 1)
+        return end
+
+    def _past_trailing(self, end: int) -> int:
+        """On over a semicolon, and a trailing comment with its further lines."""
+        source, comments = self._parsed.source, self._captures.comments
         column = None
         while True:
             if punctuation := _PUNCTUATION.match(source, end):

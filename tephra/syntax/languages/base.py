@@ -6,8 +6,8 @@ A pattern in the `.scm` file captures a definition as its kind (`@function`, `@c
 An `@item` of a list has no name, and goes by its index.
 
 Other patterns mark a `@comment`, an `@attribute` such as a decorator, the `@tail` of a variable on
-the lines below it (a docstring or a heredoc), a statement that defines `@several` names, or an
-`@opaque` node, inside which nothing is a symbol.
+the lines below it (a docstring), a `@heredoc` whose body is outside the node that opens it, a
+statement that defines `@several` names, or an `@opaque` node, inside which nothing is a symbol.
 """
 
 import re
@@ -42,6 +42,8 @@ class Language:
     wrappers: tuple[str, ...] = ()
     # Nodes in which a line break is part of a string's value.
     strings: tuple[str, ...] = ()
+    # A pattern for what opens a heredoc. Its group is the word that closes it.
+    heredoc: bytes | None = None
     # A pattern for comments at the top of a file that tools read, such as a shebang.
     directives = rb"#!"
     # How comments start that document the module around them.

@@ -17,4 +17,5 @@ class Ruby(Language):
     loader = "tree_sitter_ruby:language"
     lead = rf"{HASH_COMMENT}|=begin.*?\n=end"
     strings = ("string", "string_content", "escape_sequence", "heredoc_body", "heredoc_content")
+    heredoc = rb"<<[~-]?['\"]?([A-Z_]\w*)"
     directives = rb"#!|#.*-\*-|#\s*(frozen_string_literal|(en)?coding|typed|warn_indent):"

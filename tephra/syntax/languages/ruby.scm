@@ -9,4 +9,4 @@
 (body_statement (assignment left: (constant) @name) @constant)
 
 (comment) @comment
-(heredoc_body) @tail
+(heredoc_body) @heredoc

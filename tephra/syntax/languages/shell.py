@@ -34,6 +34,7 @@ class Shell(Language):
         "heredoc_body",
         "heredoc_content",
     )
+    heredoc = rb"(?<!<)<<-?[ \t]*['\"\\]?([A-Za-z_][\w-]*)"
     directives = rb"#!|#.*-\*-|#\s*shellcheck\s+shell="
     # The patterns of a `case` end in a lone parenthesis.
     brackets = b"{}"
