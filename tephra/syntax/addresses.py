@@ -24,7 +24,7 @@ class SymbolRange:
     file: str
     name: str
     end_name: str | None = None
-    # Without the comments and decorators above it.
+    # Without the comments and decorators that lead it.
     bare: bool = False
 
     def resolve(self, text: Text) -> Place:
@@ -102,8 +102,8 @@ def _covering(
     if inline:
         ends = first.node.start_byte, last.node.end_byte
         return Place(Span(*map(text.offset_at_width, ends)), layout=layout)
-    top = outline.bare_line(first) if bare else first.first_line
-    span = Span(text.lines.start(top), text.lines.start(last.last_line + 1))
+    start = outline.bare_start(first, text) if bare else text.lines.start(first.first_line)
+    span = Span(start, text.lines.start(last.last_line + 1))
     return Place(span, whole_lines=True, layout=layout)
 
 

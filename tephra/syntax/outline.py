@@ -62,12 +62,14 @@ class Outline:
             return below
         return None
 
-    def bare_line(self, symbol: Symbol) -> int:
-        """Its first line that is not only comments and attributes."""
-        start = symbol.span.start
-        return symbol.first_line + self.parsed.source.count(
-            b"\n", start, self._extents.past_leads(start)
-        )
+    def bare_start(self, symbol: Symbol, text: Text) -> int:
+        """The offset past its comments and attributes: a line's start, unless they share it."""
+        source, code = self.parsed.source, self._extents.past_leads(symbol.span.start)
+        start = text.lines.start(symbol.first_line + source.count(b"\n", symbol.span.start, code))
+        head = source[text.width(start) : code].decode("utf-8", "replace")
+        # A macro that the parser was given as a comment is part of the code.
+        shared = head.strip() and text[start : start + len(head)] == head
+        return start + len(head) if shared else start
 
     @property
     def error_line(self) -> int | None:

@@ -97,3 +97,21 @@ def test_typing_that_the_agent_has_not_seen_is_not_overwritten(target, inside, s
         assert "typed_self" in refused.value.details["ranges"][0]["text"]
     call("paste", file="a.py", targets=[target | {"text": NEW}])
     assert scene.text("a.py").endswith("= 1\n\n" + NEW + TAIL)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "text", "new"),
+    [
+        ("a.ts", "@Input('é') f = 1;", "f = 2;", "@Input('é') f = 2;"),
+        ("a.ts", "@Input() f = 1;", "@Output() f = 2;", "@Output() f = 2;"),
+        ("a.ts", "@Input({\n    a: 1,\n  }) f = 1;", "f = 2;", "@Input({\n    a: 1,\n  }) f = 2;"),
+        ("A.java", "@A\n  @B int f() {}", "int f() {\n  g();\n}",
+         "@A\n  @B int f() {\n    g();\n  }"),
+        ("a.cs", "[Test] void f() {}", "int f() {}", "[Test] int f() {}"),
+    ],
+)  # fmt: skip
+def test_decorators_on_its_own_line_stay_too(file, old, text, new, scene, call):
+    scene.write(file, f"class A {{\n  {old}\n}}\n")
+    reply = call("paste", file=file, targets=[{"symbol": "f", "text": text, "indent": "auto"}])
+    assert scene.text(file) == f"class A {{\n  {new}\n}}\n"
+    assert reply["notes"][0].startswith("Replaced" if text[0] == "@" else "Kept")

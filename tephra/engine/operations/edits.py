@@ -123,7 +123,11 @@ class Target:
         splice = fitted(view.name, view.text, place, clips, self.indent)
         # A new definition sits just where the old one did, so no blank lines are adjusted.
         layout = splice.place.layout and replace(splice.place.layout, inline=True)
-        return Splice(replace(splice.place, layout=layout), [c.trimmed() for c in splice.clips])
+        first, *rest = (clip.trimmed() for clip in splice.clips)
+        if place.whole_lines and not view.text.lines.is_start(place.span.start):
+            # It follows the decorators that stay on its line.
+            first = replace(first, text=first.text.lstrip(" \t"))
+        return Splice(replace(splice.place, layout=layout), [first, *rest])
 
 
 def refuse_long_search(requests: Sequence[Request]) -> None:
