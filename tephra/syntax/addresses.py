@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from tephra.errors import TephraError
-from tephra.syntax.lookup import find
+from tephra.syntax.lookup import find, overloads_apart
 from tephra.syntax.outline import Outline, outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.text.addressing.address import Malformed, Place
@@ -47,6 +47,18 @@ class SymbolRange:
         if place.span != span:
             raise Collision
         return place
+
+    def parts(self, text: Text) -> list[SymbolRange]:
+        """Itself or, for overloads with other code between them, a range for each run."""
+
+        def pinned(symbol: Symbol) -> str:
+            return f"{symbol.full_name}@{symbol.first_line}"
+
+        runs = [] if self.end_name else overloads_apart(outline_of(self.file, text), self.name)
+        return [
+            replace(self, name=pinned(run[0]), end_name=pinned(run[-1]) if run[1:] else None)
+            for run in runs
+        ] or [self]
 
     def _runs(self, outline: Outline) -> tuple[list[Symbol], list[Symbol]]:
         opening = find(self.file, outline, self.name)

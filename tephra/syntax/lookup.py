@@ -37,6 +37,21 @@ def find(file: str, outline: Outline, name: str, after: Symbol | None = None) ->
     return run
 
 
+def overloads_apart(outline: Outline, name: str) -> list[list[Symbol]]:
+    """The runs of one block's overloads, in order, if other code lies between them."""
+    found = _meant(outline, name)
+    in_one_block = len({symbol.node.parent for symbol in found}) == 1
+    if not (in_one_block and _are_overloads(found) and any(map(outline.is_overload, found))):
+        return []
+    runs: list[list[Symbol]] = []
+    for symbol in found:
+        if runs and outline.following(runs[-1][-1]) is symbol:
+            runs[-1].append(symbol)
+        else:
+            runs.append([symbol])
+    return runs if len(runs) > 1 else []
+
+
 def definitions_named(file: str, text: Text, name: str) -> list[Symbol]:
     """For reading, where overloads need not be in a row and a doubtful extent does no harm."""
     outline = outline_of(file, text)

@@ -62,6 +62,12 @@ class Outline:
             return below
         return None
 
+    def is_overload(self, symbol: Symbol) -> bool:
+        """Whether it adds to its namesakes. In Python a plain second `def` replaces the first."""
+        pattern = self.parsed.language.overload
+        head = b"\n".join(self._rows[symbol.first_line - 1 : symbol.name_line])
+        return pattern is not None and bool(re.search(pattern, head))
+
     def bare_start(self, symbol: Symbol, text: Text) -> int:
         """The offset past its comments and attributes: a line's start, unless they share it."""
         source, code = self.parsed.source, self._extents.past_leads(symbol.span.start)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -26,6 +27,17 @@ class Clip:
         start, end = place.span
         cr_lines = source.lines.breaks is Breaks.CR
         return cls(source[start:end], place.whole_lines, cr_lines, place.layout)
+
+    @classmethod
+    def joined(cls, clips: Sequence[Clip]) -> Clip:
+        """Definitions from one block, with that block's usual gap between them."""
+        first = clips[0]
+        assert first.layout
+        spacing = first.layout.spacing
+        gap = spacing.usual if spacing.between_blocks is None else spacing.between_blocks
+        ending = "\r\n" if first.text.endswith("\r\n") else first._line_break
+        text = (ending * gap).join(clip.text for clip in clips)
+        return replace(first, text=text, in_strings=None)
 
     @cached_property
     def size(self) -> int:

@@ -152,11 +152,13 @@ def test_an_extent_in_doubt_is_refused(scene, call, file, text, name):
     assert refusal(scene, call, file, text, name).code in ("invalid_argument", "not_found")
 
 
-def test_overloads_apart_are_listed_by_names_that_work(scene, call):
+def test_overloads_apart_are_no_target_and_are_listed_by_names_that_work(scene, call):
     text = OVERLOADS.replace("\n\n", "\n    int n;\n")
-    error = refusal(scene, call, "A.java", text, "f")
-    assert error.code == "invalid_argument"
-    assert error.details["candidates"] == [
+    scene.write("A.java", text)
+    with pytest.raises(TephraError) as refused:
+        call("paste", file="A.java", targets=[{"symbol": "f", "text": "int f;"}])
+    assert refused.value.code == "invalid_argument"
+    assert refused.value.details["candidates"] == [
         {"symbol": "A.f@2", "start_line": 2, "end_line": 2},
         {"symbol": "A.f@4", "start_line": 4, "end_line": 5},
     ]
@@ -290,3 +292,40 @@ def test_a_definition_without_its_leads(file, above, leads, bare, below):
         assert text[slice(*SymbolRange(file, "f", bare=without).resolve(text).span)] == expected
     assert starts_with_lead(file, text, leads + bare) == bool(leads)
     assert not starts_with_lead(file, text, bare.replace("@B ", ""))
+
+
+@pytest.mark.parametrize("tool", ["copy", "cut", "move"])
+@pytest.mark.parametrize(
+    ("file", "head", "first", "other", "last", "foot"),
+    [
+        ("a.js", "class A {\n", "  get f() {}\n", "  m() {}\n", "  set f(v) {}\n", "}\n"),
+        ("a.ts", "class A {\n", "  get f() {}\n", "  m() {}\n", "  set f(v) {}\n", "}\n"),
+        ("A.java", "class A {\n", "  void f() {}\n  void f(A a) {}\n", "  void g() {}\n",
+         "  void f(int x) {}\n", "}\n"),
+        ("a.py", "class A:\n", "  @property\n  def f(s): 1\n", "  def g(s): 2\n",
+         "  @f.setter\n  def f(s, v): 3\n", ""),
+    ],
+)  # fmt: skip
+def test_overloads_apart_go_together(file, head, first, other, last, foot, tool, scene, call):
+    scene.write(file, before := head + first + other + last + foot)
+    scene.write(to := f"to_{file}", "")
+    if tool == "move":
+        call(tool, file=file, ranges=[{"symbol": "A.f"}], to={"file": to, "at": "end"})
+    else:
+        call(tool, file=file, ranges=[{"symbol": "A.f"}])
+        call("paste", file=to, targets=[{"at": "end"}])
+    assert scene.text(to) == first + last
+    assert scene.text(file) == (before if tool == "copy" else head + other + foot)
+
+
+def test_overloads_apart_follow_a_revision_and_bring_their_imports(scene, call):
+    stub = "@overload\ndef f(x: int): ...\n"
+    scene.write("a.py", f"import os\nfrom typing import overload\n{stub}G = 1\ndef f(x): os.sep\n")
+    scene.write("b.py", "")
+    rev = call("paste", file="a.py", targets=[{"at": "end", "text": "H = 1\n"}])["files"][0]["rev"]
+    call("paste", file="a.py", targets=[{"at": "start", "text": "import re\n"}])
+    call("cut", file="a.py", rev=rev, ranges=[{"symbol": "f"}])
+    call("paste", file="b.py", targets=[{"at": "end"}], imports=True)
+    assert "def f" not in scene.text("a.py")
+    assert scene.text("b.py").count("def f") == 2
+    assert {"import os", "from typing import overload"} <= set(scene.text("b.py").splitlines())

@@ -58,23 +58,25 @@ class Pasted(NamedTuple):
 
 async def copy(call: Call, source: Source) -> Outcome[Taken]:
     def planner(views: Views) -> Plan[Taken]:
-        slots = source.take(views, locate(source.requests(views)), call.tool)
-        return Plan(Kind.COPY, Taken.of(source.views(views), slots), slots=source.named(slots))
+        parts = source.in_parts(views)
+        slots = parts.take(views, locate(parts.requests(views)), call.tool)
+        return Plan(Kind.COPY, Taken.of(parts.views(views), slots), slots=parts.named(slots))
 
     return await Transaction(call, planner, source.refs, fills=source.slot_names).run_read_only()
 
 
 async def cut(call: Call, source: Source) -> Outcome[Taken]:
     def planner(views: Views) -> Plan[Taken]:
-        files, places = source.views(views), locate(source.requests(views))
-        slots = source.take(views, places, call.tool)
+        parts = source.in_parts(views)
+        files, places = parts.views(views), locate(parts.requests(views))
+        slots = parts.take(views, places, call.tool)
         splices: dict[View, list[Splice]] = {}
         for view, place in zip(files, places, strict=True):
             splices.setdefault(view, []).append(Splice(place))
         notes: list[Note] = []
         changes = [spliced(view, in_file, Role.SOURCE, notes) for view, in_file in splices.items()]
         return Plan(
-            Kind.CUT, Taken.of(files, slots), changes, slots=source.named(slots), notes=notes
+            Kind.CUT, Taken.of(files, slots), changes, slots=parts.named(slots), notes=notes
         )
 
     return await Transaction(call, planner, source.refs, fills=source.slot_names).run()

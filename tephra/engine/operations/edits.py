@@ -46,6 +46,8 @@ class SourceRange(NamedTuple):
     # The slot that it goes into, if any.
     slot: str | None
     rev: str | None = None
+    # A further part of the range before it, whose slot it shares.
+    continues: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,18 @@ class Source:
     def slot_names(self) -> list[str]:
         return [one.slot for one in self.ranges if one.slot is not None]
 
+    def in_parts(self, views: Views) -> Source:
+        """With a range for each stretch of text, since one name can mean several."""
+        ranges: list[SourceRange] = []
+        for one in self.ranges:
+            if isinstance(one.address, SymbolRange):
+                first, *rest = one.address.parts(views[one.ref].require_file().at(one.rev).text)
+                ranges.append(one._replace(address=first))
+                ranges += [one._replace(address=part, slot=None, continues=True) for part in rest]
+            else:
+                ranges.append(one)
+        return Source(ranges)
+
     def views(self, views: Views) -> list[View]:
         """The file of each range."""
         return [views[one.ref] for one in self.ranges]
@@ -86,7 +100,12 @@ class Source:
         ]
 
     def named(self, taken: Sequence[Slot]) -> dict[str, Slot]:
-        return {one.slot: slot for one, slot in zip(self.ranges, taken, strict=True) if one.slot}
+        groups: list[tuple[str | None, list[Slot]]] = []
+        for one, slot in zip(self.ranges, taken, strict=True):
+            if not one.continues:
+                groups.append((one.slot, []))
+            groups[-1][1].append(slot)
+        return {name: _joined(parts) for name, parts in groups if name}
 
 
 @dataclass(frozen=True)
@@ -142,6 +161,13 @@ def take(view: View, place: Place, tool: str, *, to_indent: bool = False) -> Slo
         clip = with_strings_from(view.name, text, place, clip)
     origin = Taken(view.path, text, place.span) if len(text) <= _MAX_ORIGIN_LENGTH else None
     return Slot(clip, view.path, *text.lines.covering(*place.span), tool, origin=origin)
+
+
+def _joined(parts: Sequence[Slot]) -> Slot:
+    if len(parts) == 1:
+        return parts[0]
+    clip = Clip.joined([part.clip for part in parts])
+    return replace(parts[0], clip=clip, end_line=parts[-1].end_line, origin=None)
 
 
 def spliced(

@@ -53,9 +53,10 @@ async def move(
     mending = Imports(call)
 
     def planner(views: Views) -> Plan[Moved]:
-        *places, point = locate([*source.requests(views), to.request(views)])
-        slots = source.take(views, places, call.tool, to_indent=to.indent is not None)
-        pieces = list(map(_Piece, source.views(views), places, slots))
+        parts = source.in_parts(views)
+        *places, point = locate([*parts.requests(views), to.request(views)])
+        slots = parts.take(views, places, call.tool, to_indent=to.indent is not None)
+        pieces = list(map(_Piece, parts.views(views), places, slots))
         try:
             plan = planned(views, pieces, point)
         except BreaksImports as refusal:
@@ -63,7 +64,7 @@ async def move(
                 raise
             plan = planned(views, _in_source_order(pieces), point)
             plan = replace(plan, notes=[*plan.notes, Reordered(to.ref.name, refusal.reason.name)])
-        return replace(plan, slots=source.named(slots))
+        return replace(plan, slots=parts.named(slots))
 
     def planned(views: Views, pieces: Sequence[_Piece], point: Place) -> Plan[Moved]:
         destination = views[to.ref]

@@ -42,6 +42,9 @@ class Language:
     wrappers: tuple[str, ...] = ()
     # Nodes in which a line break is part of a string's value.
     strings: tuple[str, ...] = ()
+    # A pattern for the head of a function that adds to its namesakes, rather than replaces them.
+    # An empty one matches any head.
+    overload: bytes | None = None
     # A pattern for what opens a heredoc. Its group is the word that closes it.
     heredoc: bytes | None = None
     # A pattern for comments at the top of a file that tools read, such as a shebang.

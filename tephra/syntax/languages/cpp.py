@@ -12,5 +12,6 @@ class Cpp(C):
     name = "C++"
     # A header may be in either language, and this grammar reads both.
     suffixes = (".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx")
+    overload = b""
     loader = "tree_sitter_cpp:language"
     wrappers = (*C.wrappers, "template_declaration", "linkage_specification", "friend_declaration")

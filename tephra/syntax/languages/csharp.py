@@ -13,6 +13,7 @@ from tephra.syntax.languages.base import SLASH_COMMENT, Language, blanked
 class CSharp(Language):
     name = "C#"
     suffixes = (".cs", ".csx")
+    overload = b""
     loader = "tree_sitter_c_sharp:language"
     lead = rf"{SLASH_COMMENT}|(?=\[)"
     preprocessor = True

@@ -15,6 +15,7 @@ class JavaScript(Language):
     name = "JavaScript"
     suffixes: tuple[str, ...] = (".js", ".jsx", ".mjs", ".cjs")
     interpreters: tuple[str, ...] = ("node", "nodejs")
+    overload = rb"(?m)^\s*(static\s+)?[gs]et\s"
     loader = "tree_sitter_javascript:language"
     lead = rf"{SLASH_COMMENT}|@[\w.]+"
     wrappers = ("export_statement", "ambient_declaration", "expression_statement")

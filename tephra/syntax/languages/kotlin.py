@@ -21,6 +21,7 @@ class Kotlin(Language):
     name = "Kotlin"
     suffixes = (".kt", ".kts")
     interpreters = ("kotlin",)
+    overload = b""
     loader = "tree_sitter_kotlin:language"
     lead = rf"{SLASH_COMMENT}|@[\w.:]+"
     strings = ("multiline_string_literal", "string_content")

@@ -26,6 +26,7 @@ class Python(Language):
     suffixes = (".py", ".pyi", ".pyw")
     file_names = ("SConstruct", "SConscript")
     interpreters = ("python", "pypy")
+    overload = rb"@(\w+\.)*(overload|getter|setter|deleter)\b"
     loader = "tree_sitter_python:language"
     lead = rf"{HASH_COMMENT}|@[\w.]+"
     wrappers = ("decorated_definition",)

@@ -14,6 +14,7 @@ class Swift(Language):
     name = "Swift"
     suffixes = (".swift",)
     interpreters = ("swift",)
+    overload = b""
     loader = "tree_sitter_swift:language"
     lead = rf"{SLASH_COMMENT}|@[\w.]+"
     preprocessor = True

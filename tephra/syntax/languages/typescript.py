@@ -11,6 +11,7 @@ class TypeScript(JavaScript):
     name = "TypeScript"
     suffixes: tuple[str, ...] = (".ts", ".mts", ".cts")
     interpreters = ("deno", "bun", "ts-node", "tsx")
+    overload = b""
     loader = "tree_sitter_typescript:language_typescript"
 
 
