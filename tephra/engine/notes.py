@@ -70,6 +70,13 @@ class Reordered(Note):
     name: str
 
 
+@dataclass(frozen=True)
+class OtherLevel(Note):
+    """Where indentation makes the blocks, text was not indented like the symbol that it names."""
+
+    symbol: str
+
+
 class LeftAddedLines(Note):
     """An undo removed a block, but not the lines that had been added inside it."""
 

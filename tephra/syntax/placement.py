@@ -17,7 +17,7 @@ from tephra.text.addressing.address import Place
 from tephra.text.change import Side, Span
 from tephra.text.clip import Clip
 from tephra.text.placement.indent import Indent, reindented
-from tephra.text.placement.layout import Layout, filled_line, is_blank, line_of
+from tephra.text.placement.layout import Layout, filled_line, is_blank, line_of, margin_of
 from tephra.text.placement.spacing import ends_block
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text
@@ -77,6 +77,15 @@ def fitted(
     if place.layout and language and language.commas:
         return as_members(place, clips)
     return Splice(place, clips)
+
+
+def changes_block(file: str, text: Text, place: Place, clip: Clip) -> bool:
+    """Whether the clip, pasted as it is, would not be in the block of the place's symbol."""
+    language = language_of(file, text)
+    if not (place.layout and language and language.indented_blocks):
+        return False
+    code = (line for line in clip.split() if not only_leads(language, line))
+    return margin_of(next(code, place.layout.margin)) != place.layout.margin
 
 
 def _indented(file: str, text: Text, place: Place, clip: Clip, indent: Indent) -> Clip:

@@ -115,3 +115,19 @@ def test_decorators_on_its_own_line_stay_too(file, old, text, new, scene, call):
     reply = call("paste", file=file, targets=[{"symbol": "f", "text": text, "indent": "auto"}])
     assert scene.text(file) == f"class A {{\n  {new}\n}}\n"
     assert reply["notes"][0].startswith("Replaced" if text[0] == "@" else "Kept")
+
+
+@pytest.mark.parametrize("where", ["symbol", "after_symbol"])
+@pytest.mark.parametrize(
+    ("target", "noted"),
+    [
+        ({"text": "def h(self): ...\n"}, True),
+        ({"text": "def h(self): ...\n", "indent": "auto"}, False),
+        ({"text": "def h(self): ...\n", "indent": 0}, False),
+        ({"text": f"\n{NEW}"}, False),
+    ],
+)
+def test_text_that_leaves_the_class_gets_a_note(where, target, noted, scene, call):
+    scene.write("a.py", HEAD + METHOD)
+    notes = call("paste", file="a.py", targets=[{where: "A.f"} | target])["notes"]
+    assert ['indent: "auto"' in note for note in notes] == [True] * noted

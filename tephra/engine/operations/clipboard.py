@@ -110,6 +110,7 @@ async def paste(
             if target.indent is not None:
                 clip = knowing_strings(clip, slot.source.name if slot else "", view.name)
             made = [target.splice(view, place, [clip]) for place in places]
+            notes += target.about_level(view, places[0], clip)
             splices.setdefault(view, []).extend(made)
             pasted += [PastedText(view, splice, slot) for splice in made if splice.clips]
             removed += _removed(call, one, slots)

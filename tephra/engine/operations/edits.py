@@ -8,7 +8,14 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tephra.engine.history.operation import Role
-from tephra.engine.notes import BeforeIndentation, EndingAdded, EndingsConverted, LeftBehind, Note
+from tephra.engine.notes import (
+    BeforeIndentation,
+    EndingAdded,
+    EndingsConverted,
+    LeftBehind,
+    Note,
+    OtherLevel,
+)
 from tephra.engine.refusals import OverLimit, SlotUsedTwice
 from tephra.engine.slots import DEFAULT_SLOT, Slot, refuse_overflow
 from tephra.engine.transaction.locate import Request
@@ -16,11 +23,11 @@ from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.imports.mender import Taken
-from tephra.syntax.addresses import SymbolRange
+from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.commas import with_commas
 from tephra.syntax.left_behind import left_behind
 from tephra.syntax.nesting import refuse_renesting
-from tephra.syntax.placement import fitted, with_strings_from
+from tephra.syntax.placement import changes_block, fitted, with_strings_from
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.by_text import Find
 from tephra.text.addressing.whole_lines import on_its_line
@@ -131,6 +138,12 @@ class Target:
         if not self.create:
             view.require_file(creatable=True)
         return Request(view, self.address, self.rev)
+
+    def about_level(self, view: View, place: Place, clip: Clip) -> list[Note]:
+        if self.indent is not None or not isinstance(self.address, SymbolRange | BesideSymbol):
+            return []
+        astray = changes_block(view.name, view.text, place, clip)
+        return [OtherLevel(view.name, self.address.name)] if astray else []
 
     def splice(self, view: View, place: Place, clips: Sequence[Clip]) -> Splice:
         if place.displaced and clips[-1].terminated:

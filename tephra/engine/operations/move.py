@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Role
-from tephra.engine.notes import Note, Reordered, Unresolved
+from tephra.engine.notes import Reordered, Unresolved
 from tephra.engine.operations.edits import Source, Target, spliced
 from tephra.engine.operations.files import Renamed, renaming
 from tephra.engine.operations.imports import ImportReport, Imports, worth_checking
@@ -72,7 +72,7 @@ async def move(
         if to.indent is not None:
             clips = [with_strings(s.clip, view.name, destination.name) for view, _, s in pieces]
         insertion = to.splice(destination, point, clips)
-        notes: list[Note] = []
+        notes = to.about_level(destination, point, clips[0])
         changes = [
             spliced(*file, notes, keep_endings=keep_endings)
             for file in _by_file(pieces, destination, insertion)

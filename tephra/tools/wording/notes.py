@@ -58,6 +58,11 @@ def _sentence(note: notes.Note, has_paste: bool) -> str:
                 f"{file}:{line} is now `{shortened(result, 120)}`: char 1 is before the "
                 f"indentation. To land after it, undo and send char {char}"
             )
+        case notes.OtherLevel(file, symbol):
+            return (
+                f"The text is not indented like {shortened(symbol)} in {file}, so it is in another "
+                'block. To match it, undo and send indent: "auto"'
+            )
         case notes.Unresolved(_, names):
             shown = ", ".join(names[:_MAX_NAMES]) + ", …" * (len(names) > _MAX_NAMES)
             return f"Left unresolved: {shown}. To mend imports, undo and send imports: true"
