@@ -9,7 +9,7 @@ from dataclasses import replace
 from tephra.errors import TephraError
 from tephra.syntax.commas import as_members, inside_root
 from tephra.syntax.languages import Language, language_of
-from tephra.syntax.leads import only_leads
+from tephra.syntax.leading_comments import only_leads
 from tephra.syntax.outline import outline_of
 from tephra.syntax.strings import lines_in_strings, lines_in_strings_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES

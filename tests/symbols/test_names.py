@@ -4,7 +4,7 @@ import pytest
 
 from tephra.errors import TephraError
 from tephra.syntax.addresses import SymbolRange
-from tephra.syntax.leads import starts_with_lead
+from tephra.syntax.leading_comments import starts_with_lead
 from tephra.syntax.trees import MAX_SOURCE_BYTES
 from tephra.text.text import Text
 

@@ -13,7 +13,7 @@ from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.syntax.addresses import SymbolRange
-from tephra.syntax.leads import starts_with_lead
+from tephra.syntax.leading_comments import starts_with_lead
 from tephra.text.addressing.address import Address, Miss, Place
 from tephra.text.addressing.by_text import Find
 from tephra.text.addressing.matching import MAX_MATCHES
