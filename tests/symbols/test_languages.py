@@ -66,6 +66,9 @@ def test_to_a_new_file(moved, sample):
 @pytest.mark.parametrize("at", ["start", "end"])
 def test_several_across_files(moved, sample, at):
     other = sample.file()
+    if (sample.suffix, at) == ("toml", "start"):
+        # A table above a root key would take that key in, which is refused.
+        other = "[other]\nx = 1\n"
     for names in permutations(sample.tops, 2):
         texts = [sample.tops[name] for name in names]
         expected = sample.join(*texts, other) if at == "start" else sample.join(other, *texts)

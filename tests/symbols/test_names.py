@@ -275,7 +275,7 @@ def test_an_outline_can_be_read_in_parts(scene, call):
         ("a.py", "", "# Own\n@a(\n  1\n)  # why\n", "def f():\n  # In\n  1\n", ""),
         ("a.ts", "", "/** Own */\n@a\n", "export class f {}\n", ""),
         ("a.rs", "", "/// Own\n#[a]\n", "fn f() {}\n", ""),
-        ("A.java", "class A {\n", "  @A(1)\n", "  @B public void f() {}\n", "}\n"),
+        ("A.java", "class A {\n", "  @A(1)\n  @B ", "public void f() {}\n", "}\n"),
         ("A.java", "", "// Own\n", "@interface f {}\n", ""),
         ("a.cs", "class A {\n", "  [A]\n  // Own\n  [B]\n", "  void f() {}\n", "}\n"),
         ("a.php", "<?php\n", "#[A]\n", "function f() {}\n", ""),
@@ -291,7 +291,7 @@ def test_a_definition_without_its_leads(file, above, leads, bare, below):
     for without, expected in [(False, leads + bare), (True, bare)]:
         assert text[slice(*SymbolRange(file, "f", bare=without).resolve(text).span)] == expected
     assert starts_with_lead(file, text, leads + bare) == bool(leads)
-    assert not starts_with_lead(file, text, bare.replace("@B ", ""))
+    assert not starts_with_lead(file, text, bare)
 
 
 @pytest.mark.parametrize("tool", ["copy", "cut", "move"])
