@@ -34,6 +34,8 @@ class Draft:
         self.dropped: set[Item] = set()
         # Statements to keep for their side effects, if they lose all of their names.
         self.kept_bare: set[Link] = set()
+        # A `module.exports = { }` that has to go below the new text, whose constants it lists.
+        self.lowered: Link | None = None
         # Lines for the top of a new file, and whether its imports stand in groups.
         self.header = ""
         self.grouped = False
@@ -167,6 +169,13 @@ class Draft:
     def _edit(self, link: Link, joining: list[Wanted], instead: list[list[Wanted]]) -> bool:
         """Whether any of the statement remains."""
         text = self.module.text
+        if link is self.lowered and link.braces:
+            spans, added = [item.span for item in link.items], [one.entry(False) for one in joining]
+            dropped = [item.span for item in self.dropped]
+            braced = lists.edited(text, link.braces, spans, dropped, added, self.habits.sorts_names)
+            head = text[link.statement.start : link.braces.start]
+            self._last_lines.append(head + braced + text[link.braces.end : link.statement.end])
+            return False
         emptied = self.is_emptied(link) and not joining
         if emptied and link in self.kept_bare and link.specifier:
             source = quoted_specifier(self.habits, link.specifier.text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from tephra.imports.javascript.draft import Draft
-from tephra.imports.javascript.module import Declaration, Form, Link, Module
+from tephra.imports.javascript.module import Declaration, Form, Link, Module, within
 from tephra.imports.javascript.program import Origin, Program
 from tephra.imports.javascript.resolution import TYPESCRIPT
 from tephra.imports.javascript.writing import Wanted
@@ -90,10 +90,18 @@ class Exports:
             raise Unmendable(draft.path, why)
         elif whole and whole.braces:
             # A constant cannot be listed above its declaration.
-            if declaration.keyword == "function" or declaration.statement < whole.statement:
+            early = declaration.keyword == "function" or declaration.statement < whole.statement
+            last = all(
+                within(one, draft.placed) for one in module.statements if one > whole.statement
+            )
+            if early or last:
                 draft.want(Wanted(Form.EXPORTS, draft.path, name, name))
+                draft.lowered = draft.lowered if early else whole
             else:
                 draft.append(f"module.exports.{name} = {name}")
+        elif whole and whole.items[0].name and len(singles) == 1:
+            # TypeScript rejects `module.exports.a =` beside `module.exports =`.
+            draft.append(f"{whole.items[0].name}.{name} = {name}")
         elif singles:
             short = not whole and module.text.startswith("exports", singles[0].start)
             draft.append(f"{'' if short else 'module.'}exports.{name} = {name}")

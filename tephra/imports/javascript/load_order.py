@@ -163,9 +163,9 @@ def _references(module: Module, statement: Span) -> list[Reference]:
 
 
 def _read_export(path: Path, module: Module, name: str, certain: bool) -> list[Read]:
-    if name == ALL:
+    # A name that is no export of its own is a property of what `module.exports` is set to.
+    if name == ALL or name not in module.exported:
         return [Read(str(path), _EXPORTS, certain)] * any(
             one.replaces_exports for one in module.links
         )
-    known = name in module.exported and not module.has_esm_syntax
-    return [Read(str(path), f"exports.{name}", certain)] * known
+    return [] if module.has_esm_syntax else [Read(str(path), f"exports.{name}", certain)]
