@@ -50,7 +50,9 @@ class _Request:
 class McpRelay(Relay):
     def __init__(self, runtime: Runtime, options: Message, streams: Streams | None = None) -> None:
         super().__init__(runtime, framing.MCP, streams)
-        self._options: Message = options | ({"relay": os.urandom(16).hex()} if "journal" in options else {})
+        self._options: Message = options | (
+            {"relay": os.urandom(16).hex()} if "journal" in options else {}
+        )
         # Only on stdio is the client this process's parent, by which its hooks find the session.
         self._origin = {"parent": None} if streams else {}
         self._is_seeking = True

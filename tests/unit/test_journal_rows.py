@@ -64,17 +64,18 @@ def resume(database):
         (Step, "rev change author reverts between"),
         (Edit, "start old new side"),
         (Clip, "text whole_lines cr_lines layout in_strings"),
-        (Layout, "margin starts_with_value ends_with_value spacing"),
+        (Layout, "margin starts_with_value ends_with_value spacing inline"),
         (Spacing, "between_blocks between_values usual"),
         (Slot, "clip source start_line end_line tool automatic time filled_by origin"),
         (
             Operation,
             "id kind tool agent session_id summary paths parts file_parts in_doubt partial "
-            "way_back undone_by undoes fed_by time",
+            "way_back undone_by undoes fed_by time sweeping run",
         ),
     ],
 )
 def test_a_new_field_needs_a_migration_and_a_place_in_rows(kind, known):
+    """Only `between`, `origin`, `sweeping` and `run` are meant to last no longer than the hub."""
     names = getattr(kind, "_fields", None) or [field.name for field in fields(kind)]
     assert set(names) == set(known.split())
 
@@ -86,7 +87,7 @@ def test_every_field_comes_back(database):
     operation = Operation(
         7, Kind.CUT, "cut", ODD, store.session_id, [FILE], ODD, [part], [], True, True, ODD
     )
-    layout = Layout("\t", True, False, Spacing(2, None, 1))
+    layout = Layout("\t", True, False, Spacing(2, None, 1), inline=True)
     clip = Clip(ODD, True, True, layout, frozenset({1, 3}))
     slot = Slot(clip, FILE, 2, 3, "cut", automatic=True, filled_by=operation)
     store.save(

@@ -9,6 +9,7 @@ async def test_each_conversation_s_prompts_number_its_own_operations(tmp_path):
 
     async def send(conversation, phase, **more):
         event = {"client": "codex", "home": "/", "cwd": str(tmp_path), "folder": str(tmp_path)}
+        event["deadline"] = float("inf")
         await hooks.answer(event | {"conversation": conversation, "phase": phase, **more}, 1)
 
     for number, conversation in enumerate(["a", "a", "b"]):

@@ -143,13 +143,15 @@ def _layout_json(layout: Layout) -> str:
             "between_blocks": layout.spacing.between_blocks,
             "between_values": layout.spacing.between_values,
             "usual": layout.spacing.usual,
+            "inline": layout.inline,
         }
     )
 
 
 def _layout(stored: Mapping[str, Any]) -> Layout:
     spacing = Spacing(stored["between_blocks"], stored["between_values"], stored["usual"])
-    return Layout(stored["margin"], stored["starts_with_value"], stored["ends_with_value"], spacing)
+    values = stored["starts_with_value"], stored["ends_with_value"]
+    return Layout(stored["margin"], *values, spacing, stored.get("inline", False))
 
 
 def _operation(row: Row) -> Operation:
