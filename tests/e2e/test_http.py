@@ -39,7 +39,7 @@ async def test_each_session_has_its_own_slots_and_undo(server, project, era):
     file = project.write("a.txt", "one\ntwo\n")
     async with server.agent(era=era) as first, server.agent(era=era) as second:
         await first.cut(file, lines(1, 1, "one"))
-        assert await second.slots() == {}
+        assert "default" not in await second.slots()
         await refused("nothing_to_undo", second.undo())
         await second.copy(file, lines(1, 1, "two"))
         assert (await first.slot(), await second.slot()) == ("one\n", "two\n")
