@@ -1,6 +1,7 @@
 """Undo should cost what it changes, and be right through a long random history."""
 
 import asyncio
+import json
 import tempfile
 from collections import Counter
 from functools import partial
@@ -42,7 +43,7 @@ def _beneath(stage, agent, name, count):
     """The older of two batches, each of which changes every line."""
     path = stage.write(name, "".join(f"old {n} left\n" for n in range(count)))
     replace = partial(agent.call, "edit_block", file_path=name, expected_replacements=count)
-    op = replace(old_string="old", new_string="new")["op"]
+    op = json.loads(replace(old_string="old", new_string="new"))["op"]
     replace(old_string="left", new_string="right")
     taken = milliseconds(partial(agent.call, "undo", op=op))
     assert path.read_text() == "".join(f"old {n} right\n" for n in range(count))
