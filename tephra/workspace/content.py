@@ -14,7 +14,7 @@ from tephra.text.text import Text
 UTF8 = "utf-8"
 _BOM = "\ufeff"
 _BLOCK = 1 << 20
-# Escape-based encodings, which chardet would see in some plain ASCII.
+# These shift between states by escapes, so their bytes cannot be spliced.
 _NEVER_DETECTED = (
     *("utf-7", "hz", "iso2022_kr"),
     *("iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext"),
@@ -49,17 +49,19 @@ class Content:
 
     @classmethod
     def decoded(cls, file: str, data: bytes, encoding: str | None, last: Content | None) -> Content:
-        """In the encoding asked for, else the last one while it fits, else the one detected."""
+        """In the encoding asked for, else the last one while it fits, else UTF-8, else a guess."""
         if last and data.startswith(last.bom) and (not encoding or last.is_in(encoding)):
             if data == last.data:
                 return last
-            converted = (
-                not encoding and last._is_legacy and _is_utf8(data) and not _is_utf8(last.data)
-            )
+            converted = not encoding and last._garbles(data) and not last._garbles(last.data)
             if not converted:
                 with suppress(TephraError):
                     return replace(decode(file, data, last.encoding), spellings=last.spellings)
-        return decode(file, data, encoding or _detect(file, data))
+        if encoding:
+            return decode(file, data, encoding)
+        with suppress(TephraError):
+            return decode(file, data, UTF8)
+        return decode(file, data, _detect(file, data))
 
     @property
     def label(self) -> str:
@@ -117,6 +119,18 @@ class Content:
     def _is_legacy(self) -> bool:
         return not self.encoding.startswith(("utf-8", "utf-16", "utf-32"))
 
+    def _garbles(self, data: bytes) -> bool:
+        """Whether `data` is UTF-8 text that this encoding would read as other text.
+
+        Most encodings fit almost any bytes, even after another program has made them UTF-8.
+        """
+        if self.encoding == UTF8 or (self._is_legacy and data.isascii()):
+            return False
+        try:
+            return "\0" not in data.decode(UTF8)
+        except UnicodeError:
+            return False
+
     def _bytes_of(self, edit: Edit) -> slice:
         start, end = (len(self.bom) + self.text.width(at, self.encoding) for at in edit.span)
         return slice(start, end)
@@ -137,16 +151,8 @@ def codec_name(encoding: str) -> str:
     return name
 
 
-def _is_utf8(data: bytes) -> bool:
-    """A single-byte encoding fits any bytes, even after another program has made them UTF-8."""
-    try:
-        return len(data.decode(UTF8)) < len(data)
-    except UnicodeError:
-        return False
-
-
 def _detect(file: str, data: bytes) -> str:
-    import chardet
+    import chardet  # Its models take 28 MB, and most hubs never need them.
 
     found = chardet.detect(
         data,
@@ -157,7 +163,7 @@ def _detect(file: str, data: bytes) -> str:
     )["encoding"]
     if found is None:
         raise _binary(file)
-    return UTF8 if found == "ascii" else codec_name(found)
+    return codec_name(found)
 
 
 def decode(file: str, data: bytes, encoding: str, errors: str = "strict") -> Content:
