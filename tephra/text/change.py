@@ -19,7 +19,7 @@ from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-_START, _END = attrgetter("start"), attrgetter("end")
+_START = attrgetter("start")
 
 
 class Side(Enum):
@@ -143,19 +143,19 @@ class Change:
 
     def touching(self, span: Span) -> tuple[Edit, ...]:
         """The edits that alter `span`. One that only borders it does not."""
-        first = bisect_right(self.edits, span.start, key=_END)
+        first = bisect_right(self._ends, span.start)
         return self.edits[first : bisect_left(self.edits, span.end, lo=first, key=_START)]
 
     def around(self, span: Span) -> tuple[Edit, ...]:
         """The edits that alter or border `span`, and the nearest one beyond on each side."""
-        first = bisect_left(self.edits, span.start, key=_END)
+        first = bisect_left(self._ends, span.start)
         return self.edits[max(first - 1, 0) : bisect_right(self.edits, span.end, key=_START) + 1]
 
     def map_span(self, span: Span, side: Side = Side.RIGHT) -> Span:
         """Where `span` is after this change. `side` matters only to an empty span."""
         if self.touching(span):
             raise Collision
-        passed = bisect_right(self.edits, span.start, key=_END)
+        passed = bisect_right(self._ends, span.start)
         if span.start == span.end and side is Side.LEFT:
             passed = min(passed, bisect_left(self.edits, span.start, key=_START))
         return Span(span.start + self._shifts[passed], span.end + self._shifts[passed])
@@ -164,7 +164,7 @@ class Change:
         """Where `span` is after this change, widened to hold each edit that touched it."""
         if not (touched := self.touching(span)):
             return self.map_span(span)
-        first = bisect_right(self.edits, span.start, key=_END)
+        first = bisect_right(self._ends, span.start)
         start, end = min(span.start, touched[0].start), max(span.end, touched[-1].end)
         return Span(start + self._shifts[first], end + self._shifts[first + len(touched)])
 
@@ -186,6 +186,10 @@ class Change:
     def without_overlaps(self, other: Change) -> Change:
         """Only those edits that can be carried over `other`."""
         return Change(tuple(edit for edit in self.edits if not other.touching(edit.span)))
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return [edit.end for edit in self.edits]
 
     @cached_property
     def _shifts(self) -> list[int]:
