@@ -13,6 +13,7 @@ from tephra.cli.display import literal, print_row, short_path
 from tephra.cli.program import INSTALL_ADVICE, find_outside_venv, version_of
 from tephra.cli.setup import TARGETS
 from tephra.cli.setup.clients import Client
+from tephra.cli.setup.nvim import Neovim
 from tephra.cli.setup.target import Part, Refusal
 from tephra.relay import client
 from tephra.relay.runtime import Runtime
@@ -33,7 +34,7 @@ class Finding(NamedTuple):
 def command() -> None:
     """Find what is wrong, and say how to fix it."""
     failed = False
-    for check in (_command, _runtime_and_hub, _configuration, _round_trip):
+    for check in (_command, _runtime_and_hub, _configuration, _neovim, _round_trip):
         for finding in check():
             verdict = literal(f"{finding.verdict:4}", _STYLES[finding.verdict])
             print_row(verdict, literal(f"{finding.subject:14}", "bold"), literal(finding.detail))
@@ -106,7 +107,7 @@ def _configuration() -> Iterator[Finding]:
     working = []
     for name, target in TARGETS.items():
         try:
-            if target.is_set_up():
+            if not isinstance(target, Neovim) and target.is_set_up():
                 working.append(name)
         except Refusal as refusal:
             yield _broken("Setup", name, target, refusal)
@@ -117,6 +118,15 @@ def _configuration() -> Iterator[Finding]:
     for name in working:
         if isinstance(target := TARGETS[name], Client):
             yield from _client_parts(name, target)
+
+
+def _neovim() -> Iterator[Finding]:
+    neovim = Neovim()
+    verdict = neovim.verdict()
+    if verdict.installed:
+        yield Finding("FAIL" if verdict.fix else "ok", "Neovim", verdict.detail, verdict.fix)
+    elif neovim.is_on_machine():
+        yield Finding("note", "Neovim", verdict.detail, verdict.fix)
 
 
 def _client_parts(name: str, target: Client) -> Iterator[Finding]:

@@ -34,11 +34,15 @@ def locate() -> Program:
     return Program(Path(script or sys.argv[0]).absolute(), on_path=False)
 
 
-def find_outside_venv(name: str = "tephra") -> Path | None:
+def path_outside_venv() -> str:
     """`uv run` and `activate` put a virtual environment on PATH, but no client will have it."""
     venv = Path(sysconfig.get_path("scripts")) if sys.prefix != sys.base_prefix else None
     folders = [one for one in os.get_exec_path() if os.path.isabs(one) and Path(one) != venv]
-    found = shutil.which(name, path=os.pathsep.join(folders))
+    return os.pathsep.join(folders)
+
+
+def find_outside_venv(name: str = "tephra") -> Path | None:
+    found = shutil.which(name, path=path_outside_venv())
     return Path(found) if found else None
 
 

@@ -5,15 +5,26 @@ import os
 import re
 import shutil
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import tephra
 from tephra.cli.program import locate
+from tephra.cli.setup import nvim_probe
 from tephra.cli.setup.target import Outcome, Refusal, Request, folder_from
 
 # Lists what was installed, which is all that a later run may replace.
 _RECEIPT = ".installed-by-tephra"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What Neovim does with the plugin. There is a fix if the plugin will not work."""
+
+    detail: str
+    fix: str | None = None
+    installed: bool = True
 
 
 class Neovim:
@@ -31,33 +42,39 @@ class Neovim:
         return shutil.which("nvim") is not None
 
     def is_set_up(self) -> bool:
-        if not os.path.exists(self.path() / _RECEIPT):
-            return os.path.exists(self.path() / "plugin" / "tephra.lua")
-        if not self._is_current():
-            raise Refusal("the plugin is not the one that this version of Tephra carries.")
-        return True
+        verdict = self.verdict()
+        if verdict.installed and verdict.fix:
+            raise Refusal(verdict.detail)
+        return verdict.installed
+
+    def verdict(self) -> Verdict:
+        if os.path.exists(self.path() / _RECEIPT) and not self._is_current():
+            detail = "The plugin is not the one that this version of Tephra carries."
+            return Verdict(detail, "Run `tephra setup nvim`.")
+        if (nvim := shutil.which("nvim")) is None:
+            detail = "`nvim` is not on PATH. In Neovim, `:checkhealth tephra` checks the plugin."
+            return Verdict(detail, installed=self._is_copied())
+        try:
+            return self._judge(nvim_probe.ask(os.path.abspath(nvim)))
+        except Refusal as refusal:
+            fix = "Start Neovim, and run `:checkhealth tephra`."
+            return Verdict(refusal.message, fix, self._is_copied())
 
     def sample(self, request: Request) -> str:
-        folder = json.dumps(str(_source()), ensure_ascii=False)
-        return f"vim.opt.runtimepath:append({folder})"
+        return f"vim.opt.runtimepath:append({_lua_string(_source())})"
 
     def install(self, request: Request) -> Outcome:
-        notes = []
-        if not locate().on_path:
-            command = json.dumps(str(locate().path), ensure_ascii=False)
-            notes.append(
-                "This `tephra` is not on your PATH, so add to init.lua: "
-                f'require("tephra").setup({{ command = {command} }})'
-            )
-        summary = "The plugin loads by itself; `:checkhealth tephra` checks it."
-        if os.path.realpath(self.path()) == os.path.realpath(_source()) or self._is_current():
-            return Outcome(False, summary, notes)
-        try:
-            self._require_ours()
-            self._replace()
-        except OSError as error:
-            raise Refusal(f"{error.strerror}.") from None
-        return Outcome(True, summary, notes)
+        is_link = os.path.realpath(self.path()) == os.path.realpath(_source())
+        if changed := not (is_link or self._is_current()):
+            try:
+                self._require_ours()
+                self._replace()
+            except OSError as error:
+                raise Refusal(f"{error.strerror}.") from None
+        verdict = self.verdict()
+        unchecked = not (self.is_on_machine() or locate().on_path)
+        fix = _name_the_program() if unchecked else verdict.fix
+        return Outcome(changed, verdict.detail, [fix] if fix else [])
 
     def remove(self) -> Outcome:
         if not os.path.lexists(self.path()):
@@ -68,6 +85,32 @@ class Neovim:
         except OSError as error:
             raise Refusal(f"{error.strerror}.") from None
         return Outcome(True, "the plugin")
+
+    def _judge(self, report: nvim_probe.Report) -> Verdict:
+        if not report.supported:
+            detail = "This Neovim is too old for the plugin."
+            return Verdict(detail, "Install Neovim 0.11 or later.", self._is_copied())
+        if report.folder is None:
+            detail = "Neovim does not load the plugin."
+            return Verdict(detail, self._how_to_load(report), self._is_copied())
+        if report.missing_program:
+            detail = f"Neovim loads the plugin, but will not find `{report.missing_program}`."
+            return Verdict(detail, _name_the_program())
+        return Verdict(f"Neovim loads the plugin from {report.folder}.")
+
+    def _how_to_load(self, report: nvim_probe.Report) -> str:
+        if not self._is_copied():
+            return "Run `tephra setup nvim`."
+        folder = _lua_string(self.path())
+        if report.lazy:
+            return f"Add to lazy.nvim's plugins: {{ dir = {folder}, lazy = false, opts = {{}} }}"
+        return (
+            "Add to the end of init.lua: "
+            f'vim.opt.runtimepath:append({folder}); require("tephra").setup({{}})'
+        )
+
+    def _is_copied(self) -> bool:
+        return os.path.exists(self.path() / "plugin" / "tephra.lua")
 
     def _is_current(self) -> bool:
         try:
@@ -97,6 +140,15 @@ class Neovim:
             if folder.exists():
                 folder.rename(Path(scratch, "old"))
             new.rename(folder)
+
+
+def _lua_string(path: Path) -> str:
+    return json.dumps(str(path), ensure_ascii=False)
+
+
+def _name_the_program() -> str:
+    call = f'require("tephra").setup({{ command = {_lua_string(locate().path)} }})'
+    return f"To tell the plugin where `tephra` is, add to init.lua: {call}"
 
 
 def _source() -> Path:

@@ -115,7 +115,7 @@ local function fits(takes, argument)
 end
 
 ---@param call vim.api.keyset.create_user_command.command_args
-function M.run(call)
+local function run(call)
   local name, argument = call.fargs[1] or "status", call.fargs[2]
   local subcommand = SUBCOMMANDS[name]
   if not subcommand then
@@ -132,15 +132,25 @@ function M.run(call)
 end
 
 ---@param lead string
----@param line string The command line up to the cursor.
+---@param line string
+---@param column integer
 ---@return string[]
-function M.complete(lead, line)
-  local words = vim.split(line:match("Te?p?h?r?a?%s+(.*)") or "", "%s+")
+local function complete(lead, line, column)
+  local words = vim.split(line:sub(1, column):match("Te?p?h?r?a?%s+(.*)") or "", "%s+")
   local takes = #words == 2 and vim.tbl_get(SUBCOMMANDS, words[1], "takes")
   local choices = #words == 1 and NAMES or type(takes) == "table" and takes or {}
   return vim.tbl_filter(function(choice)
     return vim.startswith(choice, lead)
   end, choices)
+end
+
+function M.define()
+  vim.api.nvim_create_user_command("Tephra", run, {
+    desc = "Watch, undo and steer agents' edits",
+    nargs = "*",
+    range = true,
+    complete = complete,
+  })
 end
 
 return M
