@@ -15,7 +15,7 @@ import sys
 
 from tephra.cli import session, shell
 from tephra.cli.flags import Argument
-from tephra.relay import failures, wire
+from tephra.relay import failures, framing, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,9 +40,10 @@ def run(values: Message) -> int:
 
 
 def _result(tool: str, given: str, values: Message) -> Message:
-    data = sys.stdin.buffer.read(wire.MAX_MESSAGE + 1) if given == "-" else given
-    if len(data) > wire.MAX_MESSAGE:
-        return failures.CALL_TOO_LARGE
+    limit = wire.client_limit(values.get("max_file_size"))
+    data = framing.whole(sys.stdin.buffer, limit) if given == "-" else given
+    if isinstance(data, framing.Unreadable):
+        return failures.call_too_large(data)
     try:
         arguments = json.loads(data)
     except (ValueError, RecursionError) as error:

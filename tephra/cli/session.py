@@ -50,7 +50,7 @@ def agent_name(text: str) -> str:
     return text
 
 
-def _size(text: str) -> int:
+def size(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise ValueError(f"{text!r} is not a whole number of bytes above zero")
     return int(text)
@@ -71,7 +71,7 @@ FLAGS = (
         "--name", "The agent's name in the history. Default: the client's own.", "NAME", agent_name
     ),
     Flag("--read-only", "Refuse every edit."),
-    Flag("--max-file-size", "Refuse larger files. Default: 32 MiB.", "BYTES", _size),
+    Flag("--max-file-size", "Refuse larger files. Default: 32 MiB.", "BYTES", size),
     Flag(
         "--journal",
         "Keep slots, history and undo in this file, for a later session of the same --name.",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tephra.engine.engine import Engine
+from tephra.engine.ordering import Turn
 from tephra.engine.session import Session
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.view import View
@@ -28,6 +29,8 @@ class Call:
     summarize: Callable[[Outcome[Any]], str]
     dry_run: bool = False
     progress: Progress = no_progress
+    # Its place among the agent's parallel calls. The human's calls have none.
+    turn: Turn | None = None
 
     async def view(self, ref: FileRef, *, to_edit: bool = False) -> View:
         snapshot = await self.engine.workspace.snapshot(ref, to_edit=to_edit)

@@ -1,34 +1,154 @@
-"""Agents send calls in parallel, so a call may have to wait for one that was sent before it."""
+"""Agents send calls in parallel. Those that share a slot or a file take effect in the order sent.
+
+Each call claims what it reads and what it changes, and waits for the earlier calls whose claims
+clash with its own. Calls that have nothing in common run side by side.
+"""
+
+from __future__ import annotations
 
 import asyncio
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, islice
+from pathlib import Path
+from typing import Self
+
+from tephra.engine.history.operation import Operation
+from tephra.workspace.roots import Roots, real_path
+from tephra.workspace.spelling import folded
+
+# Further calls wait in line, so that a flood is not compared pair by pair.
+_MAX_IN_FLIGHT = 64
+# An editor or a review can hold an edit for long. After this, a read is shown the text without it.
+_STALL_SECONDS = 1.5
+_NUMBERS = count(1)
+
+# A key stands for all keys that begin with it, as a folder does for its files.
+_Key = tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class Claims:
+    """Files as the agent named them, and slots."""
+
+    reads: Collection[str] = ()
+    writes: Collection[str] = ()
+    takes: Collection[str] = ()
+    fills: Collection[str] = ()
+    # For a call that cannot name its files in advance, such as an undo.
+    reads_all: bool = False
+    writes_all: bool = False
+
+    def as_dry_run(self) -> Self:
+        reads, reads_all = (*self.reads, *self.writes), self.reads_all or self.writes_all
+        return replace(
+            self, reads=reads, writes=(), fills=(), reads_all=reads_all, writes_all=False
+        )
+
+
+class _Keys:
+    def __init__(
+        self, roots: Roots, files: Collection[str], slots: Collection[str], everything: bool
+    ) -> None:
+        self._own: set[_Key] = {()} if everything else {("slot", name) for name in slots}
+        for file in () if everything else set(files):
+            # The call itself refuses a name that is no path.
+            with suppress(ValueError, IndexError, OSError):
+                self._own.update(_file_keys(roots.folders[0] / file))
+        self._prefixes = {key[:end] for key in self._own for end in range(len(key) + 1)}
+
+    def __bool__(self) -> bool:
+        return bool(self._own)
+
+    def meet(self, other: Self) -> bool:
+        return not (self._own.isdisjoint(other._prefixes) and other._own.isdisjoint(self._prefixes))
+
+
+def _file_keys(path: Path) -> Iterator[_Key]:
+    """All that the name may stand for: a link, its target, and the file behind hard links."""
+    for one in (Path(os.path.normpath(path)), real_path(path)):
+        yield "file", *map(folded, one.parts)
+    with suppress(OSError):
+        if (status := path.stat()).st_nlink > 1:
+            yield "inode", status.st_dev, status.st_ino
+
+
+class Turn:
+    """One call's place in the order. Its claims are worked out only if another call overlaps it."""
+
+    def __init__(
+        self, roots: Roots, claims: Callable[[], Claims], on_end: Callable[[Turn], None]
+    ) -> None:
+        self.number = next(_NUMBERS)
+        self._roots = roots
+        self._claims = claims
+        self._on_end = on_end
+        self._holders = 0
+        self._ended = asyncio.Event()
+        self._ended_or_stalled = asyncio.Event()
+        self._timer: asyncio.TimerHandle | None = None
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """The turn lasts while anyone holds it: a commit outlives a call that is cancelled."""
+        self._holders += 1
+        try:
+            yield
+        finally:
+            self._holders -= 1
+            if not self._holders:
+                if self._timer:
+                    self._timer.cancel()
+                self._ended.set()
+                self._ended_or_stalled.set()
+                self._on_end(self)
+
+    def goes_to_an_editor(self) -> None:
+        self._timer = self._timer or asyncio.get_running_loop().call_later(
+            _STALL_SECONDS, self._ended_or_stalled.set
+        )
+
+    async def follow(self, earlier: Self) -> None:
+        if earlier._ended.is_set():
+            return
+        (used, changed, only_looks), (their_used, their_changed, _) = self._keys, earlier._keys
+        if changed.meet(their_used) or used.meet(their_changed):
+            await (earlier._ended_or_stalled if only_looks else earlier._ended).wait()
+
+    @cached_property
+    def _keys(self) -> tuple[_Keys, _Keys, bool]:
+        """What the call uses, what of that it changes, and whether it only looks at files."""
+        its, roots = self._claims(), self._roots
+        files, slots = (*its.reads, *its.writes), (*its.takes, *its.fills)
+        used = _Keys(roots, files, slots, its.reads_all or its.writes_all)
+        changed = _Keys(roots, its.writes, its.fills, its.writes_all)
+        return used, changed, not changed and not slots
 
 
 class CallsInFlight:
     def __init__(self) -> None:
-        self._fills: dict[asyncio.Event, Collection[str]] = {}
-        self._edits: set[asyncio.Event] = set()
+        self._turns: list[Turn] = []
+        self._room = asyncio.Semaphore(_MAX_IN_FLIGHT)
 
-    @contextmanager
-    def running(self, fills: Collection[str], *, edits: bool) -> Iterator[None]:
-        self._fills[done := asyncio.Event()] = fills
-        if edits:
-            self._edits.add(done)
-        try:
-            yield
-        finally:
-            del self._fills[done]
-            self._edits.discard(done)
-            done.set()
+    @asynccontextmanager
+    async def turn(self, roots: Roots, claims: Callable[[], Claims]) -> AsyncIterator[Turn]:
+        """Enter this before the call awaits anything, or a later call may get in first."""
+        await self._room.acquire()
+        earlier = self._turns[::-1]
+        self._turns.append(turn := Turn(roots, claims, self._leave))
+        with turn.held():
+            for one in earlier:
+                await turn.follow(one)
+            yield turn
 
-    async def slots_filled(self, names: Collection[str]) -> None:
-        """A paste must not overtake the cut that feeds it."""
-        for done, fills in list(self._fills.items()):
-            if not set(names).isdisjoint(fills):
-                await done.wait()
+    def _leave(self, turn: Turn) -> None:
+        self._turns.remove(turn)
+        self._room.release()
 
-    async def edits_ended(self) -> None:
-        """An undo of the last edit must not overtake that edit."""
-        while self._edits:
-            await next(iter(self._edits)).wait()
+
+def last_sent(newest_first: Iterable[Operation]) -> Operation | None:
+    """Of one agent's operations. Only a call that was in flight with it can have ended later."""
+    return max(islice(newest_first, _MAX_IN_FLIGHT), key=lambda one: one.sent, default=None)

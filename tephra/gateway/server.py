@@ -5,10 +5,10 @@ import hmac
 import os
 import secrets
 import socket
+from typing import Any
 
 import uvicorn
 from mcp.server.transport_security import (
-    RequestBodyLimitMiddleware,
     TransportSecurityMiddleware,
     TransportSecuritySettings,
 )
@@ -16,6 +16,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from tephra.gateway.intake import Intake
 from tephra.gateway.sessions import Sessions
 from tephra.relay import wire
 from tephra.relay.runtime import Runtime
@@ -26,7 +27,7 @@ _NAMES = (_LOOPBACK, "localhost")
 _LAST_ANSWERS_SECONDS = 10
 
 
-def serve(port: int, runtime: Runtime, options: dict[str, object]) -> int:
+def serve(port: int, runtime: Runtime, options: dict[str, Any]) -> int:
     """Serve until interrupted. Every session gets `options`."""
     runtime.exists()  # An unsafe folder is better refused now than at each call.
     given = os.environ.get("TEPHRA_TOKEN", "").strip()
@@ -44,8 +45,8 @@ def serve(port: int, runtime: Runtime, options: dict[str, object]) -> int:
         port = listener.getsockname()[1]
         credential = "Bearer token: as in TEPHRA_TOKEN" if given else f"Bearer token: {token}"
         print(f"Serving MCP at http://{_LOOPBACK}:{port}{_PATH}\n{credential}", flush=True)
-        sessions = Sessions(runtime, options)
-        app = _Gate(RequestBodyLimitMiddleware(sessions, wire.MAX_MESSAGE), port, token)
+        limit = wire.client_limit(options.get("max_file_size"))
+        app = _Gate(Intake(Sessions(runtime, options), limit), port, token)
         config = uvicorn.Config(
             app,
             lifespan="off",

@@ -15,7 +15,9 @@ from tephra import __version__
 from tephra.catalog import TOOL_SETS
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session, SessionOptions
+from tephra.hub.intake import Intake
 from tephra.hub.lasting_sessions import LastingSessions
+from tephra.relay import wire
 from tephra.relay.runtime import Runtime, agent_lock
 from tephra.relay.wire import HubError
 
@@ -54,7 +56,10 @@ class Endpoints:
         self._engine.op_numbers.skip_past(session.options.last_op)
         if session.options.journal:
             await self._attach_journal(session, session.options.journal)
-        return partial(endpoint.serve, self._engine, session)
+        limit = wire.client_limit(wanted.max_file_size)
+        return lambda reader, writer: endpoint.serve(
+            self._engine, session, Intake(reader, writer, limit), writer
+        )
 
     async def _attach_journal(self, session: Session, path: Path) -> None:
         """Before the welcome, so that a refusal reaches the relay's stderr."""

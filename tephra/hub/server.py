@@ -26,6 +26,7 @@ Json = dict[str, Any]
 log = logging.getLogger(__name__)
 
 _GREETING_SECONDS = 10
+_READ_AHEAD = 1 << 20  # Bytes. A longer message is read piece by piece.
 _FAREWELL_SECONDS = 3  # For a client to take its last replies.
 # Less than a hub takes to start, so editors hear of a lost folder before a second hub can write.
 _WATCH_SECONDS = 0.25
@@ -55,7 +56,7 @@ class Hub:
 
     async def run(self) -> None:
         server = await asyncio.start_server(
-            self._accept, sock=self._listener.socket, limit=wire.MAX_MESSAGE, backlog=1024
+            self._accept, sock=self._listener.socket, limit=_READ_AHEAD, backlog=1024
         )
         log.debug("hub %d listens", os.getpid())
         await self._watch()

@@ -7,7 +7,7 @@ import logging
 from collections.abc import AsyncIterator
 from functools import partial
 from importlib import import_module
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
@@ -31,10 +31,14 @@ _Context = ServerRequestContext[Any]
 _CLIENTS_OWN = "wait_for_previous"
 
 
+class LineReader(Protocol):
+    async def readline(self) -> bytes: ...
+
+
 async def serve(
     engine: Engine,
     session: Session,
-    reader: asyncio.StreamReader,
+    reader: LineReader,
     writer: asyncio.StreamWriter,
 ) -> None:
     engine.open_session(session)
@@ -153,7 +157,7 @@ class _Agent:
 class _Lines:
     """A connection, as the text files that the SDK's stdio transport expects."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def __init__(self, reader: LineReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
         self._writer = writer
 

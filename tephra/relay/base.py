@@ -14,12 +14,12 @@ from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
 
-from tephra.relay import client
+from tephra.relay import client, wire
 from tephra.relay.framing import Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from io import RawIOBase
     from typing import BinaryIO
 
@@ -40,8 +40,15 @@ def _stdio() -> Streams:
 
 
 class Relay(ABC):
-    def __init__(self, runtime: Runtime, framing: Framing, streams: Streams | None = None) -> None:
+    def __init__(
+        self,
+        runtime: Runtime,
+        framing: Framing,
+        streams: Streams | None = None,
+        max_file_size: int | None = None,
+    ) -> None:
         self._read, self._frame = framing
+        self._client_limit = wire.client_limit(max_file_size)
         self.runtime = runtime
         self.hub: client.Connection | None = None
         self.exit_code: int | None = None
@@ -85,7 +92,8 @@ class Relay(ABC):
     def run(self) -> int:
         """Relay until the client leaves."""
         self.start()
-        self._listen(self._input, self.from_client, self.refuse, self.client_left)
+        messages = self._read(self._input, self._client_limit)
+        self._listen(self._input, messages, self.from_client, self.refuse, self.client_left)
         while self.exit_code is None:
             self._next_event()()
         if self.hub:
@@ -98,7 +106,8 @@ class Relay(ABC):
     def adopt(self, hub: client.Connection) -> None:
         self.hub = hub
         self._has_connected = True
-        self._listen(hub.stream, self.from_hub, self.withhold, partial(self._lose, hub))
+        messages = self._read(hub.stream, wire.MAX_MESSAGE)
+        self._listen(hub.stream, messages, self.from_hub, self.withhold, partial(self._lose, hub))
 
     def to_hub(self, data: bytes) -> bool:
         """False if the hub cannot have had the message. `hub_left` follows in its turn."""
@@ -139,13 +148,14 @@ class Relay(ABC):
     def _listen(
         self,
         stream: BinaryIO,
+        messages: Iterator[bytes | Unreadable],
         on_message: Callable[[bytes], None],
         on_oversize: Callable[[Unreadable], None],
         on_end: Callable[[], None],
     ) -> None:
         def read() -> None:
             try:
-                for item in self._read(stream):
+                for item in messages:
                     if isinstance(item, bytes):
                         self.soon(partial(on_message, item))
                     else:

@@ -28,8 +28,8 @@ _LONGEST_DELAY = 5.0
 
 
 class LspRelay(Relay):
-    def __init__(self, runtime: Runtime) -> None:
-        super().__init__(runtime, framing.LSP)
+    def __init__(self, runtime: Runtime, max_file_size: int | None = None) -> None:
+        super().__init__(runtime, framing.LSP, max_file_size=max_file_size)
         self._name = f"editor-{os.getpid()}-{os.urandom(4).hex()}"
         self._lock: Lock | None = None
         self._replay = Replay()
@@ -85,9 +85,9 @@ class LspRelay(Relay):
 
     def refuse(self, message: framing.Unreadable) -> None:
         if (request_id := message.request_id()) is not None:
-            self.to_client(wire.error(request_id, wire.INVALID_REQUEST, framing.TOO_LARGE))
+            self.to_client(wire.error(request_id, wire.INVALID_REQUEST, message.complaint))
         else:
-            self._complain(framing.TOO_LARGE)
+            self._complain(message.complaint)
             self._miss(message)
 
     def _miss(self, message: framing.Unreadable) -> None:

@@ -49,7 +49,7 @@ class _Request:
 
 class McpRelay(Relay):
     def __init__(self, runtime: Runtime, options: Message, streams: Streams | None = None) -> None:
-        super().__init__(runtime, framing.MCP, streams)
+        super().__init__(runtime, framing.MCP, streams, options.get("max_file_size"))
         self._options: Message = options | (
             {"relay": os.urandom(16).hex()} if "journal" in options else {}
         )
@@ -158,11 +158,7 @@ class McpRelay(Relay):
             self._leave_if_done()
 
     def refuse(self, message: framing.Unreadable) -> None:
-        request_id = message.request_id()
-        if request_id is not None and message.string(b"method") == "tools/call":
-            self._fail_call(request_id, failures.CALL_TOO_LARGE)
-        else:
-            self.to_client(wire.error(request_id, wire.INVALID_REQUEST, framing.TOO_LARGE))
+        self.to_client(failures.refusal(message, has_handshake=bool(self._initialize)))
 
     def client_left(self) -> None:
         # A script that pipes in its requests closes our input before it has the answers.
@@ -249,5 +245,4 @@ class McpRelay(Relay):
             self.to_client(wire.error(request.id, _INTERNAL_ERROR, reason))
 
     def _fail_call(self, request_id: int | str, result: Message) -> None:
-        envelope = {} if self._initialize else {"resultType": "complete"}
-        self.to_client(wire.result(request_id, result | envelope))
+        self.to_client(failures.reply(request_id, result, has_handshake=bool(self._initialize)))

@@ -19,8 +19,6 @@ _META = {wire.VERSION_KEY: wire.MCP_VERSION, wire.CAPABILITIES_KEY: {}}
 def call(runtime: Runtime, options: Message, tool: str, arguments: Message) -> Message:
     """The tool's result, in MCP's form. Whatever goes wrong is an error result too."""
     request = wire.request(1, "tools/call", {"name": tool, "arguments": arguments, "_meta": _META})
-    if len(request) > wire.MAX_MESSAGE:
-        return failures.CALL_TOO_LARGE
     # A shell is no agent client, whose hooks would look for this session.
     greeting = {"kind": "mcp", "options": options, "parent": None}
     try:

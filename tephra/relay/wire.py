@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 # Raised only when relays and hubs of different versions can no longer work together.
 PROTOCOL = 1
 MAX_GREETING = 1 << 20
-# JSON spends up to six bytes on one byte of text, so this holds any file of 32 MiB.
+# JSON spends up to six bytes on one byte of text, so this holds any file of the usual limit.
 MAX_MESSAGE = 200 << 20
+_USUAL_FILE_LIMIT = 32 << 20
 INVALID_REQUEST = -32600
 # From this version of MCP on there is no handshake, and each request's `_meta` has these keys.
 MCP_VERSION = "2026-07-28"
@@ -37,6 +38,11 @@ STOPPING = b'{"jsonrpc":"2.0","method":"tephra/stopping"}\n'
 
 class HubError(Exception):
     """The hub cannot be started or reached. The message tells a person what to do."""
+
+
+def client_limit(max_file_size: int | None = None) -> int:
+    """How large a client's message may be: a whole file's old text and its new, and some more."""
+    return min(2 * max(max_file_size or 0, _USUAL_FILE_LIMIT) + (1 << 20), MAX_MESSAGE)
 
 
 def encode(message: Message) -> bytes:

@@ -9,6 +9,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
+from tephra.engine.ordering import Claims
+from tephra.engine.session import Session
 from tephra.errors import TephraError
 from tephra.text.preview import shortened
 
@@ -65,6 +67,10 @@ class Arguments(BaseModel):
         if unknown := [name for name in given if name not in fields]:
             raise ValueError(_unknown(unknown[0], list(fields)))
         return {name: value for name, value in given.items() if value is not None}
+
+    def claims(self, session: Session) -> Claims | None:
+        """The files and slots that the call uses. With None, it is ordered against every call."""
+        return None
 
 
 def parse(model: type[A], given: Mapping[str, Any] | None) -> A:

@@ -13,7 +13,9 @@ from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.operations import clipboard
 from tephra.engine.operations.clipboard import Taken
 from tephra.engine.operations.edits import Source, SourceRange, Target
+from tephra.engine.ordering import Claims
 from tephra.engine.refusals import EmptySlot, FileMissing
+from tephra.engine.session import Session
 from tephra.engine.slots import DEFAULT_SLOT, Slot
 from tephra.engine.transaction.outcome import Outcome
 from tephra.errors import TephraError
@@ -52,6 +54,16 @@ class LineRange(Arguments):
         return Source([SourceRange(call.session.file(self.file_path), address, DEFAULT_SLOT)])
 
 
+class CopyLines(LineRange):
+    def claims(self, session: Session) -> Claims:
+        return Claims(reads=[self.file_path], fills=[DEFAULT_SLOT])
+
+
+class CutLines(LineRange):
+    def claims(self, session: Session) -> Claims:
+        return Claims(writes=[self.file_path], fills=[DEFAULT_SLOT])
+
+
 class LineTarget(Arguments):
     file_path: Name
     target_line: Annotated[Integer, Field(ge=0)]
@@ -64,6 +76,14 @@ class LineTarget(Arguments):
 class PasteLines(Arguments):
     targets: Items[LineTarget]
 
+    def claims(self, session: Session) -> Claims:
+        return Claims(writes=[one.file_path for one in self.targets], takes=[DEFAULT_SLOT])
+
+
+class ShowClipboard(Arguments):
+    def claims(self, session: Session) -> Claims:
+        return Claims(takes=[DEFAULT_SLOT])
+
 
 class UndoLastPaste(Arguments):
     restore_cut: bool = False
@@ -73,14 +93,14 @@ class OperationHistory(Arguments):
     limit: Positive = 10
 
 
-@TOOLS.tool("copy_lines", LineRange, Effect.READS)
-async def copy_lines(call: Call, given: LineRange) -> Reply:
+@TOOLS.tool("copy_lines", CopyLines, Effect.READS)
+async def copy_lines(call: Call, given: CopyLines) -> Reply:
     """Copy whole lines, both ends included, to the clipboard."""
     return _with_content(call, await clipboard.copy(call, given.source(call)))
 
 
-@TOOLS.tool("cut_lines", LineRange, Effect.WRITES)
-async def cut_lines(call: Call, given: LineRange) -> Reply:
+@TOOLS.tool("cut_lines", CutLines, Effect.WRITES)
+async def cut_lines(call: Call, given: CutLines) -> Reply:
     """Remove whole lines, both ends included, keeping them in the clipboard."""
     return _with_content(call, await clipboard.cut(call, given.source(call)))
 
@@ -96,10 +116,9 @@ async def paste_lines(call: Call, given: PasteLines) -> Reply:
     return result(outcome, has_paste=_has_core(call))
 
 
-@TOOLS.tool("show_clipboard", Arguments, Effect.READS)
-async def show_clipboard(call: Call, given: Arguments) -> Reply:
+@TOOLS.tool("show_clipboard", ShowClipboard, Effect.READS)
+async def show_clipboard(call: Call, given: ShowClipboard) -> Reply:
     """The clipboard's text and where it came from."""
-    await call.session.in_flight.slots_filled([DEFAULT_SLOT])
     if (slot := call.session.slots.private.get(DEFAULT_SLOT)) is None:
         return dict.fromkeys(
             ("content", "source_file", "start_line", "end_line", "operation_type", "copied_at")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tephra.engine.call import Call, Progress, no_progress
 from tephra.engine.engine import Engine
+from tephra.engine.ordering import Claims
 from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
 from tephra.tools.arguments import Arguments, parse
@@ -69,8 +70,10 @@ class Tool:
         try:
             given = parse(self.arguments, arguments)
             dry_run = getattr(given, "dry_run", False)
-            call = Call(engine, session, self.name, summarize, dry_run, progress)
-            return await self.handler(call, given)
+            claims = partial(self._claims, given, session, dry_run)
+            async with session.in_flight.turn(session.roots, claims) as turn:
+                call = Call(engine, session, self.name, summarize, dry_run, progress, turn)
+                return await self.handler(call, given)
         except Refusal as refusal:
             raise await blocking(partial(explain, refusal)) from None
         except Exception as fault:
@@ -82,6 +85,11 @@ class Tool:
                 raise TephraError("io_error", problem) from fault
             message = f"{problem} Read the call's files before repeating it."
             raise TephraError("outcome_unknown", message) from fault
+
+    def _claims(self, given: Arguments, session: Session, dry_run: bool) -> Claims:
+        everything = Claims(reads_all=True, writes_all=self.effect is Effect.WRITES)
+        claims = given.claims(session) or everything
+        return claims.as_dry_run() if dry_run else claims
 
 
 @dataclass(frozen=True)

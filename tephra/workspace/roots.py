@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tephra.errors import TephraError
+from tephra.workspace.spelling import as_stored
 
 
 def real_path(path: str | Path) -> Path:
-    """With symlinks resolved: the one name on which agents and editors agree."""
-    return Path(os.path.realpath(path))
+    """With symlinks resolved, and spelled as on disk: the one name on which everyone agrees."""
+    return Path(as_stored(os.path.realpath(path)))
 
 
 def _real_entry(path: Path) -> Path:
-    return real_path(path.parent) / path.name if os.path.islink(path) else real_path(path)
+    if os.path.islink(path):
+        return Path(as_stored(os.path.join(os.path.realpath(path.parent), path.name)))
+    return real_path(path)
 
 
 class Roots:

@@ -156,4 +156,4 @@ def test_an_oversized_call_is_refused_without_being_held(hub, head, tail):
         assert relay.ask("tools/list")["result"]["tools"]
         if sys.platform == "linux":
             status = Path(f"/proc/{relay.process.pid}/status").read_text()
-            assert int(re.search(r"VmHWM:\s*(\d+)", status)[1]) < 300 << 10
+            assert int(re.search(r"VmHWM:\s*(\d+)", status)[1]) < 100 << 10

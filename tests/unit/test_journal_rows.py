@@ -70,12 +70,12 @@ def resume(database):
         (
             Operation,
             "id kind tool agent session_id summary paths parts file_parts in_doubt partial "
-            "way_back undone_by undoes fed_by time sweeping run",
+            "way_back undone_by undoes fed_by time sweeping run sent",
         ),
     ],
 )
 def test_a_new_field_needs_a_migration_and_a_place_in_rows(kind, known):
-    """Only `between`, `origin`, `sweeping` and `run` are meant to last no longer than the hub."""
+    """Only `between`, `origin`, `sweeping`, `run` and `sent` may end with the hub."""
     names = getattr(kind, "_fields", None) or [field.name for field in fields(kind)]
     assert set(names) == set(known.split())
 

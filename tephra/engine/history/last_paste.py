@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Operation
 from tephra.engine.history.undo import Undone, undo
+from tephra.engine.ordering import last_sent
 from tephra.engine.refusals import NoPasteToUndo
 from tephra.engine.transaction.outcome import Outcome
 
@@ -23,8 +24,7 @@ async def undo_last_paste(call: Call, *, restore_cut: bool) -> PasteUndone:
         own = one.kind is Kind.PASTE and one.session_id == session.id
         return own and bool(one.parts or one.in_doubt) and not one.undone
 
-    await session.in_flight.edits_ended()
-    if (paste := next(filter(stands, call.engine.history.newest_first()), None)) is None:
+    if (paste := last_sent(filter(stands, call.engine.history.newest_first()))) is None:
         raise NoPasteToUndo
     cut = paste.fed_by
     if cut and (cut.kind is not Kind.CUT or cut.session_id != session.id or cut.undone):

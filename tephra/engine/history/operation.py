@@ -89,6 +89,8 @@ class Operation:
     # Its session's `run` at the time.
     run: int = 0
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    # Its call's place in the order sent. Parallel calls may end in another.
+    sent: int = 0
 
     @property
     def is_undo(self) -> bool:

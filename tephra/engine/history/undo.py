@@ -11,6 +11,7 @@ from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Operation, Part, Role
 from tephra.engine.history.text_undo import TextUndo, UndoConflict
 from tephra.engine.history.transfers import Transfer
+from tephra.engine.ordering import last_sent
 from tephra.engine.refusals import CannotUndo, FileMovedOn
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan
@@ -59,9 +60,10 @@ def choose(call: Call, op: int | None, among: Sequence[Operation] | None = None)
     """The operation with this id, or else the newest edit that is neither undone nor an undo."""
     session, history = call.session, call.engine.history
     if op is None:
-        for one in history.newest_first() if among is None else among:
-            if _is_candidate(call, one):
-                return one
+        newest_first = history.newest_first() if among is None else among
+        candidates = (one for one in newest_first if _is_candidate(call, one))
+        if last := next(candidates, None) if session.human else last_sent(candidates):
+            return last
         raise CannotUndo(None, "none_left")
     if (operation := history.get(op)) is None:
         raise CannotUndo(op, "unknown")

@@ -62,7 +62,7 @@ async def copy(call: Call, source: Source) -> Outcome[Taken]:
         slots = parts.take(views, locate(parts.requests(views)), call.tool)
         return Plan(Kind.COPY, Taken.of(parts.views(views), slots), slots=parts.named(slots))
 
-    return await Transaction(call, planner, source.refs, fills=source.slot_names).run_read_only()
+    return await Transaction(call, planner, source.refs).run_read_only()
 
 
 async def cut(call: Call, source: Source) -> Outcome[Taken]:
@@ -79,14 +79,13 @@ async def cut(call: Call, source: Source) -> Outcome[Taken]:
             Kind.CUT, Taken.of(files, slots), changes, slots=parts.named(slots), notes=notes
         )
 
-    return await Transaction(call, planner, source.refs, fills=source.slot_names).run()
+    return await Transaction(call, planner, source.refs).run()
 
 
 async def paste(
     call: Call, targets: Sequence[Target], *, keep_endings: bool = False, imports: bool = False
 ) -> Outcome[Pasted]:
     names = {target.content for target in targets if isinstance(target.content, str)}
-    await call.session.in_flight.slots_filled(names)
     held = {name: call.session.slots.get(name) for name in names}
     fillers = {slot.filled_by for slot in held.values()}
     fed_by = fillers.pop() if len(fillers) == 1 else None

@@ -93,9 +93,7 @@ async def move(
         return Plan(Kind.MOVE, moved, changes, notes=notes)
 
     with mending:
-        return await Transaction(
-            call, planner, [*source.refs, to.ref], fills=source.slot_names
-        ).run()
+        return await Transaction(call, planner, [*source.refs, to.ref]).run()
 
 
 async def move_entry(call: Call, old: Path, new: Path, *, imports: bool) -> Outcome[Renamed]:

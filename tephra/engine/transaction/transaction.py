@@ -5,7 +5,7 @@ let go to take more of them, and when the human types just before a write lands.
 """
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -37,16 +37,14 @@ class Transaction(Generic[Facts]):
         planner: Planner[Facts],
         files: Sequence[FileRef] = (),
         entries: Sequence[Path] = (),
-        fills: Collection[str] = (),
     ) -> None:
-        """`files` are read as text, and `entries` only locked. `fills` names slots."""
+        """`files` are read as text, and `entries` only locked."""
         self._call = call
         self._engine, self._session = call.engine, call.session
         self._workspace = call.engine.workspace
         self._planner = planner
         self._files = files
         self._entries = entries
-        self._fills = fills
         self._views = Views(call.view)
         self._locked = {*(ref.path for ref in files), *entries}
         self._forecast: asyncio.Task[list[FileOutcome]] | None = None
@@ -55,25 +53,27 @@ class Transaction(Generic[Facts]):
 
     async def run_read_only(self) -> Outcome[Facts]:
         """For a dry run, or a plan that only fills slots. It waits for no lock."""
-        with self._session.in_flight.running(self._fills, edits=False):
-            await self._views.open(self._files, to_edit=False)
-            await self._make_plan()
-            if self._call.dry_run:
-                outcome = await self._outcome("dry_run")
-                diff = await blocking(lambda: "".join(one.diff() for one in outcome.files))
-                return replace(outcome, diff=diff)
-            return await self._record(self._begin(), "done", [], [])
+        await self._views.open(self._files, to_edit=False)
+        await self._make_plan()
+        if self._call.dry_run:
+            outcome = await self._outcome("dry_run")
+            diff = await blocking(lambda: "".join(one.diff() for one in outcome.files))
+            return replace(outcome, diff=diff)
+        return await self._record(self._begin(), "done", [], [])
 
     async def run(self) -> Outcome[Facts]:
         if self._call.dry_run:
             return await self.run_read_only()
         checks.require_write_access(self._call)
         async with AsyncExitStack() as held:
-            held.enter_context(self._session.in_flight.running(self._fills, edits=True))
+            if turn := self._call.turn:
+                held.enter_context(turn.held())
             locks = await held.enter_async_context(AsyncExitStack())
             await self._lock(locks)
             await self._views.open(self._files, to_edit=True)
             await self._make_plan()
+            if turn and self._workspace.editors_over(self._locked):
+                turn.goes_to_an_editor()
             await self._clear_for_commit(locks)
             if self._engine.stopping:
                 raise HubStopping
@@ -187,6 +187,7 @@ class Transaction(Generic[Facts]):
         paths += [path for one in plan.operations for path in one.paths]
         distinct = list(dict.fromkeys(paths))
         operation = self._engine.new_operation(self._session, self._call.tool, plan.kind, distinct)
+        operation.sent = self._call.turn.number if self._call.turn else 0
         operation.fed_by, operation.partial = plan.fed_by, plan.partial
         operation.sweeping = plan.sweeping or any(one.sweeping for one in plan.undoes)
         return operation

@@ -11,6 +11,8 @@ from tephra.engine.operations import clipboard
 from tephra.engine.operations.edits import Source, SourceRange, Target
 from tephra.engine.operations.move import move as move_text
 from tephra.engine.operations.move import move_entry
+from tephra.engine.ordering import Claims
+from tephra.engine.session import Session
 from tephra.engine.slots import DEFAULT_SLOT
 from tephra.engine.transaction.outcome import Outcome
 from tephra.errors import TephraError
@@ -40,9 +42,18 @@ class Taking(Arguments):
 class Copy(Taking):
     ranges: Items[RangeArguments]
 
+    def claims(self, session: Session) -> Claims:
+        return Claims(reads=_files(self, self.ranges), fills=self._slots())
+
+    def _slots(self) -> list[str]:
+        return [one.slot or DEFAULT_SLOT for one in self.ranges]
+
 
 class Cut(Copy):
     dry_run: bool = False
+
+    def claims(self, session: Session) -> Claims:
+        return Claims(writes=_files(self, self.ranges), fills=self._slots())
 
 
 class Placing(Arguments):
@@ -66,6 +77,11 @@ class Move(Placing, Taking):
             raise ValueError("a whole file moves as it is now, so leave out rev and encoding")
         return self
 
+    def claims(self, session: Session) -> Claims:
+        ranges = self.ranges or []
+        files, slots = _files(self, [*ranges, self.to]), [one.slot for one in ranges if one.slot]
+        return Claims(writes=files, fills=slots, writes_all=self.imports)
+
 
 class Paste(Placing):
     file: Name | None = None
@@ -73,10 +89,17 @@ class Paste(Placing):
     rev: Name | None = None
     encoding: Name | None = None
 
+    def claims(self, session: Session) -> Claims:
+        slots = [one.slot or DEFAULT_SLOT for one in self.targets if one.text is None]
+        return Claims(writes=_files(self, self.targets), takes=slots, writes_all=self.imports)
+
 
 class Peek(Arguments):
     slot: SlotName | None = None
     max_chars: Positive = DEFAULT_MAX_CHARS
+
+    def claims(self, session: Session) -> Claims | None:
+        return Claims(takes=[self.slot]) if self.slot else None
 
 
 @TOOLS.tool("copy", Copy, Effect.READS)
@@ -136,7 +159,6 @@ async def peek(call: Call, given: Peek) -> Reply:
     slots = call.session.slots
     if given.slot is None:
         return {"slots": [slot_json(name, slot) for name, slot in slots.all().items()]}
-    await call.session.in_flight.slots_filled([given.slot])
     clip = slots.get(given.slot).clip
     return {
         "slot": given.slot,
@@ -145,6 +167,10 @@ async def peek(call: Call, given: Peek) -> Reply:
         "text": clip.text[: given.max_chars],
         "truncated": len(clip.text) > given.max_chars,
     }
+
+
+def _files(given: Taking | Paste, addresses: Sequence[AddressArguments]) -> list[str]:
+    return [name for name in (given.file, *(one.file for one in addresses)) if name]
 
 
 def _result(outcome: Outcome[Any], addresses: Sequence[AddressArguments]) -> Reply:

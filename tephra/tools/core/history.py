@@ -25,7 +25,6 @@ class History(Arguments):
 async def undo_operation(call: Call, given: Undo) -> Reply:
     """Revert your last edit, or any op of yours, keeping all later changes. Undo an undo's op
     to redo."""
-    await call.session.in_flight.edits_ended()
     return result(await undo.undo(call, undo.choose(call, given.op)))
 
 

@@ -9,6 +9,8 @@ from pydantic import model_validator
 from tephra.engine.call import Call
 from tephra.engine.operations import folder_outline
 from tephra.engine.operations import read as reading
+from tephra.engine.ordering import Claims
+from tephra.engine.session import Session
 from tephra.errors import TephraError
 from tephra.text.addressing.address import Point
 from tephra.tools.addresses import Quoted
@@ -39,6 +41,9 @@ class Read(Arguments):
         if not self.outline and self.end_line and self.end_line < self.start_line:
             raise ValueError(f"end_line {self.end_line} is before start_line {self.start_line}")
         return self
+
+    def claims(self, session: Session) -> Claims:
+        return Claims(reads=[self.file])
 
 
 @TOOLS.tool("read", Read, Effect.READS)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from tephra.engine.call import Call
+from tephra.engine.session import Session
 from tephra.engine.transaction.outcome import Outcome
 from tephra.tools.arguments import Name
 from tephra.tools.wording.records import Json
@@ -40,9 +40,9 @@ Patterns = Annotated[list[Name], BeforeValidator(_patterns), Field(max_length=10
 Time = Annotated[float, BeforeValidator(_not_boolean), Field(allow_inf_nan=False)]
 
 
-def expanded(call: Call, path: str) -> str:
+def expanded(session: Session, path: str) -> str:
     """Prompts for the original server may say ~, which must not become a folder of that name."""
-    return f"{call.session.options.home}{path[1:]}" if path.partition("/")[0] == "~" else path
+    return f"{session.options.home}{path[1:]}" if path.partition("/")[0] == "~" else path
 
 
 def noted(notes: Iterable[str]) -> Json:

@@ -7,6 +7,8 @@ from pydantic import Field
 
 from tephra.engine.call import Call
 from tephra.engine.operations.replace import Block, NothingReplaced, Policy, Verdict, replace
+from tephra.engine.ordering import Claims
+from tephra.engine.session import Session
 from tephra.errors import Refusal
 from tephra.text.addressing.substitution import Substitution
 from tephra.text.preview import counted
@@ -37,12 +39,15 @@ class Edit(Arguments):
             self.ignore_whitespace,
             self.normalize_escapes,
         )
-        file = expanded(call, self.file_path)
+        file = expanded(call.session, self.file_path)
         return Block(file, substitution, self.encoding or encoding, self.expected_mtime)
 
 
 class EditBlock(Edit):
     dry_run: bool = False
+
+    def claims(self, session: Session) -> Claims:
+        return Claims(writes=[expanded(session, self.file_path)])
 
 
 class EditBlocks(Arguments):
@@ -50,6 +55,9 @@ class EditBlocks(Arguments):
     error_policy: Annotated[Policy, ANY_CASE] = "fail-fast"
     encoding: Encoding = None
     dry_run: bool = False
+
+    def claims(self, session: Session) -> Claims:
+        return Claims(writes=[expanded(session, one.file_path) for one in self.edits])
 
 
 @TOOLS.tool("edit_block", EditBlock, Effect.WRITES)

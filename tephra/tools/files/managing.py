@@ -9,7 +9,9 @@ from tephra.engine.call import Call
 from tephra.engine.operations import browse, files
 from tephra.engine.operations.encoding import Conversion, Converted, Errors, MismatchPolicy, convert
 from tephra.engine.operations.write import write
+from tephra.engine.ordering import Claims
 from tephra.engine.refusals import NotInEncoding
+from tephra.engine.session import Session
 from tephra.engine.transaction.checks import require_write_access
 from tephra.engine.transaction.outcome import Outcome
 from tephra.errors import Refusal, TephraError
@@ -69,6 +71,11 @@ class FileOps(Arguments):
             raise ValueError(f"{made} ends in a slash; give the whole path, with the file's name")
         return self
 
+    def claims(self, session: Session) -> Claims:
+        two_paths = "source_path" in _NEEDS[self.action]
+        paths = [self.source_path, self.destination_path] if two_paths else [self.file_path]
+        return Claims(writes=[expanded(session, path) for path in paths])
+
 
 class DirOps(Arguments):
     action: Annotated[Literal["create", "list", "delete"], ANY_CASE]
@@ -82,6 +89,10 @@ class DirOps(Arguments):
     allow_nonempty: bool = False
     dry_run: bool = False
 
+    def claims(self, session: Session) -> Claims:
+        folder = [expanded(session, self.dir_path)]
+        return Claims(reads=folder) if self.action == "list" else Claims(writes=folder)
+
 
 class ConvertFileEncoding(Arguments):
     file_paths: Items[Name]
@@ -91,13 +102,16 @@ class ConvertFileEncoding(Arguments):
     mismatch_policy: Annotated[MismatchPolicy, ANY_CASE] = "warn-skip"
     dry_run: bool = False
 
+    def claims(self, session: Session) -> Claims:
+        return Claims(writes=[expanded(session, path) for path in self.file_paths])
+
 
 @TOOLS.tool("file_ops", FileOps, Effect.WRITES)
 async def file_ops(call: Call, given: FileOps) -> Reply:
     """Write or append content to file_path, or trash it; copy or move source_path to a new path."""
     session, entry, mtime = call.session, call.session.roots.entry, given.expected_mtime
     paths = (given.file_path, given.source_path, given.destination_path)
-    file, source, destination = (expanded(call, path) for path in paths)
+    file, source, destination = (expanded(call.session, path) for path in paths)
     match given.action:
         case "write" | "append":
             ref, append = session.file(file, given.encoding), given.action == "append"
@@ -116,7 +130,7 @@ async def dir_ops(call: Call, given: DirOps) -> Reply:
     if given.action == "list":
         return await _list(call, given)
     require_write_access(call)
-    folder = expanded(call, given.dir_path)
+    folder = expanded(call.session, given.dir_path)
     if given.action == "create":
         path = call.session.roots.resolve(folder)
         await browse.require_mtime(call.session.file_at(path), given.expected_mtime)
@@ -153,7 +167,9 @@ async def convert_file_encoding(call: Call, given: ConvertFileEncoding) -> Reply
             "code": error.code,
         }
 
-    outcomes = await convert(call, [expanded(call, path) for path in given.file_paths], conversion)
+    outcomes = await convert(
+        call, [expanded(call.session, path) for path in given.file_paths], conversion
+    )
     tried = zip(given.file_paths, outcomes, strict=False)
     return {"results": [{"path": file, **entry(outcome)} for file, outcome in tried]}
 
@@ -161,7 +177,7 @@ async def convert_file_encoding(call: Call, given: ConvertFileEncoding) -> Reply
 async def _list(call: Call, given: DirOps) -> Json:
     ignored = DEFAULT_IGNORED if given.ignore_patterns is None else given.ignore_patterns
     depth, shape = (given.depth, _line) if given.format == "tree" else (1, _record)
-    folder = call.session.file(expanded(call, given.dir_path))
+    folder = call.session.file(expanded(call.session, given.dir_path))
     await browse.require_mtime(folder, given.expected_mtime)
     found, more = await browse.listing(folder, depth, ignored, given.max_items)
     notes = ["There are more entries: raise max_items, or list less"] * more

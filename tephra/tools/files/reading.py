@@ -13,6 +13,8 @@ from pydantic import Field
 
 from tephra.engine.call import Call
 from tephra.engine.operations import browse, read
+from tephra.engine.ordering import Claims
+from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
 from tephra.tools.arguments import Arguments, Integer, Items, Name
 from tephra.tools.files.common import Encoding, expanded, noted
@@ -37,9 +39,15 @@ _MORE_TYPES = {".md": "text/markdown", ".webp": "image/webp"}
 class SetRootPath(Arguments):
     root_path: Name
 
+    def claims(self, session: Session) -> Claims:
+        return Claims(writes_all=True)  # It changes what every later call may reach.
+
 
 class GetFileInfo(Arguments):
     file_path: Name
+
+    def claims(self, session: Session) -> Claims:
+        return Claims(reads=[expanded(session, self.file_path)])
 
 
 class ReadFile(Arguments):
@@ -48,16 +56,22 @@ class ReadFile(Arguments):
     length: Annotated[Integer, Field(ge=0)] | None = None
     encoding: Encoding = None
 
+    def claims(self, session: Session) -> Claims:
+        return Claims(reads=[expanded(session, self.file_path)])
+
 
 class ReadFiles(Arguments):
     file_paths: Items[Name]
     encoding: Encoding = None
 
+    def claims(self, session: Session) -> Claims:
+        return Claims(reads=[expanded(session, path) for path in self.file_paths])
+
 
 @TOOLS.tool("set_root_path", SetRootPath, Effect.READS)
 async def set_root_path(call: Call, given: SetRootPath) -> Reply:
     """Add a folder to your roots. It must lie within one that list_allowed_roots shows."""
-    root = await browse.add_root(call, expanded(call, given.root_path))
+    root = await browse.add_root(call, expanded(call.session, given.root_path))
     return {"status": "success", "message": f"{root} is a root", **_roots(call)}
 
 
@@ -70,7 +84,7 @@ async def list_allowed_roots(call: Call, given: Arguments) -> Reply:
 @TOOLS.tool("get_file_info", GetFileInfo, Effect.READS)
 async def get_file_info(call: Call, given: GetFileInfo) -> Reply:
     """Size, times, permissions, encoding and line count; modified serves as expected_mtime."""
-    ref = call.session.file(expanded(call, given.file_path))
+    ref = call.session.file(expanded(call.session, given.file_path))
     status, snapshot = await browse.describe(call, ref)
     return {
         "size": _size(status, snapshot),
@@ -117,7 +131,7 @@ def _roots(call: Call) -> Json:
 async def _read(
     call: Call, file: str, encoding: str | None, offset: int = 0, length: int | None = None
 ) -> Json:
-    ref = call.session.file(expanded(call, file), encoding)
+    ref = call.session.file(expanded(call.session, file), encoding)
     kind = _mime_type(ref.path)
     if kind in _IMAGES:
         # The name may lie, as a Git LFS pointer's does, and models refuse a mislabelled image.

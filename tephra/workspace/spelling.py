@@ -1,0 +1,46 @@
+"""File systems that ignore letter case or Unicode normalisation give one file many names."""
+
+import os
+import sys
+import unicodedata
+from contextlib import suppress
+from functools import lru_cache
+
+
+def folded(name: str) -> str:
+    """The same for all names that any such file system takes for one."""
+    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).casefold())
+
+
+def as_stored(path: str) -> str:
+    """An absolute path with each name that exists spelled as its folder lists it."""
+    rest: list[str] = []
+    while (split := os.path.split(path))[1]:
+        folder, name = split
+        if (others := _other_spellings(name)) and os.path.lexists(path):
+            if any(os.path.lexists(os.path.join(folder, other)) for other in others):
+                with suppress(OSError):
+                    status = os.stat(folder)
+                    name = _listed(folder, name, (status.st_ino, status.st_mtime_ns))
+            # Only on macOS is an exact file system commonly mounted inside one that is not.
+            elif sys.platform != "darwin":
+                break
+        rest.append(name)
+        path = folder
+    return os.path.join(path, *reversed(rest))
+
+
+def _other_spellings(name: str) -> set[str]:
+    if name.isascii():
+        return {name.swapcase()} - {name}
+    # File systems disagree on the case of some letters, such as ß, but never on that of ASCII.
+    ascii_swapped = "".join(char.swapcase() if char.isascii() else char for char in name)
+    normal_forms = unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)
+    return {ascii_swapped, name.swapcase(), *normal_forms} - {name}
+
+
+@lru_cache(maxsize=4096)
+def _listed(folder: str, name: str, stamp: object) -> str:
+    """`stamp` changes with the folder's entries."""
+    names, wanted = os.listdir(folder), folded(name)
+    return name if name in names else next((one for one in names if folded(one) == wanted), name)
