@@ -11,7 +11,7 @@ import click
 from tephra import __version__
 from tephra.cli.display import literal, print_row, short_path
 from tephra.cli.program import INSTALL_ADVICE, find_outside_venv, version_of
-from tephra.cli.setup import TARGETS
+from tephra.cli.setup import TARGETS, VSCODE_EXTENSION
 from tephra.cli.setup.clients import Client
 from tephra.cli.setup.nvim import Neovim
 from tephra.cli.setup.target import Part, Refusal
@@ -34,7 +34,7 @@ class Finding(NamedTuple):
 def command() -> None:
     """Find what is wrong, and say how to fix it."""
     failed = False
-    for check in (_command, _runtime_and_hub, _configuration, _neovim, _round_trip):
+    for check in (_command, _runtime_and_hub, _configuration, _neovim, _extension, _round_trip):
         for finding in check():
             verdict = literal(f"{finding.verdict:4}", _STYLES[finding.verdict])
             print_row(verdict, literal(f"{finding.subject:14}", "bold"), literal(finding.detail))
@@ -159,6 +159,13 @@ def _client_parts(name: str, target: Client) -> Iterator[Finding]:
                 )
         except Refusal as refusal:
             yield _broken("Approval", f"{name} --allow", approval, refusal)
+
+
+def _extension() -> Iterator[Finding]:
+    """An outdated one has failed under Setup already."""
+    if editors := ", ".join(VSCODE_EXTENSION.missing_from()):
+        detail = f"Not found in {editors}, so agents cannot see unsaved changes there."
+        yield Finding("note", "Extension", detail, "Run `tephra setup vscode-extension`.")
 
 
 def _broken(subject: str, arguments: str, part: Part, refusal: Refusal) -> Finding:

@@ -10,8 +10,15 @@ from tephra.cli.setup.clients import CLIENTS
 from tephra.cli.setup.helix import Helix
 from tephra.cli.setup.nvim import Neovim
 from tephra.cli.setup.target import Refusal, Request, Target
+from tephra.cli.setup.vscode import VsCodeExtension
 
-TARGETS: dict[str, Target] = {**CLIENTS, "nvim": Neovim(), "helix": Helix()}
+VSCODE_EXTENSION = VsCodeExtension()
+TARGETS: dict[str, Target] = {
+    **CLIENTS,
+    "vscode-extension": VSCODE_EXTENSION,
+    "nvim": Neovim(),
+    "helix": Helix(),
+}
 
 
 @click.command("setup", short_help="Configure an agent client or an editor.")
@@ -48,9 +55,9 @@ def command(
 ) -> None:
     """Configure an agent client or an editor. Run it in your project's folder.
 
-    TARGET is claude-code, codex, cursor, vscode, gemini, opencode, claude-desktop, nvim or helix.
-    With none, it lists those on this machine. A client gets Tephra's server and, where it has them,
-    hooks and rules. Your other settings and comments are kept.
+    TARGET is claude-code, codex, cursor, vscode, gemini, opencode, claude-desktop, nvim, helix or
+    vscode-extension. With none, it lists those on this machine. A client gets Tephra's server and,
+    where it has them, hooks and rules. Your other settings and comments are kept.
     """
     for_clients = {
         "--root": roots,

@@ -6,7 +6,7 @@ import click
 
 from tephra.cli.display import print_line, short_path
 from tephra.cli.setup.clients import CLIENTS, Client
-from tephra.cli.setup.target import Part, Refusal, Request, Target
+from tephra.cli.setup.target import Part, Refusal, Request, Target, Unfinished
 from tephra.workspace.roots import real_path
 
 
@@ -105,4 +105,5 @@ def _is_set_up(part: Part) -> bool:
 
 
 def _left_alone(part: Part, refusal: Refusal) -> None:
-    click.echo(f"Left {click.format_filename(short_path(part.path()))} alone: {refusal}", err=True)
+    left = f"Left {click.format_filename(short_path(part.path()))} alone: "
+    click.echo(str(refusal) if isinstance(refusal, Unfinished) else f"{left}{refusal}", err=True)

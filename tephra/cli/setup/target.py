@@ -14,6 +14,10 @@ class Refusal(click.ClickException):
     """Why a target cannot be read or changed safely. Nothing was written."""
 
 
+class Unfinished(Refusal):
+    """Part of the work was done. The message says which."""
+
+
 @dataclass(frozen=True)
 class Request:
     roots: Sequence[Path] = ()

@@ -37,19 +37,20 @@ SETTINGS = {
 }
 
 
-def package(npm):
-    """Build the .vsix as a user would."""
-    if not (EXTENSION / "node_modules").exists():
-        subprocess.run([npm, "install", "--no-audit", "--no-fund"], cwd=EXTENSION, check=True)
-    version = json.loads((EXTENSION / "package.json").read_text())["version"]
-    vsix = EXTENSION / f"tephra-{version}.vsix"
-    vsix.unlink(missing_ok=True)
-    subprocess.run([npm, "run", "--silent", "package"], cwd=EXTENSION, check=True)
-    return vsix
+def private_code_server(program, home):
+    """Puts a `code-server` in `home` that keeps its data and extensions there."""
+    folders = ["--user-data-dir", str(home / "data"), "--extensions-dir", str(home / "extensions")]
+    script = home / ".local/bin/code-server"
+    script.parent.mkdir(parents=True, exist_ok=True)
+    path = shlex.quote(os.environ["PATH"])
+    command = shlex.join([program, *folders])
+    script.write_text(f'#!/bin/sh\nPATH={path} EXTENSIONS_GALLERY={{}} exec {command} "$@"\n')
+    script.chmod(0o755)
+    return script
 
 
 @contextmanager
-def code_server(program, vsix, hub, probe_socket, settings=None):
+def code_server(program, hub, probe_socket, settings=None):
     """Yields the URL of a running code-server, whose `tephra` meets `hub`."""
     home = hub.folder / "home"
     data, extensions = home / "data", home / "extensions"
@@ -65,18 +66,19 @@ def code_server(program, vsix, hub, probe_socket, settings=None):
     } | {
         "HOME": str(home),
         "SHELL": "/bin/sh",
-        "EXTENSIONS_GALLERY": "{}",
         "PROBE_SOCKET": str(probe_socket),
     }
-    command = [program, "--user-data-dir", data, "--extensions-dir", extensions]
-    subprocess.run([*command, "--install-extension", vsix], env=env, check=True)
+    script = private_code_server(program, home)
+    # As a user installs it, with no Node.js on PATH.
+    setup = [TEPHRA, "setup", "vscode-extension"]
+    subprocess.run(setup, env=env | {"PATH": str(script.parent)}, check=True)
 
     log = home / "code-server.log"
     flags = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-telemetry"]
     flags += ["--disable-update-check", "--disable-workspace-trust"]
     with log.open("wb") as output:
         process = subprocess.Popen(
-            [*command, *flags],
+            [script, *flags],
             env=env,
             stdin=subprocess.DEVNULL,
             stdout=output,

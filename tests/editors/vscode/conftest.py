@@ -7,14 +7,13 @@ from pathlib import Path
 import pytest
 import pytest_asyncio
 
-from tests.editors.vscode.code_server import package
 from tests.editors.vscode.window import open_window
 from tests.support import Agent, Hub, Project
 
 
 @pytest.fixture(scope="session")
 def vscode_programs(editor_program):
-    return {name: editor_program(name) for name in ("code-server", "chromium", "npm")}
+    return editor_program("code-server"), editor_program("chromium")
 
 
 @pytest.fixture(scope="session")
@@ -30,8 +29,7 @@ def vscode_folder(tmp_path_factory):
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def vscode_window(vscode_programs, vscode_hub, vscode_folder):
-    program, chromium, npm = vscode_programs.values()
-    async with open_window(program, chromium, package(npm), vscode_hub, vscode_folder) as window:
+    async with open_window(*vscode_programs, vscode_hub, vscode_folder) as window:
         yield window
 
 

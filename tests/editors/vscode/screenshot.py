@@ -6,7 +6,6 @@ from pathlib import Path
 
 from playwright.async_api import expect
 
-from tests.editors.vscode.code_server import package
 from tests.editors.vscode.window import open_window
 from tests.support import Agent, Hub, Project, at, lines
 
@@ -109,7 +108,7 @@ async def main():
         for name, text in {"util.py": UTIL, "durations.py": DURATIONS, "main.py": MAIN}.items():
             project.write(name, text)
         view = {"viewport": {"width": 1440, "height": 560}, "device_scale_factor": 1.5}
-        window = open_window(*programs, package("npm"), hub, project.root, SETTINGS, **view)
+        window = open_window(*programs, hub, project.root, SETTINGS, **view)
         async with window as vscode:
             agent = await Agent(hub, project.root, "--name", "claude-code").connect()
             try:

@@ -34,9 +34,9 @@ async def eventually(ask, wanted):
 
 
 @asynccontextmanager
-async def open_window(program, chromium, vsix, hub, folder, settings=None, **page_options):
+async def open_window(program, chromium, hub, folder, settings=None, **page_options):
     socket = hub.folder / "probe"
-    with code_server(program, vsix, hub, socket, settings) as address:
+    with code_server(program, hub, socket, settings) as address:
         async with async_playwright() as playwright:
             browser = await playwright.chromium.launch(
                 executable_path=chromium, args=CHROMIUM_FLAGS

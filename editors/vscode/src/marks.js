@@ -1,23 +1,19 @@
 /** Shows where agents pasted and cut. The labels are the hub's code lenses. */
 
-import {
-  type DecorationOptions,
+/** @import { DecorationOptions, Range, TextDocument, TextEditor } from "vscode" */
+/** @import { Hub } from "./hub" */
+/** @import { Mark, MarksParams } from "./protocol" */
+
+const {
   DecorationRangeBehavior,
-  type DecorationRenderOptions,
-  type Disposable,
   MarkdownString,
   OverviewRulerLane,
-  type Range,
-  type TextDocument,
-  type TextEditor,
   ThemeColor,
   window,
-} from "vscode";
-import { CodeLensRequest } from "vscode-languageclient/node";
-import type { Hub } from "./hub";
-import { type Mark, Marks, type MarksParams } from "./protocol";
-import { plain } from "./words";
-import { openDocument } from "./workbench";
+} = require("vscode");
+const { fromLspRange } = require("./lsp");
+const { plain } = require("./words");
+const { openDocument } = require("./workbench");
 
 const PASTED = new ThemeColor("tephra.pastedMark");
 const CUT = new ThemeColor("tephra.cutMark");
@@ -33,12 +29,14 @@ const STYLES = {
   pastedText: { ...pasted, borderWidth: "0 0 1px 0", borderStyle: "solid" },
   cutLines: { ...cut, isWholeLine: true, borderWidth: "1px 0 0 0", borderStyle: "dashed" },
   cutText: { ...cut, before: { contentText: "✂", color: CUT } },
-} satisfies Record<string, DecorationRenderOptions>;
+};
 
-type Style = keyof typeof STYLES;
+/** @typedef {keyof typeof STYLES} Style */
 
-export function showMarks(hub: Hub): Disposable[] {
-  let latest = new WeakMap<TextDocument, MarksParams>();
+/** @param {Hub} hub */
+function showMarks(hub) {
+  /** @type {WeakMap<TextDocument, MarksParams>} */
+  let latest = new WeakMap();
   const types = Object.entries(STYLES).map(([style, options]) => ({
     style,
     type: window.createTextEditorDecorationType({
@@ -48,13 +46,12 @@ export function showMarks(hub: Hub): Disposable[] {
     }),
   }));
 
-  function draw(editor: TextEditor): void {
+  /** @param {TextEditor} editor */
+  function draw(editor) {
     const { version, marks = [] } = latest.get(editor.document) ?? {};
     // What is drawn follows typing by itself, until the hub sends marks for the new text.
     if (marks.length > 0 && version !== editor.document.version) return;
-    const decorations = marks.map((mark) =>
-      decoration(mark, hub.protocol2CodeConverter.asRange(mark.range)),
-    );
+    const decorations = marks.map((mark) => decoration(mark, fromLspRange(mark.range)));
     for (const { style, type } of types) {
       editor.setDecorations(
         type,
@@ -65,7 +62,7 @@ export function showMarks(hub: Hub): Disposable[] {
 
   return [
     ...types.map(({ type }) => type),
-    hub.onNotification(Marks, (params) => {
+    hub.on("tephra/marks", (params) => {
       const document = openDocument(params.uri);
       if (!document) return;
       latest.set(document, params);
@@ -73,17 +70,14 @@ export function showMarks(hub: Hub): Disposable[] {
     }),
     hub.onReset(() => {
       latest = new WeakMap();
-      const lenses = hub.getFeature(CodeLensRequest.method);
-      for (const editor of window.visibleTextEditors) {
-        draw(editor);
-        lenses.getProvider(editor.document)?.onDidChangeCodeLensEmitter.fire();
-      }
+      window.visibleTextEditors.forEach(draw);
     }),
     window.onDidChangeVisibleTextEditors((editors) => editors.forEach(draw)),
   ];
 }
 
-function decoration(mark: Mark, range: Range): DecorationOptions & { style: Style } {
+/** @param {Mark} mark @param {Range} range @returns {DecorationOptions & { style: Style }} */
+function decoration(mark, range) {
   const hoverMessage = mark.label ? new MarkdownString().appendText(plain(mark.label)) : undefined;
   const wholeLines = range.start.character === 0 && range.end.character === 0;
   if (mark.kind === "cut") {
@@ -94,3 +88,5 @@ function decoration(mark: Mark, range: Range): DecorationOptions & { style: Styl
   const lines = range.with({ end: range.end.translate(-1) });
   return { style: "pastedLines", range: lines, hoverMessage };
 }
+
+exports.showMarks = showMarks;

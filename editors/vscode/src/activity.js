@@ -1,9 +1,10 @@
 /** The activity view: every operation in the workspace, newest first. */
 
-import {
-  type Command,
+/** @import { Hub } from "./hub" */
+/** @import { Operation, Place } from "./protocol" */
+
+const {
   commands,
-  type Disposable,
   EventEmitter,
   Range,
   ThemeColor,
@@ -13,18 +14,13 @@ import {
   Uri,
   window,
   workspace,
-} from "vscode";
-import { DiffTabs } from "./diffs";
-import type { Hub } from "./hub";
-import { ActivityChanged, type Operation, type Place } from "./protocol";
+} = require("vscode");
+const { DiffTabs } = require("./diffs");
 
-/** An operation, or one of its files. */
-interface Row {
-  operation: Operation;
-  place?: Place;
-}
+/** @typedef {{ operation: Operation, place?: Place }} Row An operation, or one of its files. */
 
-const ICONS: Record<string, string> = {
+/** @type {Record<string, string>} */
+const ICONS = {
   copy: "copy",
   cut: "remove",
   paste: "add",
@@ -32,18 +28,24 @@ const ICONS: Record<string, string> = {
   undo: "discard",
 };
 
-export function showActivity(hub: Hub): Disposable[] {
-  const changed = new EventEmitter<undefined>();
+/** @param {Hub} hub */
+function showActivity(hub) {
+  const changed = new EventEmitter();
   const tabs = new DiffTabs("tephra-diff");
 
-  async function children(parent?: Row): Promise<Row[]> {
+  /** @param {Row} [parent] @returns {Promise<Row[]>} */
+  async function children(parent) {
     if (parent) return parent.operation.files.map((place) => ({ ...parent, place }));
-    const history = hub.isRunning() ? await hub.run("tephra.history") : undefined;
+    const history = await hub.read("tephra.history");
     return history?.operations.map((operation) => ({ operation })) ?? [];
   }
 
-  /** Asks again, because typing has moved the lines since the list was drawn. */
-  async function goTo(op: number, uri: string): Promise<void> {
+  /**
+   * Asks again, because typing has moved the lines since the list was drawn.
+   * @param {number} op
+   * @param {string} uri
+   */
+  async function goTo(op, uri) {
     const operations = (await hub.run("tephra.history"))?.operations;
     const place = operations?.find((one) => one.op === op)?.files.find((one) => one.uri === uri);
     const line = Math.max(0, (place?.line ?? 1) - 1);
@@ -55,13 +57,13 @@ export function showActivity(hub: Hub): Disposable[] {
   return [
     changed,
     tabs,
-    window.registerTreeDataProvider<Row>("tephra.activity", {
+    window.registerTreeDataProvider("tephra.activity", {
       onDidChangeTreeData: changed.event,
       getChildren: children,
       getTreeItem: ({ operation, place }) =>
         place ? placeItem(operation, place) : operationItem(operation),
     }),
-    hub.onNotification(ActivityChanged, () => changed.fire(undefined)),
+    hub.on("tephra/activity", () => changed.fire(undefined)),
     hub.onReset(() => changed.fire(undefined)),
     commands.registerCommand("tephra.goToOperation", goTo),
     rowCommand("tephra.undoOperation", (op) => hub.run("tephra.undo", op)),
@@ -72,15 +74,20 @@ export function showActivity(hub: Hub): Disposable[] {
   ];
 }
 
-/** While it redraws the list, VS Code still shows the old rows but passes none to a command. */
-function rowCommand(name: string, run: (op: number) => Promise<unknown>): Disposable {
-  return commands.registerCommand(name, async (row?: Row) => {
+/**
+ * While it redraws the list, VS Code still shows the old rows but passes none to a command.
+ * @param {string} name
+ * @param {(op: number) => Promise<unknown>} run
+ */
+function rowCommand(name, run) {
+  return commands.registerCommand(name, async (row) => {
     if (row) await run(row.operation.op);
     else void window.showInformationMessage("Tephra: the list has just changed. Click again.");
   });
 }
 
-function operationItem(operation: Operation): TreeItem {
+/** @param {Operation} operation */
+function operationItem(operation) {
   const { op, tool, agent, summary, undone, undoable, files } = operation;
   const time = new Date(operation.time).toLocaleTimeString([], { timeStyle: "short" });
   const item = new TreeItem(summary);
@@ -97,7 +104,8 @@ function operationItem(operation: Operation): TreeItem {
   return item;
 }
 
-function placeItem({ op }: Operation, place: Place): TreeItem {
+/** @param {Operation} params @param {Place} place */
+function placeItem({ op }, place) {
   const uri = Uri.parse(place.uri);
   const item = new TreeItem(workspace.asRelativePath(uri));
   item.resourceUri = uri;
@@ -105,6 +113,9 @@ function placeItem({ op }: Operation, place: Place): TreeItem {
   return item;
 }
 
-function goToCommand(op: number, { uri }: Place): Command {
+/** @param {number} op @param {Place} params */
+function goToCommand(op, { uri }) {
   return { title: "Go To", command: "tephra.goToOperation", arguments: [op, uri] };
 }
+
+exports.showActivity = showActivity;

@@ -1,22 +1,25 @@
 /** The status bar item, and the menu that it opens. */
 
-import { commands, type Disposable, StatusBarAlignment, ThemeColor, window } from "vscode";
-import type { Hub } from "./hub";
-import { type Status, StatusChanged } from "./protocol";
-import { onSettingChanged, settings } from "./settings";
-import { counted, plain } from "./words";
-import { setContext } from "./workbench";
+/** @import { Hub } from "./hub" */
+/** @import { Status } from "./protocol" */
+
+const { commands, StatusBarAlignment, ThemeColor, window } = require("vscode");
+const { onSettingChanged, settings } = require("./settings");
+const { counted, plain } = require("./words");
+const { setContext } = require("./workbench");
 
 const LONGEST_NAME = 30;
 
-export function showStatus(hub: Hub): Disposable[] {
+/** @param {Hub} hub */
+function showStatus(hub) {
   const item = window.createStatusBarItem("status", StatusBarAlignment.Right);
   item.name = "Tephra";
   item.command = "tephra.showMenu";
-  // Undefined while there is no connection.
-  let status: Status | undefined;
+  /** @type {Status | undefined} Undefined while there is no connection. */
+  let status;
 
-  function update(next: Status | undefined): void {
+  /** @param {Status | undefined} next */
+  function update(next) {
     status = next;
     item.text = label(status);
     item.tooltip = tooltip(status);
@@ -29,7 +32,7 @@ export function showStatus(hub: Hub): Disposable[] {
   item.show();
   return [
     item,
-    hub.onNotification(StatusChanged, update),
+    hub.on("tephra/status", update),
     hub.onReset(() => update(undefined)),
     onSettingChanged("tephra", () => update(status)),
     commands.registerCommand("tephra.showMenu", async () => {
@@ -39,7 +42,8 @@ export function showStatus(hub: Hub): Disposable[] {
   ];
 }
 
-function label(status: Status | undefined): string {
+/** @param {Status | undefined} status */
+function label(status) {
   if (!status) return "$(debug-disconnect) Tephra: not connected";
   const { follow, review } = settings();
   const parts = [
@@ -51,22 +55,26 @@ function label(status: Status | undefined): string {
   return `$(${status.paused ? "debug-pause" : "clippy"}) Tephra: ${parts.filter(Boolean).join(" · ")}`;
 }
 
-function who(agents: string[]): string {
+/** @param {string[]} agents */
+function who(agents) {
   const [only, ...others] = agents;
   if (only === undefined) return "no agents";
   const fits = others.length === 0 && only.length <= LONGEST_NAME;
   return fits ? plain(only) : counted(agents.length, "agent");
 }
 
-function tooltip(status: Status | undefined): string {
+/** @param {Status | undefined} status */
+function tooltip(status) {
   if (!status) return "Tephra is not connected to its hub";
   return plain(`Agents in this workspace: ${status.agents.join(", ") || "none"}`);
 }
 
-function menu(status: Status | undefined): { label: string; command: string }[] {
+/** @param {Status | undefined} status */
+function menu(status) {
   if (!status) return [{ label: "$(plug) Reconnect", command: "tephra.reconnect" }];
   const { follow, review } = settings();
-  const turn = (isOn: boolean) => `Turn ${isOn ? "Off" : "On"}`;
+  /** @param {boolean} isOn */
+  const turn = (isOn) => `Turn ${isOn ? "Off" : "On"}`;
   return [
     { label: "$(discard) Undo Last Agent Edit", command: "tephra.undoLast" },
     status.paused
@@ -79,3 +87,5 @@ function menu(status: Status | undefined): { label: string; command: string }[] 
     { label: "$(clear-all) Clear Marks", command: "tephra.clearMarks" },
   ];
 }
+
+exports.showStatus = showStatus;

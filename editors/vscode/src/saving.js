@@ -6,27 +6,14 @@
  * VS Code's file watcher reloads the buffer, as one undo step.
  */
 
-import { setTimeout as sleep } from "node:timers/promises";
-import {
-  commands,
-  type Disposable,
-  extensions,
-  TabInputText,
-  type TextDocument,
-  window,
-  workspace,
-} from "vscode";
-import { changesSent, reportState } from "./buffers";
-import type { Hub } from "./hub";
-import {
-  type Deadline,
-  Prepare,
-  type PrepareParams,
-  type Route,
-  Save,
-  type SaveParams,
-} from "./protocol";
-import { before, catchUp, editorOf, openDocument } from "./workbench";
+/** @import { TextDocument } from "vscode" */
+/** @import { Hub } from "./hub" */
+/** @import { Deadline, PrepareParams, Route, SaveParams } from "./protocol" */
+
+const { setTimeout: sleep } = require("node:timers/promises");
+const { commands, extensions, TabInputText, window, workspace } = require("vscode");
+const { reportState } = require("./buffers");
+const { before, catchUp, editorOf, openDocument } = require("./workbench");
 
 const RELOAD_PATIENCE_MS = 1500;
 const RELOAD_POLL_MS = 20;
@@ -40,16 +27,16 @@ const SAVE_ACTIONS = [
 // It trims and adds newlines on saving, and no setting shows that.
 const EDITORCONFIG = "EditorConfig.EditorConfig";
 
-export function serveSaving(hub: Hub): Disposable[] {
+/** @param {Hub} hub */
+function serveSaving(hub) {
   return [
-    hub.onRequest(Prepare, async (params) => {
+    hub.on("tephra/prepare", async (params) => {
       const document = openDocument(params.uri);
       const route = document ? await prepare(document, params) : "disk";
       if (document && params.stale) await before(params.deadline, reportState(hub, document));
-      await changesSent();
       return { route };
     }),
-    hub.onRequest(Save, async (params) => {
+    hub.on("tephra/save", async (params) => {
       const document = openDocument(params.uri);
       if (!document) return { saved: false };
       const saved = await save(document, params);
@@ -59,7 +46,8 @@ export function serveSaving(hub: Hub): Disposable[] {
   ];
 }
 
-async function prepare(document: TextDocument, params: PrepareParams): Promise<Route> {
+/** @param {TextDocument} document @param {PrepareParams} params @returns {Promise<Route>} */
+async function prepare(document, params) {
   const current = !params.stale || (await reloaded(document, params.deadline));
   if (document.isDirty) return "buffer";
   if (!current) return "disk";
@@ -67,8 +55,12 @@ async function prepare(document: TextDocument, params: PrepareParams): Promise<R
   return savable || !params.save ? "buffer" : "disk";
 }
 
-/** Waits for the file watcher. The Revert command would be quicker, but could discard typing. */
-async function reloaded(document: TextDocument, deadline: Deadline): Promise<boolean> {
+/**
+ * Waits for the file watcher. The Revert command would be quicker, but could discard typing.
+ * @param {TextDocument} document
+ * @param {Deadline} deadline
+ */
+async function reloaded(document, deadline) {
   const { version } = document;
   const until = Math.min(deadline, Date.now() + RELOAD_PATIENCE_MS);
   if (await before(until, equalsDisk(document))) return true;
@@ -76,7 +68,8 @@ async function reloaded(document: TextDocument, deadline: Deadline): Promise<boo
   return document.version !== version;
 }
 
-async function equalsDisk(document: TextDocument): Promise<boolean> {
+/** @param {TextDocument} document */
+async function equalsDisk(document) {
   try {
     const bytes = await workspace.fs.readFile(document.uri);
     return (await workspace.decode(bytes, { encoding: document.encoding })) === document.getText();
@@ -85,7 +78,8 @@ async function equalsDisk(document: TextDocument): Promise<boolean> {
   }
 }
 
-async function save(document: TextDocument, { version, deadline }: SaveParams): Promise<boolean> {
+/** @param {TextDocument} document @param {SaveParams} params */
+async function save(document, { version, deadline }) {
   // The command saves whichever tab is in front, so our view of that must be fresh.
   await before(deadline, catchUp());
   if (Date.now() >= deadline || (version !== null && version !== document.version)) return false;
@@ -104,7 +98,8 @@ async function save(document: TextDocument, { version, deadline }: SaveParams): 
   return saved;
 }
 
-function isInFront(document: TextDocument): boolean {
+/** @param {TextDocument} document */
+function isInFront(document) {
   const input = window.tabGroups.activeTabGroup.activeTab?.input;
   return (
     input instanceof TabInputText &&
@@ -113,12 +108,15 @@ function isInFront(document: TextDocument): boolean {
   );
 }
 
-function hasSaveActions(document: TextDocument): boolean {
+/** @param {TextDocument} document */
+function hasSaveActions(document) {
   const configuration = workspace.getConfiguration(undefined, document);
-  const codeActions = Object.values(configuration.get<object>("editor.codeActionsOnSave") ?? {});
+  const codeActions = Object.values(configuration.get("editor.codeActionsOnSave") ?? {});
   return (
     SAVE_ACTIONS.some((name) => configuration.get(name)) ||
     codeActions.some((when) => when && when !== "never") ||
     extensions.getExtension(EDITORCONFIG) !== undefined
   );
 }
+
+exports.serveSaving = serveSaving;

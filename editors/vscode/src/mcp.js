@@ -1,10 +1,13 @@
 /** Offers `tephra mcp` to VS Code's own agent. */
 
-import { type Disposable, EventEmitter, lm, McpStdioServerDefinition, workspace } from "vscode";
-import { onSettingChanged, program } from "./settings";
+const { EventEmitter, lm, McpStdioServerDefinition, workspace } = require("vscode");
+const { onSettingChanged, program } = require("./settings");
 
-export function offerMcpServer(): Disposable[] {
-  const changed = new EventEmitter<void>();
+function offerMcpServer() {
+  // An editor that is built on VS Code may have an agent of its own, and lack this API.
+  if (!lm?.registerMcpServerDefinitionProvider) return [];
+  /** @type {EventEmitter<void>} */
+  const changed = new EventEmitter();
   return [
     changed,
     workspace.onDidChangeWorkspaceFolders(() => changed.fire()),
@@ -17,8 +20,10 @@ export function offerMcpServer(): Disposable[] {
 }
 
 /** The workspace's folders are the agent's roots. With none, it would have nothing to work on. */
-function definitions(): McpStdioServerDefinition[] {
+function definitions() {
   const folders = (workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file");
   const roots = folders.flatMap(({ uri }) => ["--root", uri.fsPath]);
   return roots.length ? [new McpStdioServerDefinition("Tephra", program(), ["mcp", ...roots])] : [];
 }
+
+exports.offerMcpServer = offerMcpServer;

@@ -1,20 +1,14 @@
 /** The `tephra.*` settings. */
 
-import { ConfigurationTarget, type Disposable, workspace } from "vscode";
-
-export interface Settings {
-  save: string;
-  follow: boolean;
-  review: boolean;
-}
+const { ConfigurationTarget, workspace } = require("vscode");
 
 const section = () => workspace.getConfiguration("tephra");
 
-export function program(): string {
-  return section().get<string>("command") || "tephra";
+function program() {
+  return section().get("command", "") || "tephra";
 }
 
-export function settings(): Settings {
+function settings() {
   const values = section();
   return {
     save: values.get("save", "clean"),
@@ -23,15 +17,24 @@ export function settings(): Settings {
   };
 }
 
-export function onSettingChanged(name: string, listener: () => void): Disposable {
+/** @param {string} name @param {() => void} listener */
+function onSettingChanged(name, listener) {
   return workspace.onDidChangeConfiguration((event) => {
     if (event.affectsConfiguration(name)) listener();
   });
 }
 
-/** Writes to the workspace's settings only if they would hide the user's. */
-export async function toggle(name: "follow" | "review"): Promise<void> {
+/**
+ * Writes to the workspace's settings only if they would hide the user's.
+ * @param {"follow" | "review"} name
+ */
+async function toggle(name) {
   const inWorkspace = section().inspect(name)?.workspaceValue !== undefined;
   const target = inWorkspace ? ConfigurationTarget.Workspace : ConfigurationTarget.Global;
   await section().update(name, !settings()[name], target);
 }
+
+exports.onSettingChanged = onSettingChanged;
+exports.program = program;
+exports.settings = settings;
+exports.toggle = toggle;

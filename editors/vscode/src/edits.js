@@ -1,57 +1,43 @@
 /** Applies the hub's edits exactly, and answers truthfully. */
 
-import {
-  type Disposable,
-  EndOfLine,
-  Selection,
-  type TextDocument,
-  TextEdit,
-  type TextEditor,
-  WorkspaceEdit,
-  workspace,
-} from "vscode";
-import {
-  ApplyWorkspaceEditRequest,
-  type ApplyWorkspaceEditResult,
-  TextEdit as LspTextEdit,
-  RenameFile,
-  TextDocumentEdit,
-} from "vscode-languageclient/node";
-import { changesSent } from "./buffers";
-import type { Hub } from "./hub";
-import type { Deadline, EditParams } from "./protocol";
-import { rename } from "./renames";
-import { before, catchUp, editorOf, openDocument } from "./workbench";
+/** @import { TextDocument, TextEditor } from "vscode" */
+/** @import { Hub } from "./hub" */
+/** @import { Deadline, EditParams, EditResult } from "./protocol" */
+
+const { EndOfLine, Selection, TextEdit, WorkspaceEdit, workspace } = require("vscode");
+const { fromLspRange } = require("./lsp");
+const { rename } = require("./renames");
+const { before, catchUp, editorOf, openDocument } = require("./workbench");
 
 const DEFAULT_PATIENCE_MS = 4000;
 // A window that answered this recently is taken to be awake, which spares retries a round trip.
 const AWAKE_MS = 500;
 
-const refusal = (failureReason: string) => ({ applied: false, failureReason });
+/** @param {string} failureReason */
+const refusal = (failureReason) => ({ applied: false, failureReason });
 
-export function applyEdits(hub: Hub): Disposable {
+/** @param {Hub} hub */
+function applyEdits(hub) {
   let lastAnswer = 0;
 
-  async function attempt(params: EditParams): Promise<ApplyWorkspaceEditResult> {
+  /** @param {EditParams} params @returns {Promise<EditResult>} */
+  async function attempt(params) {
     const deadline = params.deadline ?? Date.now() + DEFAULT_PATIENCE_MS;
     const [change, ...others] = params.edit.documentChanges ?? [];
-    if (!(TextDocumentEdit.is(change) || RenameFile.is(change)) || others.length > 0) {
-      return refusal("an edit must be for one document");
-    }
+    if (!change || others.length > 0) return refusal("an edit must be for one document");
     // An edit cannot be withdrawn once the window has it, so a frozen window is given none.
     if (Date.now() - lastAnswer > AWAKE_MS) await before(deadline, catchUp());
     if (Date.now() >= deadline) return refusal("expired");
-    if (RenameFile.is(change)) return rename(hub, change, deadline);
+    if ("oldUri" in change) return rename(hub, change, deadline);
 
     const document = openDocument(change.textDocument.uri);
     if (document?.version !== change.textDocument.version) return refusal("stale");
-    const edits = change.edits
-      .filter(LspTextEdit.is)
-      .map((edit) => hub.protocol2CodeConverter.asTextEdit(edit));
+    const edits = change.edits.map((edit) => new TextEdit(fromLspRange(edit.range), edit.newText));
     return handOver(document, edits, deadline);
   }
 
-  async function handOver(document: TextDocument, edits: TextEdit[], deadline: Deadline) {
+  /** @param {TextDocument} document @param {TextEdit[]} edits @param {Deadline} deadline */
+  async function handOver(document, edits, deadline) {
     const { version } = document;
     const accepted = await before(deadline, apply(document, edits));
     // It may land yet. A yes with no change to show for it makes the hub keep watching.
@@ -62,15 +48,15 @@ export function applyEdits(hub: Hub): Disposable {
     return refusal(document.isClosed ? "stale" : "the file is read-only there");
   }
 
-  return hub.onRequest(ApplyWorkspaceEditRequest.type, async (params) => {
-    const result = await attempt(params);
-    await changesSent();
-    return result;
-  });
+  return hub.on("workspace/applyEdit", attempt);
 }
 
-/** On both routes the window checks the document's version, and makes one undo step. */
-async function apply(document: TextDocument, edits: TextEdit[]): Promise<boolean> {
+/**
+ * On both routes the window checks the document's version, and makes one undo step.
+ * @param {TextDocument} document
+ * @param {TextEdit[]} edits
+ */
+async function apply(document, edits) {
   const { version } = document;
   const editor = editorOf(document);
   if (editor) {
@@ -87,10 +73,12 @@ async function apply(document: TextDocument, edits: TextEdit[]): Promise<boolean
   return workspace.applyEdit(workspaceEdit);
 }
 
-async function applyInEditor(editor: TextEditor, edits: TextEdit[]): Promise<boolean> {
+/** @param {TextEditor} editor @param {TextEdit[]} edits */
+async function applyInEditor(editor, edits) {
   const { document, selection, selections } = editor;
   const { version } = document;
-  const drags = (edit: TextEdit) => selections.some((one) => wouldDrag(edit, one));
+  /** @param {TextEdit} edit */
+  const drags = (edit) => selections.some((one) => wouldDrag(edit, one));
   const anchored = edits.map((edit) => (drags(edit) ? anchoredAhead(document, edit) : edit));
   try {
     const accepted = await editor.edit((builder) => {
@@ -109,14 +97,22 @@ async function applyInEditor(editor: TextEditor, edits: TextEdit[]): Promise<boo
   }
 }
 
-/** Whether an insertion would stretch a selection, or carry a cursor off its line. */
-function wouldDrag({ range, newText }: TextEdit, selection: Selection): boolean {
+/**
+ * Whether an insertion would stretch a selection, or carry a cursor off its line.
+ * @param {TextEdit} edit
+ * @param {Selection} selection
+ */
+function wouldDrag({ range, newText }, selection) {
   if (!(range.isEmpty && range.start.isEqual(selection.end))) return false;
   return !selection.isEmpty || (range.start.character > 0 && /^\r?\n/.test(newText));
 }
 
-/** The same insertion as a replacement of the character after it, which leaves cursors alone. */
-function anchoredAhead(document: TextDocument, { range, newText }: TextEdit): TextEdit {
+/**
+ * The same insertion as a replacement of the character after it, which leaves cursors alone.
+ * @param {TextDocument} document
+ * @param {TextEdit} edit
+ */
+function anchoredAhead(document, { range, newText }) {
   const { line, character } = range.start;
   const { text, rangeIncludingLineBreak } = document.lineAt(line);
   const [next] = text.slice(character);
@@ -125,8 +121,13 @@ function anchoredAhead(document: TextDocument, { range, newText }: TextEdit): Te
   return new TextEdit(widened, newText + document.getText(widened));
 }
 
-/** Ends the selection, which was `old`, where the text that was appended to the file begins. */
-function pullBack(editor: TextEditor, old: Selection, appended: TextEdit): void {
+/**
+ * Ends the selection, which was `old`, where the text that was appended to the file begins.
+ * @param {TextEditor} editor
+ * @param {Selection} old
+ * @param {TextEdit} appended
+ */
+function pullBack(editor, old, appended) {
   const { document, selection } = editor;
   const ending = document.eol === EndOfLine.CRLF ? "\r\n" : "\n";
   const length = appended.newText.replace(/\r?\n/g, ending).length;
@@ -134,3 +135,5 @@ function pullBack(editor: TextEditor, old: Selection, appended: TextEdit): void 
   const start = old.isEmpty ? end : selection.start;
   editor.selection = old.isReversed ? new Selection(end, start) : new Selection(start, end);
 }
+
+exports.applyEdits = applyEdits;

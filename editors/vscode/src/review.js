@@ -1,26 +1,25 @@
 /** Review mode: an edit waits until the human accepts or rejects its diff. */
 
-import { randomUUID } from "node:crypto";
-import { commands, type Disposable, ProgressLocation, Uri, window } from "vscode";
-import { DiffTabs, shownBy } from "./diffs";
-import type { Hub } from "./hub";
-import { besideTheHuman } from "./messages";
-import { Review, ReviewEnded, type ReviewParams } from "./protocol";
-import { plain } from "./words";
-import { setContext } from "./workbench";
+/** @import { Hub } from "./hub" */
+/** @import { ReviewParams } from "./protocol" */
 
-interface Question {
-  id: ReviewParams["id"];
-  answer(accepted: boolean): void;
-}
+const { randomUUID } = require("node:crypto");
+const { commands, ProgressLocation, Uri, window } = require("vscode");
+const { DiffTabs, shownBy } = require("./diffs");
+const { besideTheHuman } = require("./messages");
+const { plain } = require("./words");
+const { setContext } = require("./workbench");
 
-export function serveReviews(hub: Hub): Disposable[] {
+/** @param {Hub} hub */
+function serveReviews(hub) {
   const tabs = new DiffTabs("tephra-review");
-  const questions = new Map<string, Question>();
+  /** @type {Map<string, { id: ReviewParams["id"], answer(accepted: boolean): void }>} */
+  const questions = new Map();
 
-  async function ask(params: ReviewParams): Promise<{ accepted: boolean }> {
+  /** @param {ReviewParams} params */
+  async function ask(params) {
     const key = randomUUID();
-    const verdict = new Promise<boolean>((answer) => questions.set(key, { id: params.id, answer }));
+    const verdict = new Promise((answer) => questions.set(key, { id: params.id, answer }));
     try {
       void setContext("reviewing", true);
       const beside = { viewColumn: besideTheHuman(), preserveFocus: true, preview: false };
@@ -43,22 +42,26 @@ export function serveReviews(hub: Hub): Disposable[] {
     }
   }
 
-  /** A link gives a key and a tab's button its URI. The palette gives nothing. */
-  function answer(target: unknown, accepted: boolean): void {
+  /**
+   * A link gives a key and a tab's button its URI. The palette gives nothing.
+   * @param {unknown} target
+   * @param {boolean} accepted
+   */
+  function answer(target, accepted) {
     const named = target instanceof Uri ? tabs.keyOf(target) : target;
     const key = named ?? keyOnScreen() ?? [...questions.keys()].at(-1);
     if (typeof key === "string") questions.get(key)?.answer(accepted);
   }
 
-  function keyOnScreen(): string | undefined {
+  function keyOnScreen() {
     const groups = [window.tabGroups.activeTabGroup, ...window.tabGroups.all];
     return groups.map((group) => tabs.keyOf(shownBy(group.activeTab))).find(Boolean);
   }
 
   return [
     tabs,
-    hub.onRequest(Review, ask),
-    hub.onNotification(ReviewEnded, ({ id }) => {
+    hub.on("tephra/review", ask),
+    hub.on("tephra/reviewEnded", ({ id }) => {
       for (const question of questions.values()) if (question.id === id) question.answer(false);
     }),
     hub.onReset(() => {
@@ -69,9 +72,13 @@ export function serveReviews(hub: Hub): Disposable[] {
   ];
 }
 
-function prompt({ agent, summary }: ReviewParams, key: string): string {
-  const link = (text: string, command: string) =>
+/** @param {ReviewParams} params @param {string} key */
+function prompt({ agent, summary }, key) {
+  /** @param {string} text @param {string} command */
+  const link = (text, command) =>
     `[${text}](command:${command}?${encodeURIComponent(JSON.stringify([key]))})`;
   const choices = `${link("Accept", "tephra.acceptEdit")} or ${link("Reject", "tephra.rejectEdit")}`;
   return `${choices} this edit by ${plain(`${agent}: ${summary}`)}`;
 }
+
+exports.serveReviews = serveReviews;

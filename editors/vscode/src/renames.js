@@ -1,17 +1,20 @@
 /** Renames a file or folder for the hub. VS Code carries its tabs and unsaved changes along. */
 
-import { type TextDocument, Uri, WorkspaceEdit, workspace } from "vscode";
-import type { ApplyWorkspaceEditResult, RenameFile } from "vscode-languageclient/node";
-import { reportState } from "./buffers";
-import type { Hub } from "./hub";
-import type { Deadline } from "./protocol";
-import { before } from "./workbench";
+/** @import { TextDocument } from "vscode" */
+/** @import { Hub } from "./hub" */
+/** @import { Deadline, EditResult, RenameFile } from "./protocol" */
 
-export async function rename(
-  hub: Hub,
-  { oldUri, newUri }: RenameFile,
-  deadline: Deadline,
-): Promise<ApplyWorkspaceEditResult> {
+const { Uri, WorkspaceEdit, workspace } = require("vscode");
+const { reportState } = require("./buffers");
+const { before } = require("./workbench");
+
+/**
+ * @param {Hub} hub
+ * @param {RenameFile} change
+ * @param {Deadline} deadline
+ * @returns {Promise<EditResult>}
+ */
+async function rename(hub, { oldUri, newUri }, deadline) {
   const target = Uri.parse(newUri);
   const edit = new WorkspaceEdit();
   edit.renameFile(Uri.parse(oldUri), target, { overwrite: false });
@@ -22,6 +25,9 @@ export async function rename(
   return { applied: accepted ?? true };
 }
 
-function isWithin({ uri }: TextDocument, entry: Uri): boolean {
+/** @param {TextDocument} document @param {Uri} entry */
+function isWithin({ uri }, entry) {
   return `${uri}/`.startsWith(`${entry}/`);
 }
+
+exports.rename = rename;
