@@ -12,6 +12,7 @@ from tephra.imports.project import Project, whole_words
 from tephra.imports.resolver import Mending, Move, Paste, Piece, Rename
 from tephra.syntax.languages import LANGUAGES, language_of
 from tephra.syntax.outline import outline_of
+from tephra.syntax.workers import isolated
 from tephra.text.change import Span
 from tephra.text.text import Text
 
@@ -109,6 +110,7 @@ def _imports(text: str) -> Iterator[str]:
             yield " ".join(statement.split())
 
 
+@isolated
 def _defined(path: Path, whole: str, spans: Sequence[Span]) -> set[str]:
     """The names of the outermost definitions within these spans."""
     text = Text.of(whole)

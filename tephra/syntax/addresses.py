@@ -8,8 +8,10 @@ from typing import ClassVar
 
 from tephra.errors import TephraError
 from tephra.syntax.lookup import find, overloads_apart
+from tephra.syntax.nearby import around_names, located
 from tephra.syntax.outline import Outline, outline_of
 from tephra.syntax.symbols import Symbol
+from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Malformed, Place
 from tephra.text.change import Change, Collision, Side, Span
 from tephra.text.placement.layout import Layout
@@ -28,12 +30,18 @@ class SymbolRange:
     bare: bool = False
 
     def resolve(self, text: Text) -> Place:
+        names = [self.name, self.end_name] if self.end_name else [self.name]
+        return located(text, around_names(self.file, text, names), self._place)
+
+    @isolated
+    def _place(self, text: Text) -> Place:
         outline = outline_of(self.file, text)
         first, last = self._runs(outline)
         return _covering(text, outline, first[0], last[-1], bare=self.bare)
 
+    @isolated
     def followed(self, old: Text, since: Change, new: Text) -> Place:
-        span = since.map_span(self.resolve(old).span)
+        span = since.map_span(self._place(old).span)
         first, last = (
             _found_again(self.file, name, run, old, since, new)
             for name, run in zip(
@@ -50,15 +58,20 @@ class SymbolRange:
 
     def parts(self, text: Text) -> list[SymbolRange]:
         """Itself or, for overloads with other code between them, a range for each run."""
+        if self.end_name:
+            return [self]
+        folded = around_names(self.file, text, [self.name])
+        return [self] if folded and not self._apart(folded.text) else self._apart(text) or [self]
 
+    @isolated
+    def _apart(self, text: Text) -> list[SymbolRange]:
         def pinned(symbol: Symbol) -> str:
             return f"{symbol.full_name}@{symbol.first_line}"
 
-        runs = [] if self.end_name else overloads_apart(outline_of(self.file, text), self.name)
         return [
             replace(self, name=pinned(run[0]), end_name=pinned(run[-1]) if run[1:] else None)
-            for run in runs
-        ] or [self]
+            for run in overloads_apart(outline_of(self.file, text), self.name)
+        ]
 
     def _runs(self, outline: Outline) -> tuple[list[Symbol], list[Symbol]]:
         opening = find(self.file, outline, self.name)
@@ -87,9 +100,14 @@ class BesideSymbol:
     after: bool
 
     def resolve(self, text: Text) -> Place:
+        return located(text, around_names(self.file, text, [self.name]), self._place)
+
+    @isolated
+    def _place(self, text: Text) -> Place:
         outline = outline_of(self.file, text)
         return beside(text, outline, find(self.file, outline, self.name), after=self.after)
 
+    @isolated
     def followed(self, old: Text, since: Change, new: Text) -> Place:
         run = find(self.file, outline_of(self.file, old), self.name)
         run = _found_again(self.file, self.name, run, old, since, new)

@@ -9,6 +9,7 @@ from tephra.syntax.addresses import beside
 from tephra.syntax.languages import language_of
 from tephra.syntax.languages.base import SLASH_COMMENT
 from tephra.syntax.outline import outline_of
+from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Place
 from tephra.text.change import Change, Edit, Span
 from tephra.text.clip import Clip
@@ -31,6 +32,11 @@ def inside_root(file: str, text: Text, place: Place, clips: Sequence[Clip]) -> P
     if empty := _EMPTY.fullmatch(str(text)):
         span = Span(*empty.span(1)) if empty[1] else Span(len(text), len(text))
         return replace(place, span=span, layout=Layout("  ", True, True, Spacing(0, 0, 0)))
+    return _beside_outer_key(file, text, place)
+
+
+@isolated
+def _beside_outer_key(file: str, text: Text, place: Place) -> Place:
     outline = outline_of(file, text)
     keys = [symbol for symbol in outline.symbols if symbol.parent is None and symbol.kind == "key"]
     if not keys:

@@ -4,8 +4,10 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
+from tephra.syntax.languages import language_of
 from tephra.syntax.outline import outline_of
 from tephra.syntax.symbols import Symbol
+from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Place
 from tephra.text.text import Text
 
@@ -16,9 +18,13 @@ def left_behind(file: str, text: Text, places: Sequence[Place]) -> dict[str, lis
     """For each type that the places take by symbol, the `impl` blocks or methods that stay."""
     if not any(place.layout for place in places):
         return {}
+    language = language_of(file, text)
+    return _left_behind(file, text, places) if language and language.members_apart else {}
+
+
+@isolated
+def _left_behind(file: str, text: Text, places: Sequence[Place]) -> dict[str, list[str]]:
     outline = outline_of(file, text)
-    if not outline.parsed.language.members_apart:
-        return {}
     taken = sorted(text.lines.covering(*place.span) for place in places)
 
     def goes(symbol: Symbol) -> bool:

@@ -7,6 +7,7 @@ from tephra.syntax.languages import language_of
 from tephra.syntax.outline import Outline, outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.trees import MAX_SOURCE_BYTES
+from tephra.syntax.workers import isolated
 from tephra.text.change import Change, Span
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text
@@ -21,6 +22,11 @@ def refuse_renesting(file: str, text: Text, splices: Sequence[Splice], change: C
     by_symbol = any(s.place.layout or clip.layout for s in splices for clip in s.clips)
     if not (language and language.key_paths and by_symbol and change) or language.commas:
         return
+    _compare_parents(file, text, change)
+
+
+@isolated
+def _compare_parents(file: str, text: Text, change: Change) -> None:
     new = text.apply(change)
     if max(text.width(), new.width()) > MAX_SOURCE_BYTES:
         return
@@ -32,7 +38,7 @@ def refuse_renesting(file: str, text: Text, splices: Sequence[Splice], change: C
         problem = "the text would become part of the block scalar above it"
         raise TephraError("invalid_argument", f"{file}: {problem}. {_INDENT}")
     if key := _captured_key(before, after, text, change, new):
-        advice = _INDENT if language.indented_blocks else _BESIDE_TABLE
+        advice = _INDENT if after.parsed.language.indented_blocks else _BESIDE_TABLE
         problem = f"the text would give {key.full_name} another parent"
         raise TephraError("invalid_argument", f"{file}:{key.name_line}: {problem}. {advice}")
 

@@ -27,12 +27,20 @@ class Outline:
         self.parsed = parsed
         self._rows = parsed.source.split(b"\n")
         self._doubts: dict[Symbol, str | None] = {}
-        captures = Captures(parsed)
-        self._extents = Extents(parsed, captures)
-        if parsed.language.prose:
-            self.symbols = list(sections(parsed, captures, self._rows))
-        else:
-            self.symbols = list(definitions(parsed, captures, self._extents))
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        if self.parsed.language.prose:
+            return list(sections(self.parsed, self._captures, self._rows))
+        return list(definitions(self.parsed, self._captures, self._extents))
+
+    @cached_property
+    def _captures(self) -> Captures:
+        return Captures(self.parsed)
+
+    @cached_property
+    def _extents(self) -> Extents:
+        return Extents(self.parsed, self._captures)
 
     def named(self, name: str) -> list[Symbol]:
         """The symbols with this label, or whose path ends with this name."""
@@ -162,7 +170,7 @@ _OUTLINES = Recent[Outline](4)
 
 
 def outline_of(file: str, text: Text) -> Outline:
-    """Raises where the file cannot have one."""
+    """Raises where the file cannot have one. In the hub, only an `isolated` function may ask."""
     key = file, text
     return _OUTLINES.get(key) or _OUTLINES.put(key, Outline(_parsed(file, text)), len(text))
 

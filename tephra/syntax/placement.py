@@ -10,9 +10,11 @@ from tephra.errors import TephraError
 from tephra.syntax.commas import as_members, inside_root
 from tephra.syntax.languages import Language, language_of
 from tephra.syntax.leading_comments import only_leads
+from tephra.syntax.nearby import around_span, located
 from tephra.syntax.outline import outline_of
 from tephra.syntax.strings import lines_in_strings, lines_in_strings_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES
+from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Place
 from tephra.text.change import Side, Span
 from tephra.text.clip import Clip
@@ -30,12 +32,21 @@ def with_strings_from(file: str, text: Text, place: Place, clip: Clip) -> Clip:
     """Finds a clip's strings in the tree of the file that it was taken from."""
     if language_of(file, text) is None or text.width() > MAX_SOURCE_BYTES:
         return clip
+    span = place.span
+    if folded := around_span(file, text, span):
+        text, span = folded.text, Span(*map(folded.from_whole, span))
+    found = _strings_within(file, text, span)
+    return clip if found is None else replace(clip, in_strings=found)
+
+
+@isolated
+def _strings_within(file: str, text: Text, span: Span) -> frozenset[int] | None:
     parsed = outline_of(file, text).parsed
-    start, end = map(text.width, place.span)
+    start, end = map(text.width, span)
     if any(hole.start < end and start < hole.end for hole in parsed.holes):
         # The tree has nothing of those lines.
-        return clip
-    return replace(clip, in_strings=lines_in_strings(parsed, start, end))
+        return None
+    return lines_in_strings(parsed, start, end)
 
 
 def with_strings(clip: Clip, *files: str) -> Clip:
@@ -122,6 +133,17 @@ def _among_symbols(file: str, text: Text, place: Place, margin: str) -> Place:
     """A point between lines, as if it had been named by the definition next to it."""
     if language_of(file, text) is None or text.width() > MAX_SOURCE_BYTES:
         return place
+    folded = around_span(file, text, place.span)
+
+    def locate(within: Text) -> Place:
+        span = Span(*map(folded.from_whole, place.span)) if folded and within is not text else None
+        return _beside_neighbour(file, within, replace(place, span=span or place.span), margin)
+
+    return located(text, folded, locate)
+
+
+@isolated
+def _beside_neighbour(file: str, text: Text, place: Place, margin: str) -> Place:
     outline, lines = outline_of(file, text), text.lines
     offset = place.span.start
     line = lines.at(offset) + place.new_line

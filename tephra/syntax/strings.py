@@ -5,6 +5,7 @@ from __future__ import annotations
 from tephra.errors import TephraError
 from tephra.syntax.languages import Language
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Unparsable, parse, source_of
+from tephra.syntax.workers import isolated
 from tephra.text.text import Text
 
 
@@ -21,6 +22,7 @@ def lines_in_strings(parsed: Parsed, start: int = 0, end: int | None = None) -> 
     return frozenset(found)
 
 
+@isolated
 def lines_in_strings_of(language: Language, fragment: str) -> frozenset[int]:
     """For text that is no longer, or not yet, part of a file."""
     source = source_of(text := Text.of(fragment))

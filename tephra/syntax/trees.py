@@ -6,7 +6,6 @@ import math
 import re
 import time
 from bisect import bisect
-from collections.abc import Sequence
 from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
@@ -19,13 +18,11 @@ from tephra.text.text import Breaks, Text
 MAX_SOURCE_BYTES = 4 * 2**20
 # In bytes of source. A tree takes some 25 times as much memory.
 MAX_CACHED_BYTES = 5 * 2**20
-# The parser holds the GIL, except while it asks for the next piece.
+# Each time that the parser asks for the next piece, it can be stopped.
 _PIECE_BYTES = 1_024
 _MAX_MARGINS, _MAX_BRACKETS, _SPARE_LEVELS = 300, 5_000, 50
 _NO_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 T = TypeVar("T")
-# For each, where new bytes start and end in the new source, and the bytes that they replaced.
-Edits = Sequence[tuple[int, int, bytes]]
 
 
 class Unparsable(Exception):
@@ -48,37 +45,29 @@ class Parsed(NamedTuple):
     def line_at(self, offset: int) -> int:
         return self.source.count(b"\n", 0, offset) + 1
 
-    def edited(self, source: bytes, seconds: float | None = None, edits: Edits = ()) -> Parsed:
-        """The tree of another source. `edits` are used if they lead there from this one."""
-        undone = bytearray(source)
-        for start, end, removed in reversed(edits):
-            undone[start:end] = removed
-        tree, deepened, point, at = self.tree.copy(), self.deepened, (0, 0), 0
-        for start, end, removed in edits if undone == self.source else self._difference(source):
-            point, at, added = _advanced(point, source[at:start]), start, source[start:end]
-            ends = _advanced(point, removed), _advanced(point, added)
-            tree.edit(start, start + len(removed), end, point, *ends)
-            deepened += (
-                1 + added.count(b"\n") + len((removed + added).translate(None, _NO_BRACKETS))
-            )
+    def edited(self, source: bytes, seconds: float | None = None) -> Parsed:
+        """The tree of another source. Only the stretch in which the two differ is parsed."""
+        old, view, most = self.source, memoryview(source), min(len(self.source), len(source))
+        start = bisect(range(1, most + 1), False, key=lambda n: not old.startswith(view[:n]))
+        tail = bisect(range(1, most - start + 1), False, key=lambda n: not old.endswith(view[-n:]))
+        removed, added = old[start : len(old) - tail], source[start : len(source) - tail]
+        tree, point = self.tree.copy(), _advanced((0, 0), source[:start])
+        ends = _advanced(point, removed), _advanced(point, added)
+        tree.edit(start, start + len(removed), start + len(added), point, *ends)
+        brackets = (removed + added).translate(None, _NO_BRACKETS)
+        deepened = self.deepened + 1 + added.count(b"\n") + len(brackets)
         if deepened > _SPARE_LEVELS:
             deepened = 0
             _refuse_deep_nesting(self.language, source)
         tree = _tree(self.language, source, tree, seconds)
         return Parsed(self.language, source, tree, deepened=deepened)
 
-    def _difference(self, source: bytes) -> Edits:
-        old, view, most = self.source, memoryview(source), min(len(self.source), len(source))
-        start = bisect(range(1, most + 1), False, key=lambda n: not old.startswith(view[:n]))
-        tail = bisect(range(1, most - start + 1), False, key=lambda n: not old.endswith(view[-n:]))
-        return [(start, len(source) - tail, old[start : len(old) - tail])]
-
 
 class Recent(Generic[T]):
-    """The values last stored, up to a count and to `MAX_CACHED_BYTES` in all."""
+    """The values last stored, up to a count and to a size in all."""
 
-    def __init__(self, count: int) -> None:
-        self._count = count
+    def __init__(self, count: int, size: int = MAX_CACHED_BYTES) -> None:
+        self._count, self._size = count, size
         self._kept: list[tuple[object, T, int]] = []
 
     def get(self, key: object) -> T | None:
@@ -86,20 +75,23 @@ class Recent(Generic[T]):
 
     def put(self, key: object, value: T, size: int) -> T:
         kept = [(key, value, size), *(one for one in self._kept if one[0] != key)][: self._count]
-        while len(kept) > 1 and sum(size for _, _, size in kept) > MAX_CACHED_BYTES:
+        while len(kept) > 1 and sum(size for _, _, size in kept) > self._size:
             kept.pop()
         # The list is replaced, never changed, because plans run in several threads.
         self._kept = kept
         return value
 
+    def drop(self, key: object) -> None:
+        self._kept = [one for one in self._kept if one[0] != key]
+
 
 TREES = Recent[Parsed](64)
 
 
-def tree_of(file: str, language: Language, text: Text, edits: Edits = ()) -> Parsed:
+def tree_of(file: str, language: Language, text: Text) -> Parsed:
     """Whether this tree has an error depends only on `text`. Where it shows may not."""
     source, known = language.prepared(source_of(text)), TREES.get((file, language))
-    parsed = known.edited(source, edits=edits) if known else parse(language, source)
+    parsed = known.edited(source) if known else parse(language, source)
     return TREES.put((file, language), parsed, len(source))
 
 

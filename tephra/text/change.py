@@ -90,7 +90,7 @@ class Change:
     def __bool__(self) -> bool:
         return bool(self.edits)
 
-    @property
+    @cached_property
     def growth(self) -> int:
         return sum(edit.growth for edit in self.edits)
 

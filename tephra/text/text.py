@@ -20,6 +20,7 @@ from tephra.text.change import Change
 
 CHUNK_LENGTH = 4_096
 _CHUNK_OVERHEAD = 700
+_TEXT = attrgetter("text")
 
 
 class Breaks(Enum):
@@ -119,7 +120,12 @@ class Text:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Text) or len(self) != len(other):
             return False
-        return self is other or all(
+        if self is other:
+            return True
+        if self._offsets == other._offsets:
+            # Versions of one text share most of their strings, and those are equal at a glance.
+            return list(map(_TEXT, self._chunks)) == list(map(_TEXT, other._chunks))
+        return all(
             chunk.text == other[start : start + len(chunk.text)]
             for start, chunk in zip(self._offsets, self._chunks, strict=False)
         )
@@ -133,7 +139,7 @@ class Text:
 
     def pieces(self) -> Iterator[str]:
         """The text in short strings, none of which splits a CRLF."""
-        return (chunk.text for chunk in self._chunks)
+        return map(_TEXT, self._chunks)
 
     def apply(self, change: Change) -> Text:
         if not change:

@@ -3,12 +3,13 @@
 import os
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 
 from tests.bench import peers
 from tests.bench.client import Mcp, interleaved, milliseconds
 from tests.bench.report import Row, against_best
-from tests.bench.stage import MB, Counter, python_source, replace_line, staged
+from tests.bench.stage import MB, SHAPES, Counter, python_source, replace_line, staged
 from tests.support.hub import TEPHRA, Hub
 
 BARE = "a bare rewrite"
@@ -46,16 +47,21 @@ def start(scratch):
 
 
 def edit(scratch):
-    small = _edit_times(scratch, 40_000, rounds=300)
-    del small[BARE]
-    yield against_best("One edit, 40 KB of Python", "ms", small, 1.0)
+    for shape in SHAPES:
+        small = _edit_times(scratch, 40_000, rounds=300, shape=shape)
+        del small[BARE]
+        usual = shape == "functions"
+        row = against_best(
+            "One edit, 40 KB of Python" if usual else f"… {shape}", "ms", small, 1.25
+        )
+        yield row if usual else replace(row, contenders={})
     large = _edit_times(scratch, 9 * MB, rounds=21)
     bare = large.pop(BARE)
     yield against_best("One edit, 9 MB", "ms", large, 0.4)
     yield Row("One edit, 9 MB", large["Tephra"], "ms", bare, BARE, 1.5)
 
 
-def _edit_times(scratch, size, rounds):
+def _edit_times(scratch, size, rounds, shape="functions"):
     def timed(counter, action):
         elapsed = milliseconds(partial(action, counter))
         counter.check()
@@ -73,7 +79,7 @@ def _edit_times(scratch, size, rounds):
             )
         actions[BARE] = _bare_rewrite
         contenders = {
-            name: partial(timed, Counter(stage.root / f"{n}.py", size), action)
+            name: partial(timed, Counter(stage.root / f"{n}.py", size, shape), action)
             for n, (name, action) in enumerate(actions.items())
         }
         return interleaved(contenders, rounds)

@@ -25,8 +25,9 @@ def history(scratch):
         for _ in range(10_000):
             replace_line(agent, counter)
         counter.check()
-        peak = stage.hub_memory("VmHWM")
+        peak, parsers = stage.hub_memory("VmHWM"), stage.parsers_memory("VmHWM")
     yield Row("Hub's peak over 10,000 edits of 4 MB", peak, "MB", None, "", 120 + BUDGET_MB)
+    yield Row("… and its parser's", parsers, "MB", peak, "the hub", None)
 
 
 def soak(scratch):

@@ -29,7 +29,8 @@ class Row:
         ours, verdict = figure(self.ours, self.unit), "yes" if self.met else "**no**"
         baseline = f"{figure(self.baseline or 0, self.unit)} ({self.against})"
         if self.limit is None:
-            cells, verdict = (ours, baseline, f"{self.score:.3g} ×", ""), ""
+            compared = (baseline, f"{self.score:.3g} ×") if self.baseline else ("", "")
+            cells, verdict = (ours, *compared, ""), ""
         elif self.baseline:
             cells = (ours, baseline, f"{self.score:.3g} ×", f"≤ {self.limit:.3g} ×")
         else:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from psutil import Process
+
 from tests.bench.client import Mcp
 from tests.support.hub import HUB_COMMAND, TEPHRA, Hub
 
@@ -26,6 +28,10 @@ class Stage:
 
     def hub_memory(self, field="VmRSS"):
         return memory(self.hub.process.pid, field)
+
+    def parsers_memory(self, field="VmRSS"):
+        """Of all the hub's workers together."""
+        return sum(memory(one.pid, field) for one in Process(self.hub.process.pid).children())
 
 
 @contextmanager
@@ -56,24 +62,58 @@ def python_source(size):
     return "".join(functions)
 
 
+def _numbered(head, line, tail=""):
+    def source(size):
+        return head + "".join(line.format(n=n) for n in range(size // len(line))) + tail
+
+    return source
+
+
+# For each shape of Python file: its source, what the middle line goes before, and that line.
+SHAPES = {
+    "functions": (python_source, "def ", "COUNTER = {}\n"),
+    "assignments with no blank line": (
+        _numbered("", "value_{n} = compute({n}, 'some more text')\n"),
+        "value_",
+        "COUNTER = {}\n",
+    ),
+    "one class": (
+        _numbered("class Box:\n", "    def get_{n}(self):\n        return self.items[{n}]\n\n"),
+        "    def ",
+        "    COUNTER = {}\n",
+    ),
+    "one function": (
+        _numbered("def main(items):\n", "    value_{n} = compute({n}, items)\n"),
+        "    value_",
+        "    COUNTER = {}\n",
+    ),
+    "one dictionary": (
+        _numbered("TABLE = {\n", "    'key {n}': ({n}, 'some text'),\n", "}\n"),
+        "    'key",
+        "    'counter': {},\n",
+    ),
+}
+
+
 class Counter:
     """A file with one line in its middle that each edit rewrites."""
 
-    def __init__(self, path, size):
-        source = python_source(size)
-        middle = source.index("def ", len(source) // 2)
+    def __init__(self, path, size, shape="functions"):
+        make, below, self._line = SHAPES[shape]
+        source = make(size)
+        middle = source.index(f"\n{below}", len(source) // 2) + 1
         self.path, self.value = path, 0
         self._head, self._tail = source[:middle], source[middle:]
         self.line = self._head.count("\n") + 1
         path.write_bytes(self.text().encode())
 
     def text(self):
-        return f"{self._head}COUNTER = {self.value}\n{self._tail}"
+        return self._head + self._line.format(self.value) + self._tail
 
     def advance(self):
         """The line now, and the line that should replace it."""
         self.value += 1
-        return f"COUNTER = {self.value - 1}\n", f"COUNTER = {self.value}\n"
+        return self._line.format(self.value - 1), self._line.format(self.value)
 
     def check(self):
         assert self.path.read_bytes() == self.text().encode(), f"{self.path} is wrong"

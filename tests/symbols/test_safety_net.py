@@ -107,8 +107,7 @@ def test_an_edit_in_a_long_class_keeps_the_rest_of_its_tree(sample):
     word = "Open" if sample.suffix == "cs" else "open"
     middle = str(old).index(word, len(old) // 2)
     change = Change.of([Edit(middle, "", "re")])
-    assert new_error_line(file, change, old.apply(change)) is None
-    after = trees.TREES.get((file, language))
+    after = trees.tree_of(file, language, old.apply(change))
     assert f"re{word}".encode() in after.source
     name = before.source.index(b"1" if sample.suffix == "cpp" else "é".encode(), 2_000)
     assert len({one.root.descendant_for_byte_range(name, name).id for one in (before, after)}) == 1

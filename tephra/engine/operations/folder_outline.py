@@ -11,9 +11,7 @@ from tephra.engine.call import Call
 from tephra.errors import Refusal
 from tephra.imports.walk import walk
 from tephra.syntax.languages import language_of
-from tephra.syntax.lookup import printed_names
-from tephra.syntax.outline import outline_of
-from tephra.syntax.symbols import Symbol
+from tephra.syntax.listing import top_level_names
 from tephra.text.text import Text
 from tephra.workspace.threads import blocking
 
@@ -46,7 +44,7 @@ async def names_in(call: Call, path: Path) -> FileNames:
     ref = call.session.file_at(path)
     try:
         view = await call.view(ref)
-        return FileNames(ref.name, await blocking(partial(_top_level, ref.name, view.text)))
+        return FileNames(ref.name, await blocking(partial(top_level_names, ref.name, view.text)))
     except Refusal:
         return FileNames(ref.name, None)
 
@@ -63,20 +61,3 @@ def _is_script(path: str) -> bool:
     with suppress(OSError), open(path, "rb") as file:
         return bool(language_of("", Text.of(file.read(_SHEBANG_BYTES).decode("latin-1"))))
     return False
-
-
-def _top_level(file: str, text: Text) -> list[str]:
-    outline = outline_of(file, text)
-    printed = printed_names(outline)
-
-    def name(symbol: Symbol) -> str:
-        plain = printed(symbol).removeprefix(f"{symbol.kind} ")
-        return plain if outline.named(plain) == [symbol] else printed(symbol)
-
-    return list(dict.fromkeys(name(one) for one in outline.symbols if _is_top_level(one)))
-
-
-def _is_top_level(symbol: Symbol) -> bool:
-    """A namespace often holds a whole file, so it does not count as a level."""
-    parent = symbol.parent
-    return parent is None or (parent.kind == "namespace" and _is_top_level(parent))

@@ -8,9 +8,7 @@ from typing import NamedTuple
 from tephra.engine.call import Call
 from tephra.engine.transaction.locate import Missed
 from tephra.engine.transaction.view import View
-from tephra.syntax.lookup import definitions_named
-from tephra.syntax.outline import Outline, outline_of
-from tephra.syntax.symbols import Symbol
+from tephra.syntax.listing import Listing, lines_of, listing
 from tephra.text.addressing.address import Miss, Point
 from tephra.text.addressing.matching import Absent, matching_lines
 from tephra.text.addressing.normalized import Normalized
@@ -53,9 +51,8 @@ class Excerpt(NamedTuple):
 
 class Outlined(NamedTuple):
     view: View
-    outline: Outline
-    # Those that start on a selected line.
-    symbols: Sequence[Symbol]
+    # Of the symbols that start on a selected line.
+    listing: Listing
 
 
 async def page(call: Call, ref: FileRef, selection: Selection, room: int) -> Page:
@@ -86,11 +83,9 @@ def _stretches(view: View, selection: Selection) -> list[range]:
     """The numbers of the selected lines, in sorted runs that do not touch."""
     count = view.text.lines.count
     first, last = selection.start.line, min(selection.end_line or count, count)
-    extents = {
-        (max(symbol.first_line, first), min(symbol.last_line, last))
-        for name in dict.fromkeys(selection.symbols)
-        for symbol in definitions_named(view.name, view.text, name)
-    }
+    names = list(dict.fromkeys(selection.symbols))
+    named = lines_of(view.name, view.text, names) if names else []
+    extents = {(max(top, first), min(bottom, last)) for top, bottom in named}
     runs: list[range] = []
     for top, bottom in sorted(extents or [(first, last)]):
         if runs and top <= runs[-1].stop:
@@ -146,14 +141,8 @@ async def excerpt(call: Call, ref: FileRef, offset: int, length: int | None) -> 
     return Excerpt(view, text[start : lines.start(last + 1)], last if cut_short else None)
 
 
-async def outline(call: Call, ref: FileRef, selection: Selection) -> Outlined:
+async def outline(call: Call, ref: FileRef, selection: Selection, room: int) -> Outlined:
     view = (await call.view(ref)).require_file()
-    found = await blocking(partial(_outlined, view, selection))
+    found = await blocking(lambda: listing(view.name, view.text, _stretches(view, selection), room))
     call.saw(view, [])
-    return found
-
-
-def _outlined(view: View, selection: Selection) -> Outlined:
-    found = outline_of(view.name, view.text)
-    selected = set(chain.from_iterable(_stretches(view, selection)))
-    return Outlined(view, found, [one for one in found.symbols if one.first_line in selected])
+    return Outlined(view, found)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 
 from tephra.imports.python.layout import SUFFIXES
 from tephra.imports.python.parsing import tree_of
 from tephra.imports.resolver import Mending
 from tephra.syntax.trees import Unparsable
+from tephra.syntax.workers import isolated
 
 SETTINGS = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".json", "Procfile", "Dockerfile")
 
@@ -27,12 +29,19 @@ def mentions(
     if not found or file.suffix not in SUFFIXES:
         yield from found
         return
+    yield from compress(found, _in_strings(text, [match.span() for match in found]))
+
+
+@isolated
+def _in_strings(text: str, spans: Sequence[tuple[int, int]]) -> list[bool]:
+    """For each span, whether it starts or ends in a string."""
     try:
         root = tree_of(text)
     except Unparsable:
-        return
-    for match in found:
-        ends = (match.start(), match.end() - 1)
-        nodes = (root.descendant_for_byte_range(at, at + 1) for at in ends)
-        if any(node and node.type == "string_content" for node in nodes):
-            yield match
+        return []
+
+    def in_string(at: int) -> bool:
+        node = root.descendant_for_byte_range(at, at + 1)
+        return node is not None and node.type == "string_content"
+
+    return [in_string(start) or in_string(end - 1) for start, end in spans]

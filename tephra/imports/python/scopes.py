@@ -18,6 +18,7 @@ from tephra.imports.python.parsing import (
     tree_of,
 )
 from tephra.syntax.trees import Unparsable
+from tephra.syntax.workers import isolated
 from tephra.text.change import Span
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Depth(Enum):
     WHOLE = auto()
 
 
+@isolated
 def analyse(text: str, depth: Depth = Depth.WHOLE) -> Module:
     try:
         root = tree_of(text)

@@ -11,7 +11,8 @@ statement that defines `@several` names, or an `@opaque` node, inside which noth
 """
 
 import re
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
 from pkgutil import get_data, resolve_name
 
 import tree_sitter
@@ -40,6 +41,8 @@ class Language:
     brackets = b"()[]{}"
     # Nodes that hold a definition and are part of it, such as `export`.
     wrappers: tuple[str, ...] = ()
+    # Attributes that the tree has beside their definition, rather than in it.
+    attributes: tuple[str, ...] = ()
     # Nodes in which a line break is part of a string's value.
     strings: tuple[str, ...] = ()
     # A pattern for the head of a function that adds to its namesakes, rather than replaces them.
@@ -71,6 +74,10 @@ class Language:
     def is_code(self) -> bool:
         """Otherwise it is prose, data or style, which code in any language may refer to."""
         return not (self.prose or self.key_paths)
+
+    def __reduce__(self) -> tuple[Callable[..., "Language"], tuple[type]]:
+        """A grammar cannot be pickled, so each process loads its own, once."""
+        return _instance, (type(self),)
 
     def dialect(self, text: Text) -> "Language":
         return self
@@ -116,6 +123,11 @@ class Language:
         modules = dict.fromkeys(cls.__module__ for cls in type(self).__mro__[:-2])
         files = (get_data(module, module.rpartition(".")[2] + ".scm") for module in modules)
         return tree_sitter.Query(self.grammar, b"".join(filter(None, files)).decode())
+
+
+@cache
+def _instance(kind: type[Language]) -> Language:
+    return kind()
 
 
 def blanked(found: re.Match[bytes]) -> bytes:

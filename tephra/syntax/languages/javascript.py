@@ -19,6 +19,7 @@ class JavaScript(Language):
     loader = "tree_sitter_javascript:language"
     lead = rf"{SLASH_COMMENT}|@[\w.]+"
     wrappers = ("export_statement", "ambient_declaration", "expression_statement")
+    attributes = ("decorator",)
     strings = ("string", "string_fragment", "template_string", "escape_sequence")
     directives = rb"#!|///\s*<reference|/\*\s*eslint-disable\s|\W*@(ts-(no)?check|file|flow)"
 

@@ -15,6 +15,7 @@ class Rust(Language):
     suffixes = (".rs",)
     loader = "tree_sitter_rust:language"
     lead = rf"{SLASH_COMMENT}|#(?=\[)"
+    attributes = ("attribute_item",)
     members_apart = True
     strings = ("string_literal", "raw_string_literal", "string_content", "escape_sequence")
     inner_comments = (b"//!", b"/*!")

@@ -59,7 +59,7 @@ async def read(call: Call, given: Read) -> Reply:
         return pages.numbered(page, searched=bool(given.find))
     if os.path.isdir(ref.path):
         return await _outline_folder(call, ref, given)
-    found = await reading.outline(call, ref, selection)
+    found = await reading.outline(call, ref, selection, given.max_chars)
     return await blocking(partial(pages.outlined, found, given.max_chars))
 
 

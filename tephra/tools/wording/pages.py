@@ -5,7 +5,6 @@ from collections.abc import AsyncIterable, Iterable, Iterator
 from tephra.engine.operations.folder_outline import FileNames
 from tephra.engine.operations.read import Outlined, Page
 from tephra.engine.transaction.view import View
-from tephra.syntax.lookup import printed_names
 from tephra.text.preview import counted, line_label, shortened
 from tephra.tools.wording.notes import about_state
 
@@ -56,11 +55,10 @@ async def folder_outlined(
 
 
 def _symbols(found: Outlined, room: int) -> Iterator[str]:
-    _, outline, symbols = found
-    printed = printed_names(outline)
+    symbols, error_line = found.listing
     for symbol in symbols:
         lines = line_label(symbol.first_line, symbol.last_line)
-        row = f"{lines}\t{'  ' * symbol.depth}{printed(symbol)}"
+        row = f"{lines}\t{'  ' * symbol.depth}{symbol.name}"
         room -= len(row) + 1
         if room < 0 and symbol is not symbols[0]:
             # Past the first line shown, so that following this always makes progress.
@@ -70,8 +68,8 @@ def _symbols(found: Outlined, room: int) -> Iterator[str]:
         yield row
     if not symbols:
         yield "[No symbols]"
-    if line := outline.error_line:
-        yield f"[Syntax error at line {line}: symbols near it may be missing]"
+    if error_line:
+        yield f"[Syntax error at line {error_line}: symbols near it may be missing]"
 
 
 def _framed(view: View, rows: Iterable[str]) -> str:

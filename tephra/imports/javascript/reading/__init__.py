@@ -12,6 +12,7 @@ from tephra.imports.javascript.reading.statements import read_statements
 from tephra.syntax.errors import errors
 from tephra.syntax.languages import language_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Unparsable, parse
+from tephra.syntax.workers import isolated
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -34,6 +35,7 @@ def read(text: str, suffix: str) -> Module:
     return (_small if len(text) < _SMALL_CHARS else _large)(text, suffix)
 
 
+@isolated
 def _read(text: str, suffix: str) -> Module:
     try:
         root = _root(text, suffix)

@@ -1,0 +1,163 @@
+"""Leaves out of a text the parts that a question is not about, so that they are not parsed again.
+
+A fold is a run of whole siblings, from one seam to another. What remains is a short program with
+the same structure, in which each fold has left a gap between two siblings that were kept:
+
+    class Box:               | class Box:
+        def a(self): ...     |     def a(self): ...
+        def b(self): ...     |     def y(self): ...
+        (many more)          |     def z(self):
+        def y(self): ...     |         edited
+        def z(self):         |
+            edited           |
+
+Only the parser decides where seams are. After an edit it must find each gap between siblings
+again, in the same kind of node. If it does, and finds no error, the whole text has none.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from tephra.syntax.seams import Parent, Seams, seams_of
+from tephra.syntax.trees import Recent
+from tephra.text.change import Change, Edit, Span
+from tephra.text.diff import diff
+from tephra.text.text import Text
+
+_MIN_FOLD = 100
+# A file is first read a stretch at a time, as its whole tree would take 25 times its size.
+_STRETCH = 2**16
+_UNINDENTED = re.compile(r"\n(?=[\w@])")
+
+
+class Folded:
+    """A text without some spans of it, and the way between its offsets and the whole text's."""
+
+    def __init__(self, whole: Text, folds: Sequence[Span]) -> None:
+        self._starts = [fold.start for fold in folds]
+        self._hidden = list(accumulate((end - start for start, end in folds), initial=0))
+        self.gaps = [start - gone for start, gone in zip(self._starts, self._hidden, strict=False)]
+        kept = pairwise([Span(0, 0), *folds, Span(len(whole), len(whole))])
+        self.text = Text.joined(whole[a.end : b.start] for a, b in kept) if folds else whole
+
+    def to_whole(self, offset: int) -> int:
+        return offset + self._hidden[bisect_right(self.gaps, offset)]
+
+    def from_whole(self, offset: int) -> int:
+        """For an offset that is in no fold."""
+        return offset - self._hidden[bisect_right(self._starts, offset)]
+
+
+class Survey(NamedTuple):
+    """A text that has no syntax error, and its seams."""
+
+    text: Text
+    seams: Seams
+
+    def folded_around(self, spans: Iterable[Span]) -> Folded:
+        offsets = self.seams.offsets
+        return Folded(self.text, [Span(offsets[a], offsets[b]) for a, b in self._folds(spans)])
+
+    def after(self, file: str, change: Change, new: Text) -> Survey | None:
+        """None if `new` has an error, or if the change has put a fold in other surroundings."""
+        offsets, parents = self.seams
+        folds = list(self._folds(edit.span for edit in change.edits))
+        spans = [change.map_span(Span(offsets[a], offsets[b])) for a, b in folds]
+        folded = Folded(new, spans)
+        found = seams_of(file, folded.text, folded.gaps)
+        same = found and _matched(found, folded.gaps, [parents[a] for a, _ in folds])
+        if found is None or same is None:
+            return None
+        shown = Seams(
+            list(map(folded.to_whole, found.offsets)), [same.get(p, p) for p in found.parents]
+        )
+        merged, done = Seams([], []), 0
+        for (first, last), span in zip(folds, spans, strict=True):
+            reach, shift = bisect_left(shown.offsets, span.start), span.start - offsets[first]
+            inside = [one + shift for one in offsets[first:last]] if shift else offsets[first:last]
+            merged.offsets.extend(shown.offsets[done:reach] + inside)
+            merged.parents.extend(shown.parents[done:reach] + parents[first:last])
+            done = reach
+        merged.offsets.extend(shown.offsets[done:])
+        merged.parents.extend(shown.parents[done:])
+        return Survey(new, merged)
+
+    def _folds(self, spans: Iterable[Span]) -> Iterator[tuple[int, int]]:
+        """The seams at both ends of each fold, by index. `spans` are in order, and stay."""
+        offsets, parents = self.seams
+        end = len(self.text)
+        for above, below in pairwise([Span(-1, -1), *spans, Span(end, end)]):
+            at, stop = bisect_right(offsets, above.end), bisect_left(offsets, below.start)
+            backwards, met = parents[at:stop][::-1], dict[Parent, int]()
+            while at < stop:
+                parent = parents[at]
+                met[parent] = met.get(parent, 0) + 1
+                # From the second seam to the last but one, so a whole sibling stays on each side.
+                if met[parent] == 2 and at < stop - 1 - (last := backwards.index(parent)):
+                    until = stop - 1 - backwards.index(parent, last + 1)
+                    if offsets[until] - offsets[at] >= _MIN_FOLD:
+                        yield at, until
+                        at = until
+                at += 1
+
+
+def _matched(
+    found: Seams, gaps: Sequence[int], former: Sequence[Parent]
+) -> dict[Parent, Parent] | None:
+    """For the parent at each gap, the one that its fold had. None unless they pair off."""
+    parent_at = dict(zip(found.offsets, found.parents, strict=True))
+    same: dict[Parent, Parent] = {}
+    for gap, old in zip(gaps, former, strict=True):
+        new = parent_at.get(gap)
+        if new is None or new.kind != old.kind or same.setdefault(new, old) is not old:
+            return None
+    return same if len(set(same.values())) == len(same) else None
+
+
+# Each file's last survey. Most of its text is shared with the file's document.
+_SURVEYS = Recent[Survey](64, 16 * 2**20)
+# Whether each file had an error when it was last parsed. A survey would then be wasted.
+BROKEN = Recent[bool](256)
+
+
+def survey_of(file: str, text: Text, change: Change | None = None) -> Survey | None:
+    """None if the text may have an error. `change` is what led to it, if that is known."""
+    if BROKEN.get(file):
+        return None
+    known = _SURVEYS.get(file)
+    if known is None:
+        survey = _first_survey(file, text)
+    elif known.text == text:
+        survey = known._replace(text=text)
+    else:
+        fits = change and len(known.text) + change.growth == len(text)
+        if not (change and fits and known.text.apply(change) == text):
+            change = diff(known.text, text)
+        survey = known.after(file, change, text)
+    if survey is None:
+        BROKEN.put(file, True, 0)
+        return None
+    return _SURVEYS.put(file, survey, len(text))
+
+
+def forget_survey(file: str) -> None:
+    _SURVEYS.drop(file)
+
+
+def _first_survey(file: str, text: Text) -> Survey | None:
+    """As if the text were appended bit by bit. A bit that does not parse is tried with more."""
+    survey, length = Survey(Text(), Seams([], [])), _STRETCH
+    while (start := len(survey.text)) < len(text):
+        line = _UNINDENTED.search(text[start + length : start + length + _STRETCH])
+        end = start + length + line.end() if line else len(text)
+        change = Change((Edit(start, "", text[start:end]),))
+        longer = survey.after(file, change, survey.text.apply(change))
+        if longer is None and end == len(text):
+            return None
+        survey, length = (longer, _STRETCH) if longer else (survey, 4 * length)
+    return survey._replace(text=text)

@@ -1,0 +1,63 @@
+"""What a read shows of an outline, as plain values that can leave the parser's process."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from tephra.syntax.lookup import definitions_named, printed_names
+from tephra.syntax.outline import outline_of
+from tephra.syntax.symbols import Symbol
+from tephra.syntax.workers import isolated
+from tephra.text.text import Text
+
+
+class Entry(NamedTuple):
+    first_line: int
+    last_line: int
+    depth: int
+    # With its kind, in the shortest form that can be sent back as a symbol.
+    name: str
+
+
+class Listing(NamedTuple):
+    entries: list[Entry]
+    error_line: int | None
+
+
+@isolated
+def listing(file: str, text: Text, lines: Sequence[range], room: int) -> Listing:
+    """The symbols that start on these lines, up to the second whose name is past `room`."""
+    outline, selected = outline_of(file, text), set(chain.from_iterable(lines))
+    printed, entries = printed_names(outline), list[Entry]()
+    for one in outline.symbols:
+        if one.first_line in selected:
+            entries.append(Entry(one.first_line, one.last_line, one.depth, printed(one)))
+            if room < 0:
+                break
+            room -= len(entries[-1].name)
+    return Listing(entries, outline.error_line)
+
+
+@isolated
+def lines_of(file: str, text: Text, names: Sequence[str]) -> list[tuple[int, int]]:
+    """The first and last line of each definition that the names mean."""
+    found = (one for name in names for one in definitions_named(file, text, name))
+    return [(one.first_line, one.last_line) for one in found]
+
+
+@isolated
+def top_level_names(file: str, text: Text) -> list[str]:
+    outline = outline_of(file, text)
+    printed = printed_names(outline)
+
+    def name(symbol: Symbol) -> str:
+        plain = printed(symbol).removeprefix(f"{symbol.kind} ")
+        return plain if outline.named(plain) == [symbol] else printed(symbol)
+
+    return list(dict.fromkeys(name(one) for one in outline.symbols if _is_top_level(one)))
+
+
+def _is_top_level(symbol: Symbol) -> bool:
+    """A namespace often holds a whole file, so it does not count as a level."""
+    parent = symbol.parent
+    return parent is None or (parent.kind == "namespace" and _is_top_level(parent))

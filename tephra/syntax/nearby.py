@@ -1,0 +1,73 @@
+"""Answers a question about a long file's symbols from the code near them, with the rest folded."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from tephra.errors import TephraError
+from tephra.syntax.folds import Folded, Survey, survey_of
+from tephra.syntax.languages import language_of
+from tephra.syntax.trees import MAX_SOURCE_BYTES, Recent
+from tephra.syntax.workers import ParserFailed
+from tephra.text.addressing.address import Miss, Place
+from tephra.text.change import Span
+from tephra.text.text import Text
+
+# A shorter file is outlined whole, and its new definitions are spaced as most of its others are.
+_LONG = 2**16
+# Every symbol that such a name can mean has the name's last word in its text.
+_PLAIN_NAME = re.compile(r"(?:\w+(?: |\.|::))*+(\w+)")
+_WORD_CHARACTER = re.compile(r"\w")
+# One address is looked up several times in a call.
+_FOLDED = Recent[Folded](8)
+
+
+def around_names(file: str, text: Text, names: Sequence[str]) -> Folded | None:
+    """With every mention of the names. None if the whole text has to be outlined."""
+    plain = [found[1] for name in names if (found := _PLAIN_NAME.fullmatch(name))]
+    if len(plain) < len(names) or not (survey := _survey(file, text)):
+        return None
+    key = file, plain, text
+    if known := _FOLDED.get(key):
+        return known
+    source = str(text)
+    mentions = sorted(span for word in plain for span in _mentions(source, word))
+    return _FOLDED.put(key, survey.folded_around(mentions), len(text))
+
+
+def around_span(file: str, text: Text, span: Span) -> Folded | None:
+    survey = _survey(file, text)
+    return survey.folded_around([span]) if survey else None
+
+
+def located(text: Text, folded: Folded | None, locate: Callable[[Text], Place]) -> Place:
+    """The place in the whole text. A refusal comes from that too, since it names lines."""
+    if folded:
+        with suppress(Miss):
+            try:
+                place = locate(folded.text)
+            except ParserFailed:
+                raise
+            except TephraError:
+                return locate(text)
+            # An offset at a gap could mean either end of its fold.
+            if set(place.span).isdisjoint(folded.gaps):
+                return replace(place, span=Span(*map(folded.to_whole, place.span)))
+    return locate(text)
+
+
+def _survey(file: str, text: Text) -> Survey | None:
+    language = language_of(file, text)
+    if not (language and language.is_code and _LONG < text.width() <= MAX_SOURCE_BYTES):
+        return None
+    return survey_of(file, text)
+
+
+def _mentions(source: str, word: str) -> Iterator[Span]:
+    # `find` is several times as fast as a pattern.
+    end = 0
+    while (start := source.find(word, end)) >= 0:
+        end = start + len(word)
+        if not _WORD_CHARACTER.search(source[start - 1 : start] + source[end : end + 1]):
+            yield Span(start, end)

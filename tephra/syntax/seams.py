@@ -1,0 +1,75 @@
+"""Finds a text's seams: the lines on which a node starts, such as a statement or a list's item."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tephra.syntax.errors import misaligned_line
+from tephra.syntax.languages import language_of
+from tephra.syntax.trees import Parsed, Unparsable, tree_of
+from tephra.syntax.workers import isolated
+from tephra.text.text import Text
+
+# A node of fewer lines is quicker to parse again than to keep track of.
+_MIN_LINES = 12
+_MAX_MARGIN = 200
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Parent:
+    """Stands for one node. The seams that share it are those of siblings."""
+
+    kind: str
+
+
+class Seams(NamedTuple):
+    # Each is the start of a line, in order.
+    offsets: list[int]
+    parents: list[Parent]
+
+
+@isolated
+def seams_of(file: str, text: Text, wanted: Sequence[int]) -> Seams | None:
+    """None unless the text is free of errors. The offsets in `wanted` are never passed over."""
+    language, lines = language_of(file, text), text.lines
+    if language is None:
+        return None
+    try:
+        # A text with folds in it must not push the whole file's tree out of the cache.
+        parsed = tree_of(f"{file}, folded" if wanted else file, language, text)
+    except Unparsable:
+        return None
+    if not is_sound(parsed):
+        return None
+    found = sorted(_by_row(parsed, [lines.at(offset) - 1 for offset in wanted]).items())
+    return Seams([lines.start(row + 1) for row, _ in found], [parent for _, parent in found])
+
+
+def is_sound(parsed: Parsed) -> bool:
+    root = parsed.root
+    if root.has_error or parsed.language.is_misread(root):
+        return False
+    return not misaligned_line(parsed, 0, len(parsed.source))
+
+
+def _by_row(parsed: Parsed, wanted: Sequence[int]) -> dict[int, Parent]:
+    """Where several nodes start on one line, the outermost counts."""
+    found: dict[int, Parent] = {}
+    source, pending = parsed.source, [parsed.root]
+    while pending:
+        node = pending.pop()
+        parent, led = Parent(node.type), False
+        for child in node.named_children:
+            if child.is_extra:
+                continue
+            (row, column), last, start = child.start_point, child.end_point[0], child.start_byte
+            if not led and column <= _MAX_MARGIN and not source[start - column : start].strip():
+                found.setdefault(row, parent)
+            # No seam parts a definition from its attributes.
+            led = child.type in parsed.language.attributes
+            holds_wanted = bisect_left(wanted, row + 1) < bisect_left(wanted, last + 1)
+            is_long = last - row >= _MIN_LINES
+            if (is_long or holds_wanted) and child.type not in parsed.language.strings:
+                pending.append(child)
+    return found

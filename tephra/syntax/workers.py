@@ -1,0 +1,199 @@
+"""Runs all parsing in worker processes, so that a grammar that crashes or hangs costs one call.
+
+A function that is marked `isolated` runs in a worker, while the calling thread waits. Its
+arguments, result and errors are pickled, so no node can leave it. A worker keeps nothing but
+caches, and may be ended at any time.
+"""
+
+from __future__ import annotations
+
+import math
+import pickle
+import subprocess
+import sys
+import threading
+import time
+import weakref
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from io import BytesIO
+from typing import Any, ParamSpec, TypeVar
+
+from tephra import system
+from tephra.errors import TephraError
+from tephra.text.text import Text
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_MAX_WORKERS = 4
+# By the clock, and generous: a parse that is merely slow stops itself long before.
+_SECONDS, _SECONDS_PER_MIB = 10, 30
+# A spare worker ends after this long without a job. So does one that has had a large text,
+# since that is the only way to get all its memory back.
+_IDLE_SECONDS, _LARGE = 30, 2**18
+_KEPT_TEXTS = 4
+_WAY_OUT = "Nothing was changed. Use line numbers or find, without symbols, indent or imports."
+
+# Set in a worker, where isolated functions call one another directly.
+is_worker = False
+
+
+class ParserFailed(TephraError):
+    """The worker ended, or had to be ended, before it answered."""
+
+
+def isolated(function: Callable[P, T]) -> Callable[P, T]:
+    """The result blocks, so call it from a thread. It may raise `ParserFailed`."""
+
+    @wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> T:
+        if is_worker:
+            return function(*arguments, **options)
+        result: T = _POOL.run((call, arguments, options))
+        return result
+
+    return call
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "tephra.syntax.worker_main"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=system.DETACHED,
+        )
+        self.busy = self.grown = False
+        # When its job must be done or, if it has none, when it is no longer worth keeping.
+        self.deadline = math.inf
+        # A call resolves all its addresses in a few texts, so each is sent only once.
+        self._texts: deque[weakref.ref[Text]] = deque(maxlen=_KEPT_TEXTS)
+        self._unsent = 0
+
+    def ask(self, job: object) -> tuple[Any, Any]:
+        """The job's result, and the parts of its error if it raised one."""
+        assert self.process.stdin and self.process.stdout
+        self._unsent = 0
+        pickler = pickle.Pickler(message := BytesIO())
+        pickler.dispatch_table = {Text: self._reduce}
+        pickler.dump(job)
+        size = message.tell() + self._unsent
+        seconds = _SECONDS + _SECONDS_PER_MIB * size / 2**20
+        self.deadline, self.grown = time.monotonic() + seconds, self.grown or size > _LARGE
+        self.process.stdin.write(pickle.dumps(seconds) + message.getvalue())
+        self.process.stdin.flush()
+        answer: tuple[Any, Any] = pickle.load(self.process.stdout)
+        return answer
+
+    def _reduce(self, text: Text) -> tuple[Any, ...]:
+        for index, sent in enumerate(self._texts):
+            if sent() is text:
+                self._unsent += len(text)
+                return _kept_text, (index,)
+        self._texts.append(weakref.ref(text))
+        return _new_text, (str(text),)
+
+    def end(self) -> None:
+        self.process.kill()
+        with suppress(OSError), self.process:
+            pass
+
+
+# The worker's side of `_Worker._texts`.
+_TEXTS: deque[Text] = deque(maxlen=_KEPT_TEXTS)
+
+
+def _new_text(text: str) -> Text:
+    _TEXTS.append(Text.of(text))
+    return _TEXTS[-1]
+
+
+def _kept_text(index: int) -> Text:
+    return _TEXTS[index]
+
+
+class _Pool:
+    """One worker does all that it can, so its caches stay warm. Others start while it is busy."""
+
+    def __init__(self) -> None:
+        self._workers: list[_Worker] = []
+        self._changed = threading.Condition()
+        self._watching = False
+
+    def run(self, job: object) -> Any:
+        worker = self._take()
+        try:
+            result, failure = worker.ask(job)
+        except BaseException as error:
+            self._dismiss(worker)
+            if not isinstance(error, OSError | EOFError | pickle.UnpicklingError):
+                raise
+            if time.monotonic() > worker.deadline:
+                raise ParserFailed("too_large", f"The parser did not finish. {_WAY_OUT}") from None
+            raise ParserFailed("io_error", f"The parser crashed. {_WAY_OUT}") from None
+        self._give_back(worker)
+        if failure is None:
+            return result
+        # Pickle would call the error's class, which takes other arguments than it keeps.
+        kind, arguments, attributes = failure
+        raised = kind.__new__(kind, *arguments)
+        vars(raised).update(attributes)
+        raise raised
+
+    def _take(self) -> _Worker:
+        with self._changed:
+            while True:
+                worker = next((one for one in self._workers if not one.busy), None)
+                if worker and worker.process.poll() is None:
+                    worker.busy, worker.deadline = True, math.inf
+                    return worker
+                if worker:
+                    self._dismiss(worker)
+                elif len(self._workers) < _MAX_WORKERS:
+                    worker = self._start()
+                    worker.busy = True
+                    return worker
+                else:
+                    self._changed.wait()
+
+    def _start(self) -> _Worker:
+        try:
+            self._workers.append(_Worker())
+        except OSError as error:
+            problem = f"The parser could not start ({error.strerror}). {_WAY_OUT}"
+            raise ParserFailed("io_error", problem) from error
+        if not self._watching:
+            self._watching = True
+            threading.Thread(target=self._watch, name="parser watchdog", daemon=True).start()
+        return self._workers[-1]
+
+    def _give_back(self, worker: _Worker) -> None:
+        with self._changed:
+            stays = worker is self._workers[0] and not worker.grown
+            worker.busy = False
+            worker.deadline = math.inf if stays else time.monotonic() + _IDLE_SECONDS
+            self._changed.notify()
+
+    def _dismiss(self, worker: _Worker) -> None:
+        with self._changed:
+            self._workers.remove(worker)
+            self._changed.notify()
+        worker.end()
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(1)
+            with self._changed:
+                for worker in [one for one in self._workers if time.monotonic() > one.deadline]:
+                    if worker.busy:
+                        # The thread that waits for it then finds the pipe closed.
+                        worker.process.kill()
+                    else:
+                        self._dismiss(worker)
+
+
+_POOL = _Pool()

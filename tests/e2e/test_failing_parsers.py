@@ -1,0 +1,75 @@
+"""A grammar that crashes or hangs costs one call, and nothing else that the hub holds."""
+
+import asyncio
+
+import psutil
+import pytest
+
+from tests.support import at, lines, refused, until
+
+# These stand in for two grammars. Both fail in C, where Python can neither catch nor interrupt.
+GRAMMARS = {
+    "tree_sitter_go.py": "import ctypes\ndef language(): ctypes.string_at(0)\n",
+    "tree_sitter_lua.py": "import ctypes\ndef language(): ctypes.PyDLL(None).pause()\n",
+}
+BREAKS = at(1, "x = 1", whole_lines=True, text="x = = 1\n")
+
+
+@pytest.fixture
+async def agent(private_hub, tmp_path, new_agent):
+    (folder := tmp_path / "grammars").mkdir()
+    for name, source in GRAMMARS.items():
+        (folder / name).write_text(source)
+    private_hub.env["PYTHONPATH"] = str(folder)
+    private_hub.start()
+    return await new_agent()
+
+
+@pytest.mark.parametrize(("suffix", "code"), [("go", "io_error"), ("lua", "too_large")])
+async def test_the_hub_outlives_its_parser(agent, new_agent, private_hub, project, suffix, code):
+    for name in ("notes.txt", "a.py", f"edited.{suffix}", f"named.{suffix}"):
+        project.write(name, "x = 1\n")
+    cut = await agent.cut("notes.txt", lines(1, 1, "x = 1"))
+    other = await new_agent()
+
+    edit, error = await asyncio.gather(
+        other.paste(f"edited.{suffix}", BREAKS),
+        refused(code, agent.cut(f"named.{suffix}", {"symbol": "x"})),
+    )
+
+    assert edit["notes"] == [] and project.text(f"edited.{suffix}") == "x = = 1\n"
+    assert "Use line numbers" in error["message"] and project.text(f"named.{suffix}") == "x = 1\n"
+    assert await agent.slot() == "x = 1\n"
+    await agent.undo(cut["op"])
+    assert project.text("notes.txt") == "x = 1\n"
+    assert "syntax error" in (await agent.paste("a.py", BREAKS))["notes"][0]
+    assert private_hub.process.poll() is None
+
+
+async def test_no_grammar_enters_the_hub_and_no_worker_outlives_it(private_hub, new_agent, project):
+    hub = psutil.Process(private_hub.start().process.pid)
+    agent = await new_agent()
+    for name, text in {"a.py": "def f(): ...\n", "a.js": "export function f() {}\n"}.items():
+        project.write(name, text)
+        to = {"file": name.replace("a", "b"), "at": "end"}
+        await agent.move(name, {"symbol": "f"}, to=to, imports=True, create=True)
+    await agent.read("b.py", outline=True)
+
+    def grammars(process):
+        return [one.path for one in process.memory_maps() if "tree_sitter_" in one.path]
+
+    workers = hub.children()
+    assert grammars(workers[0]) and not grammars(hub)
+    hub.kill()
+
+    async def running():
+        return [one for one in workers if is_running(one)]
+
+    await until(running, lambda left: not left)
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -1,0 +1,116 @@
+"""What is worked out with most of a file folded away is what the whole file would give."""
+
+import random
+
+import pytest
+
+from tephra.syntax import folds, nearby, trees, workers
+from tephra.syntax.addresses import BesideSymbol, SymbolRange
+from tephra.syntax.check import new_error_line
+from tephra.syntax.languages import language_of
+from tephra.syntax.outline import outline_of
+from tephra.syntax.seams import is_sound
+from tephra.text.change import Change, Edit, Span
+from tephra.text.text import Text
+from tests.symbols.samples import SAMPLES
+
+CODE = [one for one in SAMPLES if language_of(f"a.{one.suffix}").is_code]
+ASSIGNMENTS = [f"value_{n} = compute({n}, 'é')\n" for n in range(300)]
+SHAPES = {
+    "statements": "".join(ASSIGNMENTS),
+    "a function": "def f():\n" + "".join(f"    {line}" for line in ASSIGNMENTS),
+    "a class": "class A:\n" + "".join(f"    def f{n}(self):\n        pass\n\n" for n in range(300)),
+    "a table": "TABLE = {\n" + "".join(f"    'key {n}': {n},\n" for n in range(300)) + "}\n",
+}
+
+
+def long_file(sample, copies):
+    members = list(sample.members.values()) * copies if sample.box else None
+    return Text.of(sample.file(list(sample.tops.values()) * copies, members))
+
+
+def sound(file, text):
+    return is_sound(trees.parse(language_of(file, text), trees.source_of(text)))
+
+
+@pytest.mark.parametrize("source", SHAPES.values(), ids=SHAPES)
+def test_an_edit_leaves_only_its_neighbours_to_parse(source):
+    middle = len(source) // 2
+    survey = folds.survey_of("shape.py", Text.of(source))
+    assert len(survey.folded_around([Span(middle, middle)]).text) < 400
+
+
+@pytest.mark.parametrize("sample", CODE, ids=lambda sample: sample.suffix)
+def test_a_survey_stays_true_edit_after_edit(sample):
+    file, rng, text = f"edited.{sample.suffix}", random.Random(sample.suffix), long_file(sample, 6)
+    survey, kept = folds._first_survey(file, text), 0
+    for _ in range(60 if survey else 0):
+        edits = []
+        for line in rng.sample(range(1, text.lines.count), rng.choice([1, 2])):
+            start = text.lines.start(line)
+            old = text[start : text.lines.start(line + 1)]
+            new = ["", old * 2, f"\n{old}", f"  {old}", f'"""{old}', f"/*{old}", f"*/{old}"]
+            edits.append(Edit(start, old, rng.choice(new)))
+        change = Change.of(edits)
+        if after := survey.after(file, change, text.apply(change)):
+            survey, text, kept = after, after.text, kept + 1
+            assert sound(file, text)
+            assert all(map(text.lines.is_start, survey.seams.offsets))
+    assert kept or not sound(file, text)
+
+
+def test_quotes_on_both_sides_of_a_fold_do_not_hide_what_is_in_it():
+    source = "".join([*ASSIGNMENTS[:150], '"""A (string."""\n', *ASSIGNMENTS[150:]])
+    assert folds.survey_of("quoted.py", Text.of(source))
+    change = Change.of([Edit(0, "", '"""\n'), Edit(len(source), "", '"""\n')])
+    assert new_error_line("quoted.py", change, Text.of(source).apply(change))
+
+
+def test_a_first_survey_in_stretches_finds_the_same_top_level(monkeypatch):
+    string = '"""\n' + "not code (\n" * 200 + '"""\n'
+    text = Text.of("".join([*ASSIGNMENTS, string, *ASSIGNMENTS]))
+    whole = folds._first_survey("whole.py", text).seams
+    monkeypatch.setattr(folds, "_STRETCH", 500)
+    stretched = folds._first_survey("stretched.py", text).seams
+    assert stretched.offsets == whole.offsets and len(set(stretched.parents)) == 1
+
+
+@pytest.mark.parametrize("sample", CODE, ids=lambda sample: sample.suffix)
+def test_a_symbol_has_the_same_lines_with_folds(sample, monkeypatch):
+    file, filler = f"named.{sample.suffix}", [next(iter(sample.tops.values()))] * 12
+    parts = [one for part in list(sample.tops.values())[1:] for one in (*filler, part)]
+    text = Text.of(sample.file([*parts, *filler]))
+    names = dict.fromkeys(one.full_name for one in outline_of(file, text).symbols)
+
+    def spans():
+        for name in names:
+            for address in (SymbolRange(file, name), BesideSymbol(file, name, after=True)):
+                try:
+                    yield address.resolve(text).span
+                except Exception as refusal:
+                    yield repr(refusal)
+
+    expected = list(spans())
+    monkeypatch.setattr(nearby, "_LONG", 0)
+    assert list(spans()) == expected
+
+
+def test_attributes_that_run_into_a_fold_stay_with_their_function(monkeypatch):
+    monkeypatch.setattr(nearby, "_LONG", 0)
+    head, function = "fn first() {}\n", "#[cfg(any())]\n" * 40 + "fn last() {}\n"
+    place = SymbolRange("attributes.rs", "last").resolve(Text.of(head + function))
+    assert place.span == (len(head), len(head + function))
+
+
+@pytest.mark.parametrize("by_line", [False, True])
+def test_a_move_in_a_long_file_sends_little_to_the_parser(scene, call, monkeypatch, by_line):
+    functions = [f'def f{n}():\n    return """\n{n}"""\n' for n in range(3_000)]
+    scene.write("long.py", "\n\n".join(functions))
+    call("move", file="long.py", ranges=[{"symbol": "f1"}], to={"before_symbol": "f0"})
+    sent, send = [], workers._Worker._reduce
+    monkeypatch.setattr(workers._Worker, "_reduce", lambda w, t: sent.append(len(t)) or send(w, t))
+    to = {"line": 10_001, "expect": "def f2000"} if by_line else {"before_symbol": "f2000"}
+    assert call("move", file="long.py", ranges=[{"symbol": "f500"}], to=to)["notes"] == []
+    order = [1, 0, *range(2, 500), *range(501, 2_000), 500, *range(2_000, 3_000)]
+    assert scene.text("long.py") == "\n\n".join(functions[n] for n in order)
+    assert 0 < max(sent) < 1_000
