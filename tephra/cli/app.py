@@ -11,7 +11,19 @@ from tephra import __version__
 from tephra.cli.flags import QUICK, Argument, Flag
 
 # Each is a module of this package that exposes `command`, or if quick `FLAGS` and `run`.
-COMMANDS = ("demo", "setup", "doctor", *QUICK, "hook", "status", "log", "stop", "hub")
+COMMANDS = (
+    "demo",
+    "setup",
+    "doctor",
+    *QUICK,
+    "hook",
+    "status",
+    "log",
+    "diff",
+    "undo",
+    "stop",
+    "hub",
+)
 
 
 class _Commands(click.Group):

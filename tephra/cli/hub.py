@@ -4,7 +4,7 @@ import os
 
 import click
 
-from tephra.hub import IDLE_SECONDS
+from tephra.hub import IDLE_SECONDS, UNKEPT_SECONDS
 from tephra.relay.runtime import Runtime
 
 
@@ -12,11 +12,11 @@ from tephra.relay.runtime import Runtime
 @click.option(
     "--idle-timeout",
     type=click.FloatRange(min=0, min_open=True),
-    default=IDLE_SECONDS,
     metavar="SECONDS",
-    help=f"Exit after this long with no agent or editor. Default: {IDLE_SECONDS}.",
+    help=f"Exit after this long with no agent or editor. Default: {IDLE_SECONDS}. Without "
+    f"this flag, a hub that holds unkept edits stays {UNKEPT_SECONDS // 3600} hours.",
 )
-def command(idle_timeout: float) -> None:
+def command(idle_timeout: float | None) -> None:
     """Run the shared process in the foreground.
 
     You rarely need to: `tephra mcp` and `tephra lsp` start it on demand.

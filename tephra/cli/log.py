@@ -103,6 +103,7 @@ def _show(operations: list[dict[str, Any]]) -> None:
     rows = [
         (
             literal(operation["op"]),
+            literal(operation.get("run", ""), "dim"),
             literal(_local_time(operation["time"]), "dim"),
             literal(operation["agent"], "cyan"),
             literal(operation["tool"]),
@@ -112,7 +113,7 @@ def _show(operations: list[dict[str, Any]]) -> None:
         )
         for operation in operations
     ]
-    print_table(("Op", "Time", "Agent", "Tool", "Summary"), rows)
+    print_table(("Op", "Run", "Time", "Agent", "Tool", "Summary"), rows)
 
 
 def _local_time(iso_time: str) -> str:

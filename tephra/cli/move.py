@@ -1,7 +1,7 @@
 """Move definitions, a file or a folder.
 
 Definitions go to the end of the file DEST, which is made if need be. With no SYMBOL, SRC itself
-moves to DEST, or into it if DEST is a folder. `tephra call undo` takes a move back.
+moves to DEST, or into it if DEST is a folder. `tephra undo` takes a move back.
 
 \b
   tephra move shop.py::total,Cart.tax prices.py --imports
@@ -58,8 +58,8 @@ def run(values: Message) -> int:
     if result.get("isError"):
         shell.show(sys.stderr, *_refusal(reply["error"]))
         return 1
-    shell.show(sys.stdout, *_summary(reply), *_diff(reply.get("diff", "")))
-    if "imports" in arguments and "roots" not in values and (top := _repository_above()):
+    shell.show(sys.stdout, *_summary(reply), *shell.diff_lines(reply.get("diff", "")))
+    if "imports" in arguments and "roots" not in values and (top := shell.project()) != os.getcwd():
         shell.warn(f"Importers outside this folder were not searched. For those, add --root {top}")
     return 0
 
@@ -75,16 +75,6 @@ def _arguments(source: str, symbols: list[str], destination: str) -> Message:
     if names_a_folder or os.path.isdir(destination):
         destination = os.path.join(destination, os.path.basename(os.path.normpath(source)))
     return {"file": source, "to": {"file": destination}}
-
-
-def _repository_above() -> str | None:
-    """The top of the Git repository, if the working directory is beneath it."""
-    here = folder = os.getcwd()
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if (parent := os.path.dirname(folder)) == folder:
-            return None
-        folder = parent
-    return None if folder == here else folder
 
 
 def _refusal(error: Message) -> Iterator[Line]:
@@ -103,17 +93,3 @@ def _summary(reply: Message) -> Iterator[Line]:
         yield "Left for you: {file}:{line}: {why}".format_map(left), "yellow"
     for note in reply["notes"]:
         yield f"Note: {note}", "yellow"
-
-
-def _diff(diff: str) -> Iterator[Line]:
-    """A removed line can begin with "---" too, so a header is known by the lines after it."""
-    lines = diff.removesuffix("\n").split("\n") if diff else []
-    headers = {
-        number - above
-        for number, line in enumerate(lines)
-        if number >= 2 and line[:2] + lines[number - 1][:4] + lines[number - 2][:4] == "@@+++ --- "
-        for above in (1, 2)
-    }
-    for number, line in enumerate(lines):
-        colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
-        yield line, "bold" if number in headers else colour

@@ -1,4 +1,4 @@
-"""What `tephra call` and `tephra move` share: a session that lasts, and plain output."""
+"""What the commands that edit from a shell share: a session that lasts, and plain output."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from tephra.relay.runtime import Runtime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import TextIO
 
     from tephra.relay.wire import Message
@@ -60,6 +61,30 @@ def show(stream: TextIO, *lines: tuple[str, str | None]) -> None:
 
 def warn(text: str, colour: str = "yellow") -> None:
     show(sys.stderr, (text, colour))
+
+
+def project() -> str:
+    """The top of the Git repository that holds the working directory, or else that directory."""
+    here = folder = os.getcwd()
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if (parent := os.path.dirname(folder)) == folder:
+            return here
+        folder = parent
+    return folder
+
+
+def diff_lines(diff: str) -> Iterator[tuple[str, str | None]]:
+    """A removed line can begin with "---" too, so a header is known by the lines after it."""
+    lines = diff.removesuffix("\n").split("\n") if diff else []
+    headers = {
+        number - above
+        for number, line in enumerate(lines)
+        if number >= 2 and line[:2] + lines[number - 1][:4] + lines[number - 2][:4] == "@@+++ --- "
+        for above in (1, 2)
+    }
+    for number, line in enumerate(lines):
+        colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
+        yield line, "bold" if number in headers else colour
 
 
 def _for_terminal(text: str, colour: str | None) -> str:

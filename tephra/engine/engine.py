@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
@@ -11,6 +12,7 @@ from weakref import WeakValueDictionary
 from tephra.engine.history.log import History
 from tephra.engine.history.lost_moves import LostMoves
 from tephra.engine.history.operation import Kind, Operation
+from tephra.engine.history.runs import Runs
 from tephra.engine.session import Session
 from tephra.engine.slots import SharedSlots
 from tephra.workspace.workspace import Workspace
@@ -23,6 +25,9 @@ class Watcher(Protocol):
     def operation_recorded(self, operation: Operation, written: Sequence[Written]) -> None: ...
 
     def sessions_changed(self) -> None: ...
+
+    def run_changed(self, operations: Sequence[Operation]) -> None:
+        """Edits of these have been kept or taken back. With none, a run has ended."""
 
 
 class OpNumbers(Protocol):
@@ -48,10 +53,12 @@ class Engine:
         self,
         op_numbers: OpNumbers | None = None,
         editors_ready: Callable[[], Awaitable[None]] | None = None,
+        run_numbers: OpNumbers | None = None,
     ) -> None:
         self.workspace = Workspace(editors_ready)
         self.revisions = self.workspace.documents.revisions
         self.history = History()
+        self.runs = Runs(self.history, partial(next, run_numbers or _FromOne()))
         self.lost_moves = LostMoves(self.workspace, self.history)
         self.shared_slots = SharedSlots()
         self.sessions: list[Session] = []
@@ -67,7 +74,17 @@ class Engine:
 
     def close_session(self, session: Session) -> None:
         self.sessions.remove(session)
+        if not session.options.lasting:
+            self.end_run(session)
         self.announce_sessions()
+
+    def end_run(self, session: Session) -> None:
+        if session.run.end():
+            self.announce_run()
+
+    def announce_run(self, operations: Sequence[Operation] = ()) -> None:
+        for watcher in self.watchers:
+            watcher.run_changed(operations)
 
     def announce_sessions(self) -> None:
         for watcher in self.watchers:
@@ -77,7 +94,9 @@ class Engine:
         self, session: Session, tool: str, kind: Kind, paths: Sequence[Path]
     ) -> Operation:
         operation = Operation(next(self.op_numbers), kind, tool, session.name, session.id, paths)
-        operation.run = session.run
+        operation.human = session.human
+        if not session.human:
+            operation.run = self.runs.number_for(session.run)
         self._begun[operation.id] = operation
         return operation
 
@@ -86,6 +105,7 @@ class Engine:
         return self.history.get(number) or self._begun.get(number)
 
     def record(self, operation: Operation, written: Sequence[Written] = ()) -> None:
+        self.runs.add(operation)
         self.history.add(operation)
         self.workspace.wrote(part.path for part in operation.all_parts)
         self.lost_moves.note(operation, written)

@@ -131,6 +131,17 @@ class CannotUndo(Refusal):
     ]
 
 
+@dataclass
+class NoSuchChange(Refusal):
+    run: int | None
+    what: Literal["any_run", "run", "pending", "file", "hunk"]
+
+
+@dataclass
+class TooOldToShow(Refusal):
+    op: int
+
+
 class NoPasteToUndo(Refusal):
     pass
 

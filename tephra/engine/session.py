@@ -1,4 +1,4 @@
-"""One agent's connection, or the human acting through an editor."""
+"""One agent's connection, or the human acting through an editor or a terminal."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from typing import Protocol
 from uuid import uuid4
 
 from tephra.engine.guard import Guard
+from tephra.engine.history.runs import CurrentRun
 from tephra.engine.ordering import CallsInFlight
 from tephra.engine.slots import SharedSlots, Slots
-from tephra.workspace.editor import Editor
 from tephra.workspace.roots import Roots, real_path
 from tephra.workspace.snapshot import MAX_FILE_SIZE, FileRef
 from tephra.workspace.trash import Trash
@@ -80,17 +80,20 @@ class Session:
         self.journal: SessionJournal | None = None
         # The process that started the relay. The client's hooks descend from it too.
         self.parent_pid: int | None = None
-        # Advanced by each of the human's prompts that a hook reports.
-        self.run = 0
+        self.run = CurrentRun()
 
     @classmethod
-    def of_human(cls, editor: Editor, paths: Iterable[Path], shared: SharedSlots) -> Session:
-        """The human reaches their editor's folders, and any file that they act on."""
-        roots = (*editor.folders, *(path.parent for path in paths))
-        top = Path("/")
-        options = SessionOptions(
-            cwd=top, home=top, umask=_HUMAN_UMASK, roots=roots, name=editor.name
+    def of_human(
+        cls, name: str, folders: Iterable[Path], paths: Iterable[Path], shared: SharedSlots
+    ) -> Session:
+        """The human reaches the folders that they work in, and any file that they act on."""
+        reach = Roots(folders)
+        roots = (
+            *reach.folders,
+            *dict.fromkeys(one.parent for one in paths if one.parent not in reach),
         )
+        top = Path("/")
+        options = SessionOptions(cwd=top, home=top, umask=_HUMAN_UMASK, roots=roots, name=name)
         return cls(options, shared, human=True)
 
     def continued(self, options: SessionOptions) -> Session:

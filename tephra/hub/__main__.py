@@ -8,7 +8,7 @@ import os
 import sys
 
 from tephra import system
-from tephra.hub import IDLE_SECONDS, process
+from tephra.hub import process
 from tephra.relay.runtime import Runtime
 from tephra.relay.wire import HubError
 
@@ -25,7 +25,7 @@ def _close_stdio() -> None:
 if __name__ == "__main__":
     system.leave_parent()
     try:
-        process.run(Runtime(sys.argv[1]), IDLE_SECONDS, _close_stdio)
+        process.run(Runtime(sys.argv[1]), None, _close_stdio)
     except HubError as error:
         print(error)
         sys.exit(1)

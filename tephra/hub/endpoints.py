@@ -43,6 +43,9 @@ class Endpoints:
     async def for_editor(self) -> Serve:
         return partial((await self._load("lsp.endpoint")).serve, self._engine)
 
+    async def for_terminal(self, greeting: dict[str, Any]) -> dict[str, Any]:
+        return dict(await (await self._load("hub.terminal")).answer(self._engine, greeting))
+
     async def for_agent(self, greeting: dict[str, Any]) -> Serve:
         endpoint = await self._load("mcp.endpoint")
         wanted = _session_options(greeting["options"])

@@ -72,7 +72,8 @@ class Hooks:
         except (TypeError, ValueError) as error:
             raise HubError(f"The hook's event is not understood: {error}") from None
         if event.phase == "prompt":
-            session.run += 1
+            session.run.follows_prompts = True
+            self._engine.end_run(session)
             return {}
         try:
             await self._workspace.editors_ready()

@@ -1,4 +1,4 @@
-"""Operation numbers that go on from one hub to the next, so an old `op` never means a new one."""
+"""Numbers that go on from one hub to the next, so an old `op` or `run` never means a new one."""
 
 import os
 from contextlib import suppress
@@ -13,8 +13,8 @@ class OpIds:
     A journal outlasts that, so it moves the counter past its own numbers.
     """
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._descriptor = os.open(runtime.path("last-op"), os.O_RDWR | os.O_CREAT, 0o600)
+    def __init__(self, runtime: Runtime, file: str = "last-op") -> None:
+        self._descriptor = os.open(runtime.path(file), os.O_RDWR | os.O_CREAT, 0o600)
         stored = os.read(self._descriptor, 20)
         self._last = int(stored) if stored.isdigit() else 0
         self.skip_past(self._last)

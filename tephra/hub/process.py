@@ -16,7 +16,7 @@ from tephra.relay.wire import HubError
 _HANDOVER_SECONDS = 90  # The last hub may be waiting for the human to review an edit.
 
 
-def run(runtime: Runtime, idle_seconds: float, on_listening: Callable[[], None]) -> None:
+def run(runtime: Runtime, idle_seconds: float | None, on_listening: Callable[[], None]) -> None:
     logs.configure()
     runtime.create()
     # Whoever starts the hub lends it neither a folder to keep busy nor a lax umask.
@@ -27,7 +27,9 @@ def run(runtime: Runtime, idle_seconds: float, on_listening: Callable[[], None])
     asyncio.run(_serve(runtime, idle_seconds, on_listening))
 
 
-async def _serve(runtime: Runtime, idle_seconds: float, on_listening: Callable[[], None]) -> None:
+async def _serve(
+    runtime: Runtime, idle_seconds: float | None, on_listening: Callable[[], None]
+) -> None:
     try:
         hub = Hub(runtime, _take_over(runtime), idle_seconds)
     except OSError as error:

@@ -11,6 +11,7 @@ from typing import Any
 
 from tephra import __version__
 from tephra.engine.engine import Engine
+from tephra.hub import IDLE_SECONDS, UNKEPT_SECONDS
 from tephra.hub.absent_editors import AbsentEditors, is_editor_name
 from tephra.hub.endpoints import RESTART_ADVICE, Endpoints
 from tephra.hub.hooks import Hooks
@@ -33,11 +34,13 @@ _WATCH_SECONDS = 0.25
 
 
 class Hub:
-    def __init__(self, runtime: Runtime, lock: Lock, idle_seconds: float) -> None:
+    def __init__(self, runtime: Runtime, lock: Lock, idle_seconds: float | None) -> None:
+        """With no `idle_seconds`, the time depends on what would be lost."""
         self._lock = lock
-        self._idle_seconds = idle_seconds
+        self._idle_seconds = idle_seconds or IDLE_SECONDS
+        self._waits_for_review = idle_seconds is None
         self._absent_editors = AbsentEditors(runtime)
-        self._engine = Engine(OpIds(runtime), self._absent_editors.wait)
+        self._engine = Engine(OpIds(runtime), self._absent_editors.wait, OpIds(runtime, "last-run"))
         self._endpoints = Endpoints(self._engine, runtime)
         self._hooks = Hooks(self._engine)
         self._listener = Listener(runtime)
@@ -45,6 +48,7 @@ class Hub:
         self._agents: dict[StreamWriter, asyncio.Task[Any]] = {}
         self._sessions = 0
         self._idle_since = time.monotonic()
+        self._last_left = time.time()
         self._stopping = asyncio.Event()
         self._stopped = asyncio.Event()
 
@@ -71,7 +75,7 @@ class Hub:
         """Return when told to stop, when idle for long enough, or when nobody can find us."""
         while not self._stopping.is_set():
             idle_for = 0 if self._sessions else time.monotonic() - self._idle_since
-            if idle_for >= self._idle_seconds and self._endpoints.lasting_sessions.hold_work():
+            if idle_for >= self._idle_seconds and self._holds_work():
                 self._idle_since, idle_for = time.monotonic(), 0
             is_lost = not (self._lock.is_in_place() and self._listener.is_reachable())
             if is_lost or idle_for >= self._idle_seconds:
@@ -79,6 +83,14 @@ class Hub:
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(_WATCH_SECONDS, self._idle_seconds - idle_for)):
                     await self._stopping.wait()
+
+    def _holds_work(self) -> bool:
+        if self._waits_for_review and (edit := self._engine.runs.newest_pending()):
+            # Hooks record edits with nobody connected.
+            last_use = max(self._last_left, edit.time.timestamp())
+            if time.time() - last_use < UNKEPT_SECONDS:
+                return True
+        return self._endpoints.lasting_sessions.hold_work()
 
     async def _finish_calls(self) -> None:
         """Each relay hangs up when it has its replies. Editors stay, to confirm the last edits."""
@@ -128,6 +140,9 @@ class Hub:
                 self._answer(writer)
             case {"kind": "hook", "event": dict(event), "parent": int(parent_pid)}:
                 self._answer(writer, **await self._hooks.answer(event, parent_pid))
+            case {"kind": "diff" | "undo"}:
+                self._idle_since = time.monotonic()
+                self._answer(writer, **await self._endpoints.for_terminal(greeting))
             case {"kind": "mcp" | "lsp"} if self._should_make_way(greeting):
                 self.stop()
                 self._answer(writer, retry=True)
@@ -167,7 +182,7 @@ class Hub:
             if editor:
                 self._absent_editors.left(editor)
             self._sessions -= 1
-            self._idle_since = time.monotonic()
+            self._idle_since, self._last_left = time.monotonic(), time.time()
             log.debug("an %s left", who)
 
     def _answer(self, writer: StreamWriter, **fields: object) -> None:

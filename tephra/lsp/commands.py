@@ -19,6 +19,7 @@ from tephra.lsp.display import Display
 from tephra.lsp.editor import LspEditor
 from tephra.lsp.positions import OutOfStep
 from tephra.lsp.restore_offers import RestoreOffers
+from tephra.lsp.runs import RunCommands
 from tephra.text.addressing.address import Place
 from tephra.text.clip import Clip
 from tephra.tools.wording.records import Json, slot_json
@@ -47,7 +48,9 @@ class Commands:
             self.resume,
             self.clear,
         )
-        return {f"tephra.{command.__name__}": self._answering(command) for command in commands}
+        by_name = {f"tephra.{command.__name__}": command for command in commands}
+        by_name |= RunCommands(self._engine, self._editor, self._call).by_name()
+        return {name: self._answering(command) for name, command in by_name.items()}
 
     async def undo(self, op: Any = None, *_: Any) -> Json:
         operation = self._operation(op)
@@ -108,7 +111,8 @@ class Commands:
         return result(await undo.restore(self._call(transfer.taker.all_paths), transfer))
 
     def _call(self, paths: Sequence[Path]) -> Call:
-        human = Session.of_human(self._editor, paths, self._engine.shared_slots)
+        editor, shared = self._editor, self._engine.shared_slots
+        human = Session.of_human(editor.name, editor.folders, paths, shared)
         return Call(self._engine, human, "undo", summarize)
 
     def _answering(self, command: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable[Any]]:

@@ -13,7 +13,7 @@ from lsprotocol import types
 
 from tephra.engine.engine import Engine
 from tephra.engine.history.file_history import FileHistory
-from tephra.engine.history.operation import Operation, Part
+from tephra.engine.history.operation import EditId, Operation, Part
 from tephra.engine.history.transfers import may_transfer
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.marks import MAX_MARKED_OPERATIONS, MAX_MARKS_EACH, Marking, label
@@ -65,7 +65,8 @@ class Display(Observer):
 
     def markings(self, mirror: Mirror) -> list[Marking]:
         shown = self._markings.get(mirror, []) if mirror.in_step else []
-        return [one for one in shown if one.visible and one.spans and not one.operation.undone]
+        shown = [one for one in shown if one.visible and one.spans]
+        return [one for one in shown if not (one.operation.undone or one.operation.kept)]
 
     def range(self, mirror: Mirror, span: Span) -> Json:
         return self._editor.dialect.range(mirror.shown.whole, mirror.shown.to_whole(span))
@@ -105,6 +106,15 @@ class Display(Observer):
         self._soon()
         if written and self._editor.settings.follow:
             self._reveal(written[0])
+
+    def run_changed(self, operations: Sequence[Operation]) -> None:
+        changed = set(operations)
+        for mirror, markings in self._markings.items():
+            for marking in [one for one in markings if one.visible and one.operation in changed]:
+                self._mark(mirror, marking.operation, marking.part)
+                self._soon(mirror)
+        self._history_changed = True
+        self._soon()
 
     def buffer_opened(self, mirror: Mirror) -> None:
         self._mark_earlier_operations(mirror)
@@ -152,9 +162,13 @@ class Display(Observer):
             # Written to the disk beneath a clean buffer: mark it once the buffer has reloaded.
             self._behind.add(mirror)
             return
-        spans = [
-            (bool(edit.new), span) for edit, span in islice(step.change.placed(), MAX_MARKS_EACH)
-        ]
+        settled = operation.kept_edits | operation.taken_back
+        pending = (
+            (bool(edit.new), span)
+            for position, (edit, span) in enumerate(step.change.placed())
+            if EditId(part.rev, position) not in settled
+        )
+        spans = list(islice(pending, MAX_MARKS_EACH))
         text = inert(label(operation, part, step.change))
         others = [one for one in self._markings.get(mirror, []) if one.part != part]
         marking = Marking(operation, part, text, step.change.growth, spans, not operation.is_undo)

@@ -201,6 +201,12 @@ class LspEditor(Connection):
         """The name under which the editor has the file open, or would open it."""
         return next((mirror.uri for mirror in self.mirrors_of(path)), None) or self._entry_uri(path)
 
+    def path_of(self, uri: str) -> Path | None:
+        """The inverse of `uri_of`. A link that is not open stands for itself."""
+        if mirror := self.mirrors.get(uri):
+            return mirror.path
+        return real_path(path.parent) / path.name if (path := _path_in(uri)) else None
+
     def _entry_uri(self, path: Path) -> str:
         """The editor may know the folder by a link to it."""
         for folder, uri in self._folder_uris.items():

@@ -7,8 +7,8 @@ The caller sends one line of JSON, the greeting, and waits for one line in answe
 
 An answer may instead hold `error`, or `retry` if the hub is on its way out. After the kinds `mcp`
 and `lsp` the connection carries that protocol. `status`, `log`, `stop` and `ready` end there, and
-must work between any two versions. `hook` ends there too. A greeting's `parent` is the caller's
-parent process, by which the hub matches a hook with its agent.
+must work between any two versions. `hook`, `diff` and `undo` end there too. A greeting's `parent`
+is the caller's parent process, by which the hub matches a hook with its agent.
 """
 
 from __future__ import annotations

@@ -28,6 +28,8 @@ class Author(Enum):
     DISCARD = auto()
     # Anyone, agents included: a journal holds only the net change between its session's steps.
     UNKNOWN = auto()
+    # Tephra took back only some edits of a step, so the two cannot be taken out of the log.
+    PARTIAL_UNDO = auto()
 
 
 class Step(NamedTuple):
@@ -40,6 +42,8 @@ class Step(NamedTuple):
     # If there are few: the steps between that one and this, as they would have been without both.
     # They stand for the whole stretch, so a run of undos never walks what it has already undone.
     between: tuple[Step, ...] | None = None
+    # If it undid several steps at once, or part of one: the undos that it is the sum of.
+    pieces: tuple[Step, ...] = ()
 
     @property
     def by_tephra(self) -> bool:
@@ -49,11 +53,17 @@ class Step(NamedTuple):
 def standing(steps: Sequence[Step], after: int) -> Iterator[Step]:
     """Newest first, the steps after a state, without most of those that have been undone."""
     index = len(steps) - 1
+    # A step that was undone as a whole must stay whole, to be paired with its undo.
+    undone: set[int | None] = set()
     while index >= 0 and (step := steps[index]).rev > after:
-        if step.between is not None and step.reverts and step.reverts > after:
+        if step.pieces and step.rev not in undone:
+            steps = [*islice(steps, index), *step.pieces]
+            index = len(steps)
+        elif step.between is not None and step.reverts and step.reverts > after:
             yield from reversed(step.between)
             index = bisect_left(steps, step.reverts, hi=index, key=_REV)
         else:
+            undone.add(step.reverts)
             yield step
         index -= 1
 
@@ -74,7 +84,7 @@ def steps_between(steps: Sequence[Step], undo: Step) -> tuple[Step, ...] | None:
         without_pairs(later), lambda step: step.by_tephra * step.rev or step.author
     ):
         *_, last = turn = list(run)
-        kept.append(last._replace(change=net(turn), between=None))
+        kept.append(last._replace(change=net(turn), between=None, pieces=()))
     return tuple(kept) if len(kept) <= 2 * _MAX_STEPS_BETWEEN and _take_out(kept, undo) else None
 
 
@@ -204,7 +214,7 @@ def _take_out(steps: list[Step], undo: Step) -> Step | None:
     inverse, rewritten = reverted.change.invert(), []
     with suppress(Collision):
         for step in steps[index + 1 :]:
-            rewritten.append(step._replace(change=step.change.map(inverse, Side.RIGHT)))
+            rewritten.append(step._replace(change=step.change.map(inverse, Side.RIGHT), pieces=()))
             inverse = inverse.map(step.change, Side.LEFT)
         if undo.change.cancels(Change.of(inverse.edits).invert()):
             steps[index:] = rewritten

@@ -94,11 +94,19 @@ class Commit:
         self._writer = Writer(workspace, umask)
 
     async def run(
-        self, writes: Sequence[Write], operations: Sequence[FileOperation], replan: Replan
+        self,
+        writes: Sequence[Write],
+        operations: Sequence[FileOperation],
+        replan: Replan,
+        *,
+        in_turn: bool = False,
     ) -> None:
+        """With `in_turn`, the file operations have yet to pass their checks."""
         try:
             await self._write_all(writes, self.written, replan, self._late)
             for operation in operations:
+                if in_turn:
+                    operation = await blocking(partial(operation.checked, self._roots))
                 self.performed.append(await self._perform(operation))
         except Refusal as error:
             if isinstance(error, TephraError) and error.code == "outcome_unknown":

@@ -145,6 +145,14 @@ class Document:
         self._append(step := step._replace(between=steps_between(self._steps, step)))
         return step
 
+    def split(self, step: Step, pieces: tuple[Step, ...], start: int) -> None:
+        """Note the undos that a step is the sum of, if it still follows the state `start`."""
+        index = bisect_left(self._steps, step.rev, key=attrgetter("rev"))
+        if self.holds(step.rev) and index and self._steps[index - 1].rev == start:
+            self._count(self._steps[index], -1)
+            self._steps[index] = self._steps[index]._replace(pieces=pieces)
+            self._count(self._steps[index], +1)
+
     def keep_inverse(self, inverse: FileOperation) -> int:
         self.inverses[rev := self._revisions.next()] = inverse
         if len(self.inverses) > MAX_STEPS["operation"]:
@@ -204,6 +212,7 @@ def _memory(step: Step) -> int:
     edits = step.change.edits
     memory = sum(_EDIT_OVERHEAD + sys.getsizeof(e.old) + sys.getsizeof(e.new) for e in edits)
     memory += _STEP_OVERHEAD * sum(len(one.change.edits) for one in step.between or ())
+    memory += sum(map(_memory, step.pieces))
     return memory + (_OPERATION_OVERHEAD if step.by_tephra else _STEP_OVERHEAD)
 
 

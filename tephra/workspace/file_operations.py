@@ -129,11 +129,14 @@ class Restore(FileOperation):
     creates = True
 
     def checked(self, roots: Roots) -> Self:
+        self.require_trashed(roots)
+        return super().checked(roots)
+
+    def require_trashed(self, roots: Roots) -> None:
         name = roots.name(self.path)
         status = self.trashed and dir_entries.status(self.trashed, name)
         if not status or status.st_ino != self.inode:
             raise NotInTrash(name)
-        return super().checked(roots)
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
         assert self.trashed

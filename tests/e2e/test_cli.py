@@ -18,7 +18,19 @@ SPELLED_OUT = r"[red]x[/] :smile: \x1b]0;title\x07\u202e"
 def test_help_and_version(private_hub):
     listed = private_hub.run("--help").stdout
     for_agents = ("mcp", "call", "move")
-    for command in (*for_agents, "lsp", "hub", "status", "stop", "log", "demo", "setup", "doctor"):
+    for command in (
+        *for_agents,
+        "lsp",
+        "hub",
+        "status",
+        "stop",
+        "log",
+        "diff",
+        "undo",
+        "demo",
+        "setup",
+        "doctor",
+    ):
         assert f"\n  {command} " in listed
         assert f"Usage: tephra {command}" in private_hub.run(command, "--help").stdout
     assert private_hub.run("--version").stdout == f"tephra {__version__}\n"
@@ -119,7 +131,7 @@ async def test_status_and_log_show_what_is_going_on(private_hub, project, new_ag
     operations = json.loads(private_hub.run("log", "--json").stdout)["operations"]
     assert [operation["op"] for operation in operations] == [second["op"], first["op"]]
     heading, newest, oldest = private_hub.run("log").stdout.splitlines()
-    assert heading.split() == ["Op", "Time", "Agent", "Tool", "Summary"]
+    assert heading.split() == ["Op", "Run", "Time", "Agent", "Tool", "Summary"]
     assert newest.endswith(second["summary"])
     assert oldest.endswith(first["summary"])
 

@@ -36,18 +36,23 @@ async def test_slots_history_and_undo_outlive_the_hub(restart, journal, project,
     await agent.move("a", lines(9, 9, "line 9"), to=at(1, file="new/c"), create=True)
     await agent.call("cut_lines", file_path="a", start_line=4, end_line=5)
     await agent.call("paste_lines", targets=[{"file_path": "b", "target_line": 1}])
-    before = await agent.history(), await agent.slots(), await agent.call("show_clipboard")
+
+    async def remembered():
+        """A journal does not store runs."""
+        history = await agent.history()
+        runs.append({one.pop("run") for one in history})
+        return history, await agent.slots(), await agent.call("show_clipboard")
+
+    runs = []
+    before = await remembered()
     await restart(agent)
     assert journal.log() == before[0]
     project.write("a", "above\r\n" + project.text("a"))
     project.write("b", project.text("b") + "below\n")
 
     agent = await new_agent(*journal.flags())
-    assert (
-        await agent.history(),
-        await agent.slots(),
-        await agent.call("show_clipboard"),
-    ) == before
+    assert await remembered() == before
+    assert [len(numbers) for numbers in runs] == [1, 1]
     await agent.call("undo_last_paste", restore_cut=True)
     undone = await agent.undo()
     after = {"a": f"above\n{TEXT}".replace("\n", "\r\n").encode(), "b": b"x\nbelow\n"}

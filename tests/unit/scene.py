@@ -2,11 +2,13 @@
 
 import asyncio
 
+from tephra.engine.call import Call
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session, SessionOptions
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
 from tephra.tools import core, files, lines
+from tephra.tools.wording.summaries import summarize
 from tephra.workspace.editor import Buffer, Editor, Landing
 
 TOOLS = core.TOOLS.tools | files.TOOLS.tools | lines.TOOLS.tools
@@ -31,6 +33,12 @@ class Scene:
             return self.loop.run_until_complete(TOOLS[name].run(self.engine, session, arguments))
 
         return call
+
+    def human(self, action, *arguments, **more):
+        """Await `action(call, ...)` with a call of the human's."""
+        session = Session.of_human("editor", [self.root], [], self.engine.shared_slots)
+        call = Call(self.engine, session, "undo", summarize)
+        return self.loop.run_until_complete(action(call, *arguments, **more))
 
     def text(self, name):
         buffer = self.buffers.get(name)

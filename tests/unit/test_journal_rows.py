@@ -60,8 +60,8 @@ def resume(database):
 @pytest.mark.parametrize(
     ("kind", "known"),
     [
-        (Part, "document rev role made removed_in"),
-        (Step, "rev change author reverts between"),
+        (Part, "document rev role made removed_in edit_count"),
+        (Step, "rev change author reverts between pieces"),
         (Edit, "start old new side"),
         (Clip, "text whole_lines cr_lines layout in_strings"),
         (Layout, "margin starts_with_value ends_with_value spacing inline"),
@@ -70,12 +70,13 @@ def resume(database):
         (
             Operation,
             "id kind tool agent session_id summary paths parts file_parts in_doubt partial "
-            "way_back undone_by undoes fed_by time sweeping run sent",
+            "way_back undone_by undoes fed_by time sweeping run sent human "
+            "undoes_in_part undone_in_part kept kept_edits",
         ),
     ],
 )
 def test_a_new_field_needs_a_migration_and_a_place_in_rows(kind, known):
-    """Only `between`, `origin`, `sweeping`, `run` and `sent` may end with the hub."""
+    """Only `between`, `origin`, `sweeping`, `sent` and those of runs may end with the hub."""
     names = getattr(kind, "_fields", None) or [field.name for field in fields(kind)]
     assert set(names) == set(known.split())
 

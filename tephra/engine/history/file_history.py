@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
-from tephra.engine.history.operation import Part
+from tephra.engine.history.operation import Operation, Part
+from tephra.engine.refusals import TooOldToShow
+from tephra.errors import Refusal
 from tephra.text.change import Change, Span
 from tephra.text.text import Text
 from tephra.text.timeline import Timeline, net
 from tephra.text.undo.reversal import reversal
+from tephra.workspace.editor import Proposal
+from tephra.workspace.snapshot import FileRef
+from tephra.workspace.threads import blocking
+from tephra.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -52,3 +59,17 @@ class FileHistory:
         """Whether the human has reverted all of a step, by undo or by discarding changes."""
         steps = self.timeline.from_step(rev, self.text)
         return bool(steps and not reversal(steps, self.text).regions)
+
+
+async def changes_made(workspace: Workspace, operation: Operation) -> list[Proposal]:
+    """An operation's changes of text, each with the text that it was made to."""
+    for part in operation.parts:
+        # An operation from a journal joins its file's log when the file is next looked at.
+        with suppress(Refusal):
+            await workspace.snapshot(FileRef(part.path, part.path.name))
+    found = [(part, history) for part in operation.parts if (history := FileHistory.of(part))]
+    if len(found) < len(operation.parts):
+        raise TooOldToShow(operation.id)
+    return await blocking(
+        lambda: [Proposal(part.path, *history.as_made(part.rev)) for part, history in found]
+    )

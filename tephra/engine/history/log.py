@@ -14,14 +14,19 @@ class History:
     def __init__(self) -> None:
         self._operations: dict[int, Operation] = {}
         self._prune_at = 2 * RECENT_OPERATIONS
+        # Called with the operations that are about to be forgotten.
+        self.on_forget: list[Callable[[list[Operation]], None]] = []
 
     def add(self, operation: Operation) -> None:
         self._operations[operation.id] = operation
         if len(self._operations) >= self._prune_at:
             recent = set(islice(reversed(self._operations), RECENT_OPERATIONS))
-            self._operations = {
-                id: one for id, one in self._operations.items() if id in recent or one.revertible
-            }
+            old = [
+                id for id, one in self._operations.items() if not (id in recent or one.revertible)
+            ]
+            forgotten = [self._operations.pop(id) for id in old]
+            for listener in self.on_forget:
+                listener(forgotten)
             self._prune_at = len(self._operations) * 5 // 4 + RECENT_OPERATIONS
 
     def restore(self, operations: Iterable[Operation]) -> None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import Enum
 from pathlib import Path
+from typing import NamedTuple
 
 from tephra.workspace.document import Document
 from tephra.workspace.writer import Written
@@ -38,6 +39,13 @@ class Role(Enum):
         return {Role.SOURCE: Role.DESTINATION, Role.DESTINATION: Role.SOURCE}.get(self, self)
 
 
+class EditId(NamedTuple):
+    """The least that can be kept or taken back: one edit of a step, or one file operation."""
+
+    rev: int
+    position: int
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Part:
     """An operation's step in one file."""
@@ -49,11 +57,18 @@ class Part:
     made: Sequence[Path] | None = None
     # If it removed the file: the encoding to make it in again.
     removed_in: str | None = None
+    edit_count: int = 1
 
     @classmethod
     def of(cls, written: Written, role: Role) -> Part:
         removed_in = written.write.snapshot.content.label if written.removed else None
-        return cls(written.document, written.step.rev, role, written.made, removed_in)
+        rev, edit_count = written.step.rev, len(written.step.change.edits)
+        return cls(written.document, rev, role, written.made, removed_in, edit_count)
+
+    @property
+    def edits(self) -> list[EditId]:
+        """Making an empty file counts as one too."""
+        return [EditId(self.rev, position) for position in range(self.edit_count or 1)]
 
     @property
     def path(self) -> Path:
@@ -81,12 +96,21 @@ class Operation:
     # Only from a journal of format 1, whose file operations have no inverse: what to do instead.
     way_back: str | None = None
     undone_by: Operation | None = None
+    # Oldest first.
     undoes: Sequence[Operation] = ()
+    # In place of that, if it did not undo them all in full.
+    undoes_in_part: Sequence[Operation] = ()
+    # Undos that took back only these of its edits.
+    undone_in_part: Sequence[tuple[Operation, frozenset[EditId]]] = ()
+    # The human has accepted all of it, or these of its edits.
+    kept: bool = False
+    kept_edits: frozenset[EditId] = frozenset()
+    human: bool = False
     # For a paste: the operation that filled its slots, if one filled them all.
     fed_by: Operation | None = None
     # It took every occurrence of some text, or undid an operation that did.
     sweeping: bool = False
-    # Its session's `run` at the time.
+    # The number of its run. The human's undo has that of what it undid.
     run: int = 0
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     # Its call's place in the order sent. Parallel calls may end in another.
@@ -98,7 +122,29 @@ class Operation:
 
     @property
     def undone(self) -> bool:
-        return self.in_force() is None
+        if (standing := self.standing()) is None:
+            return True
+        return bool(standing.undone_in_part) and standing.edits <= standing.taken_back
+
+    @property
+    def edits(self) -> set[EditId]:
+        return {edit for part in self.all_parts for edit in part.edits}
+
+    @property
+    def taken_back(self) -> set[EditId]:
+        """Those of its edits that partial undos have reverted."""
+        return {edit for undo, edits in self.undone_in_part if not undo.undone for edit in edits}
+
+    @property
+    def last_undo(self) -> Operation | None:
+        """The newest undo in force of any part of it. Undoing that one is redo."""
+        last = self
+        while last.undone_by:
+            last = last.undone_by
+        if (standing := self.standing()) is None:
+            return last
+        undos = (undo.standing() for undo, _ in reversed(standing.undone_in_part))
+        return next(filter(None, undos), None)
 
     @property
     def all_parts(self) -> list[Part]:
@@ -113,8 +159,13 @@ class Operation:
     @property
     def revertible(self) -> bool:
         """Whether its files' logs still reach back to it."""
-        parts = (self.in_force() or self).all_parts
+        parts = (self.standing() or self).all_parts
         return bool(parts) and all(part.document.holds(part.rev) for part in parts)
+
+    @property
+    def reverted(self) -> Sequence[Operation]:
+        """What it undid, in full or in part."""
+        return self.undoes or self.undoes_in_part
 
     @property
     def first(self) -> Operation:
@@ -128,22 +179,42 @@ class Operation:
     def has_first_effect(self) -> bool:
         """Whether it is the first operation of its chain, or a redo of that."""
         operation, depth = self, 0
-        while operation.undoes:
-            operation, depth = operation.undoes[-1], depth + 1
+        while operation.reverted:
+            operation, depth = operation.reverted[-1], depth + 1
         return depth % 2 == 0
 
-    def mark_undone(self, operations: Sequence[Operation]) -> None:
+    def mark_undone(
+        self, whole: Sequence[Operation], in_part: Mapping[Operation, frozenset[EditId]]
+    ) -> None:
         """Become the undo of these."""
-        self.undoes = operations
-        for operation in operations:
+        self.undoes, self.undoes_in_part = whole, [*in_part]
+        for operation in whole:
             operation.undone_by = self
+        for operation, edits in in_part.items():
+            operation.undone_in_part = [*operation.undone_in_part, (self, edits)]
+        if self.human:
+            self.run = max((one.run for one in self.reverted), default=0)
 
     def parts_as(self, role: Role) -> list[Part]:
         return [part for part in self.parts if part.role is role]
+
+    @property
+    def spans_files(self) -> bool:
+        """Whether it took text from one file to another."""
+        return bool(self.parts_as(Role.SOURCE) and self.parts_as(Role.DESTINATION))
 
     def in_force(self) -> Operation | None:
         """This operation, or the redo that stands for it; None while it is undone."""
         operation: Operation | None = self
         while operation and operation.undone_by:
             operation = operation.undone_by.undone_by
+        return operation
+
+    def standing(self, among: int = 1) -> Operation | None:
+        """As `in_force`, but never a redo that brought back more than `among` operations."""
+        if self.in_force() is None:
+            return None
+        operation = self
+        while (undo := operation.undone_by) and undo.undone_by and len(undo.undoes) <= among:
+            operation = undo.undone_by
         return operation

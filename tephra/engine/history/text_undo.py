@@ -1,19 +1,20 @@
-"""The text changes of one undo, in all of its files, or the conflict that prevents them."""
+"""The text changes that revert one operation, or the conflict that prevents them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tephra.engine.call import Call
+from tephra.engine.history.draft import Draft
 from tephra.engine.history.missing_text import find_elsewhere
-from tephra.engine.history.operation import Kind, Operation, Part
+from tephra.engine.history.operation import EditId, Kind, Operation, Part
 from tephra.engine.notes import AlreadyTakenBack, CarriedEdits, LeftAddedLines, Note
 from tephra.engine.refusals import CannotUndo
 from tephra.engine.slots import Slot
-from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.text.addressing.address import Point, Range, address_of
+from tephra.text.change import Change, Span
 from tephra.text.clip import Clip
 from tephra.text.text import Breaks
 from tephra.text.timeline import Step
@@ -42,111 +43,154 @@ class UndoConflict(Refusal):
     gone: Sequence[str]
     # A file that seems to have that text now.
     found_in: str | None
-    # Empty for the human, who has no slots to paste from.
+    # Empty for the human, who has no slots to paste from, and for an undo of several operations.
     overwrites: Sequence[Overwrite]
     slots: Mapping[str, Slot]
 
 
-class _File(NamedTuple):
+class FileReversal(NamedTuple):
     part: Part
-    view: View
+    draft: Draft
     reversal: Reversal
+    change: Change
 
     @property
     def is_lost(self) -> bool:
         """It is missing, which is neither how the operation found it nor how it left it."""
         unmade = self.part.made is not None and not self.reversal.regions
-        return not (self.view.snapshot.exists or unmade or self.part.removed_in)
+        return not (self.draft.exists or unmade or self.part.removed_in)
 
 
 class TextUndo:
-    """Part of a planner, so it runs in a thread."""
+    """Part of a planner, so it runs in a thread. It leaves the drafts as they are."""
 
     def __init__(
-        self, call: Call, op: int, targets: Sequence[Operation], parts: Sequence[tuple[Part, View]]
+        self,
+        call: Call,
+        op: int,
+        targets: Sequence[Operation],
+        parts: Sequence[tuple[Part, Draft]],
+        spared: Collection[EditId] = (),
     ) -> None:
-        self._call, self._op = call, op
+        self._call, self._op, self._spared = call, op, spared
         self._time = min(one.time for one in targets).timestamp()
         # A paste that is undone with its cut is a move too, and so is the redo of that.
         chain = [one for target in targets for one in (target, *target.undoes)]
-        is_move = any(one.first.kind is Kind.MOVE for one in targets)
+        is_move = any(one.first.kind is Kind.MOVE or one.spans_files for one in targets)
         self._moves_text = is_move or len(targets) > 1 or any(len(one.undoes) > 1 for one in chain)
-        self._files = self._reversals(parts)
-        if any(one.reversal.blocked or one.is_lost for one in self._files):
-            raise self._conflict([one.view.name for one in self._files if one.is_lost])
-        self.changes = [_change(*one) for one in self._files]
+        self.files = self._reversals(parts)
 
     @property
     def partial(self) -> bool:
         """Whether it leaves out an edit of a move, so that reverting it would not move the text."""
-        pairs = zip(self._files, self.changes, strict=True)
         return self._moves_text and any(
             any(edit.old.strip() or edit.new.strip() for edit in file.reversal.taken_back)
-            or planned.change.size < _size(file.reversal)
-            for file, planned in pairs
+            or file.change.size < _size(file.reversal)
+            for file in self.files
         )
 
     @property
     def notes(self) -> list[Note]:
         notes: list[Note] = []
-        for _, view, reversal in self._files:
+        for _, draft, reversal, _ in self.files:
             if reversal.taken_back:
-                notes.append(AlreadyTakenBack(view.name, wholly=not reversal.regions))
+                notes.append(AlreadyTakenBack(draft.view.name, wholly=not reversal.regions))
             if any(region.leaves_lines for region in reversal.regions):
-                notes.append(LeftAddedLines(view.name))
+                notes.append(LeftAddedLines(draft.view.name))
             if reversal.carries_edits:
-                notes.append(CarriedEdits(view.name))
+                notes.append(CarriedEdits(draft.view.name))
         return notes
 
-    def require_text_nowhere_else(self, buffers: Sequence[Buffer]) -> None:
+    def places(self, file: FileReversal) -> Iterator[tuple[EditId, Span]]:
+        """Where each edit is in its draft. One that is taken back already is nowhere."""
+        for edit, regions in self._regions(file):
+            yield edit, Span(regions[0].span.start, regions[-1].span.end)
+
+    @property
+    def blocked(self) -> set[EditId]:
+        """The edits that cannot be reverted."""
+        found: set[EditId] = set()
+        for file in self.files:
+            if file.is_lost:
+                found.update(file.part.edits)
+            elif file.reversal.blocked:
+                own = [e for e, regions in self._regions(file) if any(r.disturbed for r in regions)]
+                found.update(own or file.part.edits)
+        return found
+
+    def conflict(self, *, with_overwrites: bool) -> UndoConflict:
+        gone = [one.draft.view.name for one in self.files if one.is_lost]
+        return self._conflict(gone, None, with_overwrites)
+
+    def found_elsewhere(
+        self, buffers: Sequence[Buffer], *, with_overwrites: bool
+    ) -> UndoConflict | None:
         """Text that has left its file was not taken back if another file has it now."""
-        roots, own = self._call.session.roots, {one.view.path for one in self._files}
-        for _, view, reversal in self._files:
+        roots, own = self._call.session.roots, {one.draft.view.path for one in self.files}
+        for _, draft, reversal, _ in self.files:
             lines = [line for edit in reversal.taken_back for line in telling_lines(edit.old)]
-            if not lines or (view.snapshot.exists and not self._moves_text):
+            if not lines or (draft.exists and not self._moves_text):
                 continue
+            view = draft.view
             for other, reverter in self._reverters.items():
-                if other is not view and all(reverter.regions):
+                if other is not draft and all(reverter.regions):
                     added = "\n".join(edit.new for edit in reverter.later.since.edits)
                     if holds_most(lines, added):
-                        raise self._conflict([view.name], other.name)
+                        return self._conflict([view.name], other.view.name, with_overwrites)
             if path := find_elsewhere(
                 lines, view.snapshot, self._time, roots.folders, buffers, own
             ):
-                raise self._conflict([view.name], roots.name(path))
+                return self._conflict([view.name], roots.name(path), with_overwrites)
+        return None
 
-    def _reversals(self, parts: Sequence[tuple[Part, View]]) -> list[_File]:
+    def _regions(self, file: FileReversal) -> Iterator[tuple[EditId, Sequence[Region]]]:
+        reverter = self._reverters.get(file.draft)
+        each = reverter.regions if reverter else [[*file.reversal.regions]]
+        for edit in file.part.edits if each else ():
+            # The last edits of a step may be reverted as one.
+            if regions := each[min(edit.position, len(each) - 1)]:
+                yield edit, regions
+
+    def _reversals(self, parts: Sequence[tuple[Part, Draft]]) -> list[FileReversal]:
         """One for each file, even where a cut and its paste both changed it."""
-        by_view: dict[View, list[Part]] = {}
-        for part, view in parts:
-            by_view.setdefault(view, []).append(part)
+        by_draft: dict[Draft, list[Part]] = {}
+        for part, draft in parts:
+            by_draft.setdefault(draft, []).append(part)
         self._reverters = reverters = {
-            view: Reverter(self._steps(part, view), view.text)
-            for view, (part, *more) in by_view.items()
+            draft: Reverter(self._steps(part, draft), draft.text, self._spared_in(part))
+            for draft, (part, *more) in by_draft.items()
             if not more
         }
         if self._moves_text:
             carry_edits(list(reverters.values()))
 
-        def reversal(view: View, first: Part, last: Part) -> Reversal:
-            if view in reverters:
-                return reverters[view].reversal()
-            return reversal_of_both(self._steps(first, view), self._steps(last, view), view.text)
+        def reversal(draft: Draft, first: Part, last: Part) -> FileReversal:
+            if draft in reverters:
+                found = reverters[draft].reversal()
+            else:
+                earlier, later = self._steps(first, draft), self._steps(last, draft)
+                found = reversal_of_both(earlier, later, draft.text)
+            return FileReversal(last, draft, found, found.change(draft.text))
 
-        return [
-            _File(own[-1], view, reversal(view, own[0], own[-1])) for view, own in by_view.items()
-        ]
+        return [reversal(draft, own[0], own[-1]) for draft, own in by_draft.items()]
 
-    def _steps(self, part: Part, view: View) -> list[Step]:
-        if steps := view.snapshot.timeline.from_step(part.rev, view.text):
+    def _spared_in(self, part: Part) -> set[int]:
+        return (
+            {one.position for one in part.edits if one in self._spared} if self._spared else set()
+        )
+
+    def _steps(self, part: Part, draft: Draft) -> list[Step]:
+        if steps := draft.steps_from(part):
             return steps
         raise CannotUndo(self._op, "too_old")
 
-    def _conflict(self, gone: Sequence[str], found_in: str | None = None) -> UndoConflict:
+    def _conflict(
+        self, gone: Sequence[str], found_in: str | None, with_overwrites: bool
+    ) -> UndoConflict:
         session, tool = self._call.session, self._call.tool
         overwrites, slots = [], {}
-        for _, view, reversal in () if session.human else self._files:
-            lines = view.text.lines
+        for _, draft, reversal, _ in self.files if with_overwrites else ():
+            view, lines = draft.view, draft.view.text.lines
             for region in reversal.regions:
                 if view.snapshot.exists or region.restore:
                     address, text = address_of(view.text, region.span, region.restore)
@@ -155,19 +199,9 @@ class TextUndo:
                         first, last = lines.covering(*region.span)
                         slots[name] = Slot(clip, view.path, first, last, tool, automatic=True)
                     overwrites.append(Overwrite(view, region, address, name))
-        changed = [one.view.name for one in self._files if one.reversal.blocked]
+        changed = [one.draft.view.name for one in self.files if one.reversal.blocked]
         return UndoConflict(self._op, changed, gone, found_in, overwrites, slots)
 
 
 def _size(reversal: Reversal) -> int:
     return sum(len(one.restore) + one.span.end - one.span.start for one in reversal.regions)
-
-
-def _change(part: Part, view: View, reversal: Reversal) -> TextChange:
-    change = reversal.change(view.text)
-    # A file that is open stays, empty; so does one that others have written to.
-    emptied = not view.snapshot.buffer and len(view.text) == -change.growth
-    unmake = part.made if emptied else None
-    makes_or_removes = view.snapshot.exists == (unmake is not None)
-    reverts = part.rev if reversal.regions or makes_or_removes else None
-    return TextChange(view, change, part.role.opposite, reverts, unmake)

@@ -1,36 +1,51 @@
-"""Undo: reverts an operation in all its files, and keeps everything done since."""
+"""Undo: reverts operations in all their files, in one step, and keeps everything done since."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from tephra.engine.call import Call
-from tephra.engine.history.operation import Kind, Operation, Part, Role
-from tephra.engine.history.text_undo import TextUndo, UndoConflict
+from tephra.engine.history.operation import Kind, Operation, Role
+from tephra.engine.history.rewind import Obstacle, Rewind, Turn
+from tephra.engine.history.runs import originals
+from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.history.transfers import Transfer
 from tephra.engine.ordering import last_sent
-from tephra.engine.refusals import CannotUndo, FileMovedOn
+from tephra.engine.refusals import CannotUndo
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.transaction import Transaction
+from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
-from tephra.workspace.file_operations import FileOperation, Rename, Restore
+from tephra.workspace.document import Document
+from tephra.workspace.snapshot import FileRef
 
 
 class Undone(NamedTuple):
+    # Newest first.
     operations: Sequence[Operation]
     redo: bool
     files: Sequence[str]
+    # If a run was taken back: its number, and whether nothing of it is left pending.
+    run: int | None = None
+    whole: bool = True
 
 
 @dataclass
 class Irreversible(Refusal):
     operation: Operation
     earlier_edit: Operation | None
+
+
+@dataclass
+class Obstructed(Refusal):
+    """For a caller that can go on without the edits that are in the way."""
+
+    obstacles: Sequence[Obstacle]
 
 
 async def undo(
@@ -41,19 +56,42 @@ async def undo(
     An `earlier` operation is reverted with it, all or nothing.
     """
     named = [operation, earlier] if earlier else [operation]
-    targets = list(dict.fromkeys(_in_force(call, one, named) for one in reversed(named)))
-    # Sources get their text back before destinations lose it.
-    parts = [part for one in targets for part in reversed(one.parts)]
-    return await _revert(call, named, targets, parts, undoes=targets)
+
+    def turns() -> list[Turn]:
+        targets = list(dict.fromkeys(target_of(call, one, len(named)) for one in reversed(named)))
+        return [Turn.of(operation.id, targets, {e for one in targets for e in one.taken_back})]
+
+    return await _revert(call, Undone(named, not operation.has_first_effect, ()), turns)
+
+
+async def undo_since(call: Call, first: Operation) -> Outcome[Undone]:
+    """The session's operations from that one on, newest first, all or nothing."""
+    later = takewhile(lambda one: one is not first, call.engine.history.newest_first())
+    own = [one for one in (*later, first) if one.session_id == call.session.id and _is_edit(one)]
+    if not (named := [one for one in originals(own) if not one.undone]):
+        raise CannotUndo(None, "none_left")
+
+    def turns() -> list[Turn]:
+        targets = [(one.id, target_of(call, one)) for one in named]
+        return [Turn.of(op, [target], target.taken_back) for op, target in targets]
+
+    return await _revert(call, Undone(named, False, ()), turns)
 
 
 async def restore(call: Call, transfer: Transfer) -> Outcome[Undone]:
     """Put lost text back in its source, and leave its destination as the human has it."""
-    taker = _in_force(call, transfer.taker, [transfer.taker])
-    parts = [part for part in taker.parts if part.role is not Role.DESTINATION]
-    # Restoring the text of an undo is no redo: the move stays undone.
-    undoes = [] if transfer.backwards else [taker]
-    return await _revert(call, [taker], [taker], parts, undoes, whole=False)
+
+    def turns() -> list[Turn]:
+        taker = target_of(call, transfer.taker)
+        parts = [part for part in taker.parts if part.role is not Role.DESTINATION]
+        return [Turn(transfer.taker.id, [taker], parts, taker.file_parts[::-1])]
+
+    def as_restore(plan: Plan[Undone]) -> Plan[Undone]:
+        # Restoring the text of an undo is no redo: the move stays undone.
+        return replace(plan, undoes=[] if transfer.backwards else plan.undoes, partial=True)
+
+    facts = Undone([transfer.taker], not transfer.taker.has_first_effect, ())
+    return await _revert(call, facts, turns, revise=as_restore, searches=False)
 
 
 def choose(call: Call, op: int | None, among: Sequence[Operation] | None = None) -> Operation:
@@ -73,20 +111,20 @@ def choose(call: Call, op: int | None, among: Sequence[Operation] | None = None)
 
 
 def _is_candidate(call: Call, operation: Operation) -> bool:
-    """What cannot be reverted counts too, or an undo meant for it would hit an older edit."""
     if operation.is_undo or operation.undone:
         return False
-    own = call.session.human or operation.session_id == call.session.id
-    return own and bool(operation.all_parts or operation.in_doubt or operation.way_back)
+    return (call.session.human or operation.session_id == call.session.id) and _is_edit(operation)
 
 
-def _in_force(call: Call, operation: Operation, named: Sequence[Operation]) -> Operation:
+def _is_edit(operation: Operation) -> bool:
+    """What cannot be reverted counts too, or an undo meant for it would hit an older edit."""
+    return bool(operation.all_parts or operation.in_doubt or operation.way_back)
+
+
+def target_of(call: Call, operation: Operation, among: int = 1) -> Operation:
     """The operation whose steps are to be reverted: this one, or the redo that stands for it."""
-    if (target := operation.in_force()) is None:
+    if operation.undone or (target := operation.standing(among)) is None:
         raise CannotUndo(operation.id, "undone")
-    if operation.undone_by and len(operation.undone_by.undoes) > len(named):
-        # That redo brought back other operations too, which are to stay.
-        target = operation
     if target.partial:
         raise CannotUndo(operation.id, "partial")
     if target.way_back:
@@ -97,68 +135,83 @@ def _in_force(call: Call, operation: Operation, named: Sequence[Operation]) -> O
         raise CannotUndo(operation.id, "unconfirmed")
     if not target.all_parts:
         raise CannotUndo(operation.id, "no_change")
-    for part in target.parts:
-        _require_same_file(call, target, part)
-        call.session.roots.resolve(str(part.path))
     if not target.revertible:
         raise CannotUndo(operation.id, "too_old")
     return target
 
 
-def _require_same_file(call: Call, operation: Operation, part: Part) -> None:
-    documents = call.engine.workspace.documents
-    if part.document.holds(part.rev) and not documents.is_live(part.document):
-        raise FileMovedOn(operation.id, part.path.name)
+def ref_of(call: Call, document: Document, encoding: str | None) -> FileRef:
+    ref = call.session.file_at(document.path, encoding)
+    return replace(ref, name=document.path.name) if document.in_trash else ref
 
 
 async def _revert(
     call: Call,
-    named: Sequence[Operation],
-    targets: Sequence[Operation],
-    parts: Sequence[Part],
-    undoes: Sequence[Operation],
-    whole: bool = True,
+    facts: Undone,
+    turns: Callable[[], Sequence[Turn]],
+    revise: Callable[[Plan[Undone]], Plan[Undone]] = lambda plan: plan,
+    *,
+    searches: bool = True,
 ) -> Outcome[Undone]:
-    op, roots = named[0].id, call.session.roots
-    refs = {part: call.session.file_at(part.path, part.removed_in) for part in parts}
+    try:
+        return await revert(call, facts, turns, revise, searches=searches)
+    except Obstructed as obstructed:
+        # That of the text, if a file operation has one too.
+        refusal = obstructed.obstacles[-1].refusal
+    if isinstance(refusal, UndoConflict):
+        call.session.slots.require_room(refusal.slots)
+        call.session.slots.fill(refusal.slots)
+    raise refusal
 
-    buffers = call.engine.workspace.all_buffers()
+
+async def revert(
+    call: Call,
+    facts: Undone,
+    turns: Callable[[], Sequence[Turn]],
+    revise: Callable[[Plan[Undone]], Plan[Undone]] = lambda plan: plan,
+    *,
+    searches: bool = True,
+) -> Outcome[Undone]:
+    """`turns` is asked anew for each plan, as another undo may have come first."""
+    workspace, roots = call.engine.workspace, call.session.roots
+    buffers = workspace.all_buffers() if searches else None
+    refs: dict[Document, FileRef] = {}
+    for part in (part for turn in turns() for part in turn.parts):
+        if part.document not in refs and workspace.documents.is_live(part.document):
+            roots.resolve(str(part.path))
+            refs[part.document] = ref_of(call, part.document, part.removed_in)
 
     def planner(views: Views) -> Plan[Undone]:
-        # Another undo or a rename may have come first, while this one waited for its locks.
-        for one in named:
-            if _in_force(call, one, named) not in targets:
-                raise CannotUndo(op, "undone")
-        text = TextUndo(call, op, targets, [(part, views[ref]) for part, ref in refs.items()])
-        if whole:
-            text.require_text_nowhere_else(buffers)
-        inverses = [_inverse(call, one, part) for one in targets for part in one.file_parts[::-1]]
-        files = [one.view.name for one in text.changes] + [roots.name(one.path) for one in inverses]
-        redo = not named[0].has_first_effect
-        return Plan(
+        def view_of(document: Document, encoding: str | None) -> View:
+            return views[ref_of(call, document, encoding)]
+
+        due = turns()
+        single, of_run = len(due) == 1, facts.run is not None
+        rewind = Rewind(call, view_of, buffers, single=single, removes_open_files=of_run)
+        for turn in due:
+            text = rewind.revert(turn)
+            if rewind.obstacles:
+                raise Obstructed(rewind.obstacles)
+        changes, operations = rewind.finish()
+        files = [one.view.name for one in changes] + [roots.name(one.path) for one in operations]
+        plan = Plan(
             Kind.UNDO,
-            Undone(named, redo, list(dict.fromkeys(files))),
-            text.changes,
-            inverses,
-            notes=text.notes,
-            undoes=undoes,
-            partial=text.partial or not whole,
+            facts._replace(files=list(dict.fromkeys(files))),
+            changes,
+            operations,
+            in_turn=len(operations) > 1 or not single,
+            notes=list(dict.fromkeys(rewind.notes)),
+            partial=bool(single and not of_run and text and text.partial),
+            sweeping=len(due) > 1,
         )
+        return revise(_marking(plan, due))
 
-    try:
-        return await Transaction(call, planner, list(refs.values())).run()
-    except UndoConflict as conflict:
-        call.session.slots.require_room(conflict.slots)
-        call.session.slots.fill(conflict.slots)
-        raise
+    return await Transaction(call, planner, list(refs.values())).run()
 
 
-def _inverse(call: Call, operation: Operation, part: Part) -> FileOperation:
-    """The file operation that undoes a part, wherever its file has gone since."""
-    inverse = part.document.inverses[part.rev]
-    if isinstance(inverse, Restore):
-        return inverse
-    _require_same_file(call, operation, part)
-    if isinstance(inverse, Rename) and inverse.path != part.path:
-        raise FileMovedOn(operation.id, inverse.path.name)
-    return replace(inverse, path=part.path)
+def _marking(plan: Plan[Undone], turns: Sequence[Turn]) -> Plan[Undone]:
+    """The plan, with what it undoes."""
+    if not any(turn.spared for turn in turns):
+        return replace(plan, undoes=[one for turn in reversed(turns) for one in turn.targets])
+    in_part = {one: frozenset(one.edits & turn.edits) for turn in turns for one in turn.targets}
+    return replace(plan, undoes_in_part=in_part)

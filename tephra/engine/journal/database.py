@@ -29,6 +29,8 @@ _SETTINGS = (
     "temp_store = MEMORY",
     # A commit is the removal of the rollback file, so the folder is flushed as well.
     "synchronous = EXTRA",
+    # On macOS a plain fsync leaves the data in the drive's cache.
+    "fullfsync = ON",
 )
 
 

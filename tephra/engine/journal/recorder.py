@@ -50,6 +50,9 @@ class Recorder:
     def sessions_changed(self) -> None:
         """The journal does not store who is connected."""
 
+    def run_changed(self, operations: Sequence[Operation]) -> None:
+        """Nor does it store runs."""
+
     async def close(self) -> None:
         await self._detach(self._session, self)
 

@@ -36,6 +36,7 @@ def resume(engine: Engine, session: Session, resumed: Resumed) -> dict[int, int]
         if stored.undone_by:
             operation.undone_by = live.get(stored.undone_by, stored.undone_by)
     engine.history.restore(operations)
+    engine.runs.restore([one for one in resumed.operations if one not in live])
 
     needed = {part.path for operation in operations for part in operation.parts if part.rev < 0}
     for path in needed & resumed.pasts.keys():

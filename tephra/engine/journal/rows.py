@@ -62,9 +62,9 @@ def part_columns(part: Part) -> Columns:
     return {"role": part.role.value, "made": made, "removed_in": part.removed_in}
 
 
-def part_from(row: Row, document: Document, rev: int) -> Part:
+def part_from(row: Row, document: Document, rev: int, edit_count: int) -> Part:
     made = None if row["made"] is None else _paths(row["made"])
-    return Part(document, rev, Role(row["role"]), made, row["removed_in"])
+    return Part(document, rev, Role(row["role"]), made, row["removed_in"], edit_count)
 
 
 def inverse_columns(inverse: FileOperation) -> Columns:
@@ -166,6 +166,7 @@ def _operation(row: Row) -> Operation:
         in_doubt=bool(row["in_doubt"]),
         partial=bool(row["partial"]),
         way_back=row["way_back"],
+        human=not row["own"],
         time=datetime.fromisoformat(row["time"]),
     )
 

@@ -148,7 +148,9 @@ class Store:
                     pasts[document.path] = self._logs.past(document.path, revisions, revs)
                 # With a revision that no log holds, the operation is too old to undo.
                 rev = revs.get(row["step"]) or revisions.next_past()
-                operation.parts.append(rows.part_from(row, document, rev))
+                step = past.timeline.step(rev) if (past := pasts.get(document.path)) else None
+                edit_count = len(step.change.edits) if step else 1
+                operation.parts.append(rows.part_from(row, document, rev, edit_count))
         stored = "SELECT * FROM slots WHERE session = ? ORDER BY rowid"
         self._slots = {
             row["name"]: rows.slot_from(row, operations)
@@ -179,7 +181,7 @@ class Store:
             self._db.run("UPDATE operations SET undone_by = ? WHERE id = ?", id, row)
         stored = len(self._parts("parts", id))
         for position, (part, new) in enumerate(entry.parts, stored):
-            step = self._logs.append(new, self._last_step(undone, new.path))
+            step = self._logs.append(new, self._first_step(undone, new.path))
             columns = rows.part_columns(part) | {"path": str(new.path)}
             self._db.insert("parts", operation=id, position=position, step=step, **columns)
         for position, inverse in enumerate(entry.inverses):
@@ -190,10 +192,10 @@ class Store:
         sql = f"SELECT * FROM {table} WHERE operation = ? ORDER BY position"
         return self._db.run(sql, operation).fetchall()
 
-    def _last_step(self, operations: Sequence[int | None], path: Path) -> int | None:
-        """One undo can revert a paste in one file and its cut in another."""
+    def _first_step(self, operations: Sequence[int | None], path: Path) -> int | None:
+        """The oldest step in this file, of the operations that one undo reverted."""
         sql = "SELECT step FROM parts WHERE operation = ? AND path = ?"
-        steps = (self._db.value(sql, id, str(path)) for id in reversed(operations))
+        steps = (self._db.value(sql, id, str(path)) for id in operations)
         return next(filter(None, steps), None)
 
     def _save_slots(self, slots: Mapping[str, Slot]) -> None:

@@ -48,12 +48,12 @@ def require_writable(write: Write) -> None:
     disk.refuse_oversize(f"After this edit {ref.name}", size + added, ref.size_limit)
 
 
-def checked(operation: FileOperation, roots: Roots) -> FileOperation:
-    """It must stay within the roots and out of `.git`, and pass its own checks."""
+def checked(operation: FileOperation, roots: Roots, *, in_turn: bool = False) -> FileOperation:
+    """It must stay within the roots and out of `.git`, and pass its own checks, now or in turn."""
     for path in operation.paths:
         refuse_git_internals(roots.entry(str(path)), roots.name(path))
         if git := next(
             (one for one in dir_entries.beneath(path) if one.name.lower() == ".git"), None
         ):
             raise HoldsGit(roots.name(path), roots.name(git))
-    return operation.checked(roots)
+    return operation if in_turn else operation.checked(roots)

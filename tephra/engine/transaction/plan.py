@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from tephra.engine.history.operation import Kind, Operation, Role
+from tephra.engine.history.operation import EditId, Kind, Operation, Role
 from tephra.engine.notes import Note
 from tephra.engine.slots import Slot
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.text.change import Change
+from tephra.text.timeline import Step
 from tephra.workspace.file_operations import FileOperation
 from tephra.workspace.writer import Write
 
@@ -26,6 +27,8 @@ class TextChange:
     # As in `Write`.
     reverts: int | None = None
     unmake: Sequence[Path] | None = None
+    # As in `Step`.
+    pieces: tuple[Step, ...] = ()
 
     def write(self) -> Write:
         return Write(self.view.snapshot, self.change, self.reverts, self.unmake)
@@ -39,9 +42,13 @@ class Plan(Generic[Facts]):
     # At most one for each file, destinations before sources. They precede the file operations.
     changes: Sequence[TextChange] = ()
     operations: Sequence[FileOperation] = ()
+    # The file operations rely on what comes before them, so each is checked as its turn comes.
+    in_turn: bool = False
     slots: Mapping[str, Slot] = field(default_factory=dict)
     notes: Sequence[Note] = ()
     undoes: Sequence[Operation] = ()
+    # In place of `undoes`, if some operation is not undone in full: the edits that are.
+    undoes_in_part: Mapping[Operation, frozenset[EditId]] = field(default_factory=dict)
     # As in `Operation`.
     partial: bool = False
     # For a paste: the operation that filled its slots, if one filled them all.

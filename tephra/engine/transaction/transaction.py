@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Generic
 
 from tephra.engine.call import Call
-from tephra.engine.history.operation import Operation, Part, Role
+from tephra.engine.history.operation import Kind, Operation, Part, Role
 from tephra.engine.notes import StillOpen
 from tephra.engine.refusals import HubStopping
 from tephra.engine.transaction import checks, pause_and_review
@@ -110,7 +110,8 @@ class Transaction(Generic[Facts]):
             self._locked |= touched
             await self._lock(locks)
             locked = [view for view in self._views if view.path in self._locked]
-            if await self._views.refresh(locked) or self._plan.operations or self._plan.undoes:
+            is_undo = self._plan.kind is Kind.UNDO
+            if await self._views.refresh(locked) or self._plan.operations or is_undo:
                 await self._make_plan()
 
     def _touched(self) -> set[Path]:
@@ -126,7 +127,8 @@ class Transaction(Generic[Facts]):
             plan = self._planner(self._views)
             for one in plan.changes:
                 checks.require_writable(one.write())
-            return replace(plan, operations=[checks.checked(one, roots) for one in plan.operations])
+            checked = partial(checks.checked, roots=roots, in_turn=plan.in_turn)
+            return replace(plan, operations=list(map(checked, plan.operations)))
 
         try:
             self._plan = await planning(checked_plan)
@@ -165,7 +167,7 @@ class Transaction(Generic[Facts]):
             operation.parts.append(self._part(written))
             operation.in_doubt = False
             if len(operation.parts) == len(self._plan.writes) and not self._plan.operations:
-                operation.mark_undone(self._plan.undoes)
+                operation.mark_undone(self._plan.undoes, self._plan.undoes_in_part)
             self._engine.record(operation, [written])
 
         commit = Commit(self._workspace, session.roots, session.options.umask, landed_late)
@@ -173,7 +175,8 @@ class Transaction(Generic[Facts]):
         self._forecast = asyncio.create_task(self._work_out())
         async with held:
             try:
-                await commit.run(self._plan.writes, self._plan.operations, self._replan)
+                plan = self._plan
+                await commit.run(plan.writes, plan.operations, self._replan, in_turn=plan.in_turn)
             except Unfinished as unfinished:
                 unfinished.op, operation.in_doubt = operation.id, bool(unfinished.in_doubt)
                 await self._record(operation, "unconfirmed", commit.written, commit.performed)
@@ -194,7 +197,10 @@ class Transaction(Generic[Facts]):
 
     def _part(self, written: Written) -> Part:
         view = self._views[written.write.snapshot.ref]
-        return Part.of(written, next(one.role for one in self._plan.changes if one.view is view))
+        planned = next(one for one in self._plan.changes if one.view is view)
+        if planned.pieces and written.step.change == planned.change:
+            written.document.split(written.step, planned.pieces, view.snapshot.rev)
+        return Part.of(written, planned.role)
 
     async def _record(
         self,
@@ -210,7 +216,7 @@ class Transaction(Generic[Facts]):
         outcome = await self._outcome(status, written)
         operation.summary = outcome.summary
         if status == "done":
-            operation.mark_undone(self._plan.undoes)
+            operation.mark_undone(self._plan.undoes, self._plan.undoes_in_part)
         self._engine.record(operation, written)
         self._recorded = operation
         if self._cancelled:

@@ -1,6 +1,6 @@
 """How to revert a step, edit by edit."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import chain
 
 from tephra.text.change import Edit, Side
@@ -16,14 +16,21 @@ from tephra.text.undo.whole_lines import as_lines, revert_lines
 class Reverter:
     """One step in one file. The regions of a move may be revised before they are added up."""
 
-    def __init__(self, steps: Sequence[Step], text: Text) -> None:
-        """`text` is the result of all of `steps`. The first is the one to revert."""
+    def __init__(self, steps: Sequence[Step], text: Text, spared: Container[int] = ()) -> None:
+        """`text` is the result of all of `steps`. The first is the one to revert.
+
+        Its edits at the `spared` positions stay as they are.
+        """
+        self._spared = spared
         self.later = LaterChanges(steps, text)
         self.carries_edits = False
         self._evidence = Evidence(self.later)
         self._estimates = Estimates(self.later.since, text)
-        # For each of the edits in `later`. One that has been taken back has none.
-        self.regions = [self.revert(edit) for edit in self.later.edits]
+        # For each of the edits in `later`. One that is spared, or has been taken back, has none.
+        self.regions = [
+            [] if position in spared else self.revert(edit)
+            for position, edit in enumerate(self.later.edits)
+        ]
 
     def revert(self, edit: Edit) -> list[Region]:
         later, evidence = self.later, self._evidence
@@ -43,8 +50,11 @@ class Reverter:
         return regions
 
     def reversal(self) -> Reversal:
-        edits = zip(self.later.edits, self.regions, strict=True)
-        taken_back = [edit for edit, regions in edits if not regions]
+        taken_back = [
+            edit
+            for position, edit in enumerate(self.later.edits)
+            if not self.regions[position] and position not in self._spared
+        ]
         regions = arranged(chain.from_iterable(self.regions), self.later.now)
         return Reversal(regions, taken_back, self.carries_edits)
 

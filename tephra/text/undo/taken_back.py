@@ -53,7 +53,7 @@ class Evidence:
     def is_taken_back(self, edit: Edit) -> bool:
         """For an edit that looks done. An agent may have moved the text, and so may the human."""
         authors = self._later.authors(edit.span) or self._later.all_authors
-        if authors & {Author.TEPHRA, Author.UNKNOWN}:
+        if authors & {Author.TEPHRA, Author.PARTIAL_UNDO, Author.UNKNOWN}:
             return False
         if (restored := set(telling_lines(edit.new))) and restored <= self._added_by(Author.TEPHRA):
             return False

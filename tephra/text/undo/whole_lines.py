@@ -21,6 +21,7 @@ from tephra.text.undo.regions import ENDINGS, Region
 
 # Above this product of lengths, two sequences are not aligned.
 MAX_ALIGNMENT = 400_000_000
+_MAY_HAVE_RESTORED = {Author.UNKNOWN, Author.PARTIAL_UNDO}
 _ENDING = re.compile(r"\r\n|\n|\r")
 
 
@@ -116,7 +117,7 @@ def _gap(later: LaterChanges, edit: Edit) -> list[Span] | None:
         start = end = since.covering(point).start
     else:
         start, end = (since.map_span(point, side).start for side in (Side.LEFT, Side.RIGHT))
-    if inserted_beside(since, point) and Author.UNKNOWN in later.authors(point):
+    if inserted_beside(since, point) and later.authors(point) & _MAY_HAVE_RESTORED:
         # That text may have been cut from here too, and then nothing says which came first.
         return None
     if not now.lines.is_start(start):

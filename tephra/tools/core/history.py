@@ -3,6 +3,7 @@
 from tephra.engine.call import Call
 from tephra.engine.history import undo
 from tephra.engine.history.operation import Operation
+from tephra.errors import TephraError
 from tephra.tools.arguments import Arguments, Name, Positive
 from tephra.tools.tool import Effect, Reply, ToolSet
 from tephra.tools.wording.records import operation_json
@@ -13,6 +14,7 @@ TOOLS = ToolSet()
 
 class Undo(Arguments):
     op: Positive | None = None
+    since: Positive | None = None
     dry_run: bool = False
 
 
@@ -24,8 +26,12 @@ class History(Arguments):
 @TOOLS.tool("undo", Undo, Effect.WRITES)
 async def undo_operation(call: Call, given: Undo) -> Reply:
     """Revert your last edit, or any op of yours, keeping all later changes. Undo an undo's op
-    to redo."""
-    return result(await undo.undo(call, undo.choose(call, given.op)))
+    to redo. since: that op and all yours after it."""
+    if given.since is None:
+        return result(await undo.undo(call, undo.choose(call, given.op)))
+    if given.op is not None:
+        raise TephraError("invalid_argument", "Send op or since, not both.")
+    return result(await undo.undo_since(call, undo.choose(call, given.since)))
 
 
 @TOOLS.tool("history", History, Effect.READS)

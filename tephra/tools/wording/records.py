@@ -17,7 +17,19 @@ def operation_json(operation: Operation) -> Json:
         "time": operation.time.isoformat(timespec="seconds"),
         "summary": operation.summary,
         "undone": operation.undone,
+    } | ({"run": operation.run} if operation.run else {})
+
+
+def undo_json(operation: Operation) -> Json:
+    """What an editor needs to fold an undo into the row of what it undid, and to offer redo."""
+    redo = operation.last_undo if operation.undone else None
+    fields = {
+        "human": operation.human,
+        "kept": operation.kept,
+        "undoes": [one.id for one in operation.undoes],
+        "redo": redo and redo.id,
     }
+    return {name: value for name, value in fields.items() if value}
 
 
 def slot_json(name: str, slot: Slot) -> Json:

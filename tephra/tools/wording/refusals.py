@@ -52,6 +52,7 @@ _TEMPLATES: dict[type[Refusal], tuple[Code, str]] = {
         "{encoding} cannot hold {character!r}, at {file}:{line}. Choose another target_encoding "
         "or error_handling.",
     ),
+    refusals.TooOldToShow: ("not_found", "Operation {op} is too old to show."),
     refusals.NoPasteToUndo: ("nothing_to_undo", "This session has no paste left to undo."),
     refusals.FileMovedOn: (
         "conflict",
@@ -104,6 +105,16 @@ _CANNOT_UNDO = {
     "unconfirmed": "The editor never confirmed all of operation {op}, so undoing it could lose "
     "text. Read its files and correct them with paste.",
 }
+_NO_SUCH_CHANGE: dict[str, tuple[Code, str]] = {
+    "any_run": ("nothing_to_undo", "No run here has changes left to keep or take back."),
+    "run": (
+        "not_found",
+        "Run {run} is unknown: it changed no file, is too old, or is from an earlier hub.",
+    ),
+    "pending": ("nothing_to_undo", "All of run {run} has been kept or taken back already."),
+    "file": ("not_found", "Run {run} has no change left in that file."),
+    "hunk": ("not_found", "That hunk of run {run} has changed, or is settled. Look at it again."),
+}
 _CANNOT_UNDO_CODES: dict[str, Code] = {
     "not_yours": "permission_denied",
     "unconfirmed": "conflict",
@@ -135,6 +146,9 @@ def explain(refusal: Refusal) -> TephraError:
         case refusals.CannotUndo(op, why):
             code = _CANNOT_UNDO_CODES.get(why, "nothing_to_undo")
             return TephraError(code, _CANNOT_UNDO[why].format(op=op))
+        case refusals.NoSuchChange(run, missing):
+            code, template = _NO_SUCH_CHANGE[missing]
+            return TephraError(code, template.format(run=run))
         case refusals.NotApproved(None):
             message = "The user declined this edit. Ask them what they want instead."
             return TephraError("rejected", message)

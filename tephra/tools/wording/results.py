@@ -22,13 +22,14 @@ T = TypeVar("T")
 def result(outcome: Outcome[Any], *, has_paste: bool = True, brief: bool = False) -> Json:
     """A `brief` one does not grow with the number of places."""
     plan, facts = outcome.plan, outcome.facts
-    brief = brief or any(one.sweeping for one in plan.undoes)
+    is_undo = plan.kind is Kind.UNDO
+    brief = brief or (is_undo and plan.sweeping) or any(one.sweeping for one in plan.undoes)
     reply: Json = {} if outcome.op is None else {"op": outcome.op}
     files = [one for one in outcome.files if one.role is not Role.IMPORTER]
     reply |= {"summary": outcome.summary, "files": [_file(f, brief) for f in _few(files, brief)]}
     if more_files := len(files) - len(reply["files"]):
         reply["more_files"] = more_files
-    if brief and not plan.undoes:
+    if brief and not is_undo:
         reply["count"] = _count(facts)
     match facts:
         case Pasted(removed) if removed:

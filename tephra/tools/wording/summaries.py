@@ -59,8 +59,13 @@ def _sentence(outcome: Outcome[Any]) -> str:
         case Converted(file, source, target, lossy):
             loss = ", losing characters; the original is in the trash" if lossy else ""
             return f"Converted {file} from {source} to {target}{loss}"
+        case Undone(files=files, run=int(run), whole=whole):
+            where = f" in {listed(files, 'file')}" if files else ""
+            return f"Undid {'' if whole else 'part of '}run {run}{where}"
         case Undone(operations, redo, files):
             which = " and ".join(f"op {one.id}" for one in operations)
+            if len(operations) > _MAX_LISTED:
+                which = f"{counted(len(operations), 'operation')} from op {operations[-1].id} on"
             verb = "Redid what was undone by" if redo else "Undid"
             return f"{verb} {which} in {listed(files, 'file')}"
     raise TypeError(outcome.facts)

@@ -4,7 +4,7 @@ from tephra.engine.engine import Engine
 from tephra.hub.hooks import Hooks
 
 
-async def test_each_conversation_s_prompts_number_its_own_operations(tmp_path):
+async def test_each_prompt_of_each_conversation_starts_a_run(tmp_path):
     hooks = Hooks(engine := Engine())
 
     async def send(conversation, phase, **more):
@@ -17,4 +17,4 @@ async def test_each_conversation_s_prompts_number_its_own_operations(tmp_path):
         await send(conversation, "before", action="edit", files=["file"])
         (tmp_path / "file").write_text(f"{number}\n")
         await send(conversation, "after", action="edit", files=["file"])
-    assert [one.run for one in engine.history.newest_first()] == [1, 2, 1]
+    assert [one.run for one in engine.history.newest_first()] == [3, 2, 1]

@@ -1,0 +1,61 @@
+"""One file as an undo has it so far. The undo of several operations revises it for each."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tephra.engine.history.operation import Part, Role
+from tephra.engine.transaction.plan import TextChange
+from tephra.engine.transaction.view import View
+from tephra.text.change import Change
+from tephra.text.timeline import Author, Step, Timeline, net, steps_between
+
+
+class Draft:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.text = view.text
+        self.exists = view.snapshot.exists
+        # The undos so far, as they would be in the file's log if each were made by itself.
+        self.pieces: list[Step] = []
+        self._reverted: list[int] = []
+        self._roles: set[Role] = set()
+
+    def steps_from(self, part: Part) -> list[Step] | None:
+        """As `Timeline.from_step`."""
+        timeline = self._timeline(part)
+        return timeline.from_step(part.rev, self.text) if timeline else None
+
+    def revert(self, part: Part, change: Change, *, whole: bool) -> None:
+        rev = self.view.revisions.next()
+        piece = Step(rev, change, Author.PARTIAL_UNDO)
+        if whole and (timeline := self._timeline(part)):
+            piece = Step(rev, change, Author.TEPHRA, part.rev)
+            piece = piece._replace(between=steps_between(timeline.steps, piece))
+        self.pieces.append(piece)
+        self._reverted.append(part.rev)
+        self.text = self.text.apply(change)
+
+    def play(self, role: Role) -> None:
+        self._roles.add(role)
+
+    @property
+    def role(self) -> Role:
+        """Of the undo as a whole. A file that both gives and receives text has neither role."""
+        roles = (self._roles - {Role.OTHER, Role.IMPORTER}) or self._roles
+        return next(iter(roles)) if len(roles) == 1 else Role.OTHER
+
+    @property
+    def turn_to_write(self) -> tuple[bool, bool]:
+        """A file that loses moved text comes last, so that a crash cannot lose it."""
+        return Role.SOURCE in self._roles, self.role is Role.SOURCE
+
+    def planned(self, unmake: Sequence[Path] | None = None) -> TextChange:
+        is_plain = len(self.pieces) == 1 and self.pieces[0].reverts is not None
+        pieces, reverts = () if is_plain else tuple(self.pieces), min(self._reverted, default=None)
+        return TextChange(self.view, net(self.pieces), self.role, reverts, unmake, pieces)
+
+    def _timeline(self, part: Part) -> Timeline | None:
+        timeline = self.view.snapshot.timeline.holding(part.rev)
+        if timeline and self.pieces:
+            return Timeline(timeline.origin, (*timeline.steps, *self.pieces))
+        return timeline

@@ -1,0 +1,190 @@
+"""The file operations of one undo, in order, and where each file is after those so far."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from tephra.engine.call import Call
+from tephra.engine.history.draft import Draft
+from tephra.engine.history.operation import Part
+from tephra.engine.refusals import FileMovedOn
+from tephra.text.timeline import net
+from tephra.workspace import dir_entries, disk
+from tephra.workspace.content import decode
+from tephra.workspace.document import Document
+from tephra.workspace.file_operations import (
+    Convert,
+    Delete,
+    EntryChanged,
+    FileOperation,
+    Remove,
+    RemoveFolder,
+    Rename,
+    Restore,
+    digest,
+)
+
+_REMOVALS = Delete | Remove | RemoveFolder
+
+
+class Inverse(NamedTuple):
+    document: Document
+    operation: FileOperation
+
+
+class FileUndo:
+    """Part of a planner, so it runs in a thread. It looks at the disk, and changes nothing."""
+
+    def __init__(self, call: Call) -> None:
+        self._documents = call.engine.workspace.documents
+        self._roots = call.session.roots
+        self.inverses: list[Inverse] = []
+
+    def where(self, document: Document) -> Path | None:
+        """None if it is in the trash, or another file has taken its place."""
+        path = document.path if self._documents.get(document.path) is document else None
+        in_trash = document.in_trash
+        for owner, one in self.inverses:
+            if path and (move := _move_by(one)) and _within(path, move[0]):
+                path, in_trash = move[1] / path.relative_to(move[0]), False
+            elif owner is document and one.creates:
+                path, in_trash = one.path, False
+            elif path and isinstance(one, Delete) and _within(path, one.path):
+                path = None
+        return None if in_trash else path
+
+    def revert(self, op: int, part: Part, draft: Draft | None) -> None:
+        """Add the inverse of a file operation, wherever its file has gone since."""
+        document, inverse = part.document, part.document.inverses[part.rev]
+        if isinstance(inverse, Restore):
+            inverse = _from_where_it_is(document, inverse)
+        elif not (inverse.creates and self.inverses):
+            if (path := self.where(document)) is None:
+                raise FileMovedOn(op, inverse.path.name)
+            if isinstance(inverse, Rename) and inverse.path != path:
+                raise FileMovedOn(op, inverse.path.name)
+            inverse = replace(inverse, path=path)
+        try:
+            if isinstance(inverse, Remove) and draft and draft.pieces:
+                self._require_as_made(inverse, draft)
+                self.remove(draft, inverse.made)
+            else:
+                self._add(document, inverse, draft)
+        finally:
+            if draft and isinstance(inverse, Remove):
+                draft.exists = False
+
+    def remove(self, draft: Draft, made: Sequence[Path]) -> None:
+        """Remove a file as it is on disk, so that nothing need be written to it first."""
+        snapshot = draft.view.snapshot
+        document, path = snapshot.document, self.where(snapshot.document)
+        needless = Convert if snapshot.file else FileOperation
+        self._drop(document, needless)
+        if snapshot.file and path:
+            expected, label = digest(snapshot.file.data), snapshot.content.label
+            self.inverses.append(Inverse(document, Remove(path, expected, label, made=(*made,))))
+
+    def spare(self, document: Document) -> None:
+        """A file that was to be removed had taken the place of an older one."""
+        self._drop(document, Remove)
+
+    def rewrite_once_restored(self, draft: Draft) -> None:
+        """Text is written before any file operation, which is too soon for a file in the trash."""
+        snapshot = draft.view.snapshot
+        old, label = snapshot.content, snapshot.content.label
+        new = old.edited(draft.view.name, net(draft.pieces), draft.text)
+        for index, (_, one) in enumerate(self.inverses):
+            if (move := _move_by(one)) and _within(snapshot.document.path, move[0]):
+                path = move[1] / snapshot.document.path.relative_to(move[0])
+                rewrite = Convert(path, digest(old.data), label, new.data, label)
+                self.inverses.insert(index + 1, Inverse(snapshot.document, rewrite))
+                return
+
+    def _add(self, document: Document, inverse: FileOperation, draft: Draft | None) -> None:
+        """Even if it is refused, so that older operations are judged as if it were not."""
+        try:
+            if not (draft and draft.exists and not draft.view.snapshot.exists):
+                self._check(document, inverse)
+        finally:
+            self.inverses.append(Inverse(document, inverse))
+
+    def _drop(self, document: Document, kind: type[FileOperation]) -> None:
+        self.inverses = [
+            one
+            for one in self.inverses
+            if not (one.document is document and isinstance(one.operation, kind))
+        ]
+
+    def _require_as_made(self, inverse: Remove, draft: Draft) -> None:
+        """With its edits undone, a copy must be just what was copied."""
+        content, name = draft.view.snapshot.content, draft.view.name
+        for document, one in self.inverses:
+            if document is draft.view.snapshot.document and isinstance(one, Convert):
+                content = decode(name, one.data, one.encoding)
+        if digest(content.with_text(name, draft.text)) != inverse.expected:
+            raise EntryChanged(name)
+
+    def _check(self, document: Document, inverse: FileOperation) -> None:
+        """What can be told beforehand. The commit checks each again when its turn comes."""
+        if not self.inverses:
+            inverse.checked(self._roots)
+            return
+        if new := inverse.new_path:
+            if (taken_by := self._origin(new)) is not None:
+                dir_entries.require_vacant(taken_by, self._roots.name(new))
+            if isinstance(inverse, Restore):
+                inverse.require_trashed(self._roots)
+        if inverse.creates or any(
+            one.document is document and not _move_by(one.operation) for one in self.inverses
+        ):
+            return
+        name = self._roots.name(inverse.path)
+        if (origin := self._origin(inverse.path)) is None:
+            return
+        if isinstance(inverse, RemoveFolder):
+            self._require_emptied(inverse.path, origin, name)
+        elif isinstance(inverse, Rename):
+            dir_entries.require(origin, name)
+        else:
+            replace(inverse, path=origin).checked(self._roots)
+
+    def _require_emptied(self, folder: Path, origin: Path, name: str) -> None:
+        going = {path for _, one in self.inverses for path in one.made}
+        with disk.reported(name):
+            children = [folder / child for child in os.listdir(origin)]
+        if any(child not in going and self._origin(child) for child in children):
+            raise EntryChanged(name)
+
+    def _origin(self, path: Path) -> Path | None:
+        """Where the entry that will be at this path is now. None if none of today's will be."""
+        for _, one in reversed(self.inverses):
+            move = _move_by(one)
+            if move and _within(path, move[1]):
+                path = move[0] / path.relative_to(move[1])
+            elif (move or one.creates or isinstance(one, _REMOVALS)) and _within(path, one.path):
+                return None
+        return path
+
+
+def _move_by(operation: FileOperation) -> tuple[Path, Path] | None:
+    match operation:
+        case Rename(path, to):
+            return path, to
+        case Restore(path, trashed=Path() as trashed):
+            return trashed, path
+    return None
+
+
+def _within(path: Path, entry: Path) -> bool:
+    """Much quicker than `is_relative_to`, and asked of every pair of file operations."""
+    return (str(path) + os.sep).startswith(str(entry) + os.sep)
+
+
+def _from_where_it_is(document: Document, restore: Restore) -> Restore:
+    """The redo of a whole run puts a file in the trash again, under another name."""
+    for later in reversed([*document.inverses.values()]):
+        if isinstance(later, Restore) and later.trashed == document.path:
+            return replace(restore, trashed=later.trashed, inode=later.inode)
+    return restore

@@ -1,0 +1,153 @@
+"""Reverts operations one after another, in memory, and adds that up to one plan."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tephra.engine.call import Call
+from tephra.engine.history.draft import Draft
+from tephra.engine.history.file_undo import FileUndo
+from tephra.engine.history.operation import EditId, Operation, Part
+from tephra.engine.history.text_undo import FileReversal, TextUndo
+from tephra.engine.notes import Note
+from tephra.engine.refusals import FileMovedOn
+from tephra.engine.transaction.plan import TextChange
+from tephra.engine.transaction.view import View
+from tephra.errors import Refusal
+from tephra.text.timeline import net
+from tephra.workspace.document import Document
+from tephra.workspace.editor import Buffer
+from tephra.workspace.file_operations import FileOperation
+
+
+class Turn(NamedTuple):
+    """What is reverted at once: an operation, or a cut with its paste, or some of either."""
+
+    # The number by which a refusal names it.
+    op: int
+    targets: Sequence[Operation]
+    parts: Sequence[Part]
+    file_parts: Sequence[Part]
+    spared: Collection[EditId] = ()
+
+    @classmethod
+    def of(cls, op: int, targets: Sequence[Operation], spared: Collection[EditId]) -> "Turn":
+        def wanted(parts: Sequence[Part]) -> list[Part]:
+            backwards = reversed(parts)
+            return [
+                one for one in backwards if not (spared and all(e in spared for e in one.edits))
+            ]
+
+        parts = [part for one in targets for part in wanted(one.parts)]
+        file_parts = [part for one in targets for part in wanted(one.file_parts)]
+        return cls(op, targets, parts, file_parts, spared)
+
+    @property
+    def all_parts(self) -> list[Part]:
+        return [*self.parts, *self.file_parts]
+
+    @property
+    def edits(self) -> set[EditId]:
+        return {one for part in self.all_parts for one in part.edits if one not in self.spared}
+
+
+class Obstacle(NamedTuple):
+    refusal: Refusal
+    edits: Collection[EditId]
+
+
+class Rewind:
+    """Part of a planner, so it runs in a thread.
+
+    It goes on past an obstacle as well as it can, so that all of them can be shown.
+    """
+
+    def __init__(
+        self,
+        call: Call,
+        view_of: Callable[[Document, str | None], View],
+        buffers: Sequence[Buffer] | None,
+        *,
+        single: bool = False,
+        removes_open_files: bool = False,
+    ) -> None:
+        """With `buffers`, text that has gone is looked for in them and in the project.
+
+        `single` promises that there will be one turn.
+        """
+        self._call, self._view_of, self._buffers = call, view_of, buffers
+        self._single, self._removes_open_files = single, removes_open_files
+        # The files that the plan's own writes remove, with the folders that go too.
+        self._unmade: dict[Draft, Sequence[Path]] = {}
+        self.drafts: dict[Document, Draft] = {}
+        self.files = FileUndo(call)
+        self.obstacles: list[Obstacle] = []
+        self.notes: list[Note] = []
+
+    def revert(self, turn: Turn) -> TextUndo | None:
+        """None if the turn's text could not even be looked at."""
+        try:
+            for part in turn.file_parts:
+                self.files.revert(turn.op, part, self.drafts.get(part.document))
+        except Refusal as refusal:
+            self.obstacles.append(Obstacle(refusal, turn.edits))
+        try:
+            parts = [(part, self._draft(turn.op, part)) for part in turn.parts]
+            text = TextUndo(self._call, turn.op, turn.targets, parts, turn.spared)
+        except Refusal as refusal:
+            self.obstacles.append(Obstacle(refusal, turn.edits))
+            return None
+        with_overwrites = self._single and not self._call.session.human
+        if blocked := text.blocked:
+            self.obstacles.append(Obstacle(text.conflict(with_overwrites=with_overwrites), blocked))
+        elif self._buffers is not None and (
+            conflict := text.found_elsewhere(self._buffers, with_overwrites=with_overwrites)
+        ):
+            self.obstacles.append(Obstacle(conflict, turn.edits))
+        self.notes += text.notes
+        for file in text.files:
+            if not file.is_lost:
+                self._apply(file, turn)
+        return text
+
+    def finish(self) -> tuple[list[TextChange], list[FileOperation]]:
+        """Files get their text back before others lose it."""
+        changes = list(self._changes())
+        return changes, [one.operation for one in self.files.inverses]
+
+    def _changes(self) -> Iterator[TextChange]:
+        for draft in sorted(self.drafts.values(), key=lambda one: one.turn_to_write):
+            if not draft.view.snapshot.document.in_trash:
+                if draft.exists or draft in self._unmade:
+                    yield draft.planned(self._unmade.get(draft))
+            elif draft.exists and net(draft.pieces):
+                self.files.rewrite_once_restored(draft)
+
+    def _draft(self, op: int, part: Part) -> Draft:
+        document = part.document
+        if self.files.where(document) is None:
+            raise FileMovedOn(op, part.path.name)
+        if document not in self.drafts:
+            view = self._view_of(document, part.removed_in)
+            if view.snapshot.document is not document:
+                raise FileMovedOn(op, part.path.name)
+            self.drafts[document] = Draft(view)
+        return self.drafts[document]
+
+    def _apply(self, file: FileReversal, turn: Turn) -> None:
+        part, draft, reversal, change = file
+        snapshot = draft.view.snapshot
+        # A file that others have written to stays. So, as a rule, does one that is open.
+        removable = not snapshot.buffer or (self._removes_open_files and not snapshot.unsaved)
+        goes = part.made is not None and removable and len(draft.text) == -change.growth
+        draft.play(part.role.opposite)
+        if reversal.regions or draft.exists == goes:
+            whole = not (turn.spared and any(one in turn.spared for one in part.edits))
+            draft.revert(part, change, whole=whole)
+        if goes and self._single and not (snapshot.buffer or self.files.inverses):
+            self._unmade[draft] = part.made or ()
+        elif goes and draft.exists:
+            self.files.remove(draft, part.made or ())
+        elif not goes and not draft.exists:
+            self.files.spare(snapshot.document)
+        draft.exists = not goes

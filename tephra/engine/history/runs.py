@@ -1,0 +1,158 @@
+"""Runs: which of an agent's operations belong together, and which are still to be judged."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+from tephra.engine.history.log import History
+from tephra.engine.history.operation import Operation
+
+RECENT_RUNS = 20
+
+
+class CurrentRun:
+    """The run that a session's next operation joins."""
+
+    def __init__(self) -> None:
+        # None between runs, since a run gets its number with its first operation.
+        self.number: int | None = None
+        # Hooks report the human's prompts, so keeping or undoing the run does not end it.
+        self.follows_prompts = False
+
+    def end(self) -> bool:
+        """Whether there was a run to end."""
+        ended, self.number = self.number, None
+        return ended is not None
+
+
+@dataclass(eq=False)
+class Run:
+    number: int
+    # Those that changed files, as an ordered set, oldest first.
+    operations: dict[Operation, None] = field(default_factory=dict)
+    # It comes from a journal, which does not say what had been kept. So nothing is pending.
+    resumed: bool = False
+    # The first edit that left the history while it was pending.
+    forgotten: Operation | None = None
+    # What `net_change` last found, for each group of files by the state of that group.
+    surveys: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def agent(self) -> str:
+        return next(reversed(self.operations)).agent
+
+    @property
+    def paths(self) -> list[Path]:
+        return list(dict.fromkeys(path for one in self.operations for path in one.all_paths))
+
+    @property
+    def pending(self) -> list[Operation]:
+        """What there is to keep or take back, oldest first."""
+        return [] if self.resumed else list(filter(is_pending, originals(self.operations)))
+
+    @property
+    def undone(self) -> bool:
+        return all(one.undone for one in originals(self.operations))
+
+    @property
+    def kept(self) -> bool:
+        return not (self.undone or self.pending)
+
+    @property
+    def last_undo(self) -> Operation | None:
+        """The human's newest undo in force, of any part of it."""
+        undos = (one.last_undo for one in originals(self.operations))
+        return max(
+            (one for one in undos if one and one.human), key=lambda one: one.id, default=None
+        )
+
+
+def originals(operations: Collection[Operation]) -> list[Operation]:
+    """Without those that only undid or redid others among them."""
+    among = set(operations)
+
+    def goes_back_to_one(operation: Operation) -> bool:
+        while len(operation.reverted) == 1 and operation.reverted[0] not in among:
+            operation = operation.reverted[0]
+        return any(one in among or goes_back_to_one(one) for one in operation.reverted)
+
+    return [one for one in operations if not (one.reverted and goes_back_to_one(one))]
+
+
+def is_pending(operation: Operation) -> bool:
+    """Whether some edit of it is neither kept nor taken back."""
+    if operation.kept or (standing := operation.standing()) is None:
+        return False
+    if standing is not operation and not standing.human and standing.run != operation.run:
+        # A later run redid it, and answers for it now.
+        return False
+    settled = standing.kept_edits | standing.taken_back
+    return not (settled and standing.edits <= settled)
+
+
+class Runs:
+    def __init__(self, history: History, next_number: Callable[[], int]) -> None:
+        self._next_number = next_number
+        # The run with the newest edit is last.
+        self._runs: dict[int, Run] = {}
+        self._current: WeakValueDictionary[int, CurrentRun] = WeakValueDictionary()
+        history.on_forget.append(self._forget)
+
+    def number_for(self, current: CurrentRun) -> int:
+        if current.number is None:
+            current.number = self._next_number()
+            self._current[current.number] = current
+        return current.number
+
+    def add(self, operation: Operation) -> None:
+        """An operation comes a second time if an editor confirms its last part late."""
+        if not operation.human and (operation.all_parts or operation.in_doubt):
+            run = self._runs.pop(operation.run, None) or Run(operation.run)
+            self._runs[run.number] = run
+            run.operations[operation] = None
+            if len(run.operations) == 1:
+                for old in islice(self.newest_first(), RECENT_RUNS, None):
+                    old.surveys.clear()
+
+    def restore(self, operations: Sequence[Operation]) -> None:
+        """A journal does not say where runs began, so all that it gives back is one."""
+        number = self._next_number() if operations else 0
+        for operation in operations:
+            operation.run = number
+        if edits := [one for one in operations if one.all_parts and not one.human]:
+            self._runs = {number: Run(number, dict.fromkeys(edits), resumed=True), **self._runs}
+
+    def get(self, number: int) -> Run | None:
+        return self._runs.get(number)
+
+    def newest_first(self) -> Iterator[Run]:
+        return reversed(self._runs.values())
+
+    def is_active(self, run: Run) -> bool:
+        return (
+            current := self._current.get(run.number)
+        ) is not None and current.number == run.number
+
+    def end_if_settled(self, run: Run) -> None:
+        """With no prompts to go by, a run ends when the human has judged all of it."""
+        current = self._current.get(run.number)
+        if current and self.is_active(run) and not (current.follows_prompts or run.pending):
+            current.end()
+
+    def newest_pending(self) -> Operation | None:
+        """The newest edit that nobody has kept, and that could still be taken back."""
+        pending = (one for run in self.newest_first() for one in reversed(run.pending))
+        return next((one for one in pending if one.revertible), None)
+
+    def _forget(self, operations: Iterable[Operation]) -> None:
+        gone = set(operations)
+        for run in filter(None, map(self.get, {one.run for one in gone})):
+            run.forgotten = run.forgotten or next((one for one in run.pending if one in gone), None)
+            run.operations = {one: None for one in run.operations if one not in gone}
+            if not run.operations:
+                del self._runs[run.number]

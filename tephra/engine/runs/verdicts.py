@@ -1,0 +1,176 @@
+"""The human's verdict on a run, one of its files or one hunk: keep it, or take it back."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from tephra.engine.call import Call
+from tephra.engine.engine import Engine
+from tephra.engine.history import undo
+from tephra.engine.history.operation import EditId, Operation
+from tephra.engine.history.rewind import Turn
+from tephra.engine.history.runs import Run
+from tephra.engine.refusals import CannotUndo, NoSuchChange
+from tephra.engine.runs.net_change import NetChange, net_change
+from tephra.engine.transaction.outcome import Outcome
+from tephra.errors import Refusal
+from tephra.text.undo.hunks import Hunk
+from tephra.workspace.threads import blocking
+
+
+class Conflict(NamedTuple):
+    path: Path
+    line: int
+    cause: Refusal
+
+
+@dataclass
+class RunConflict(Refusal):
+    run: int
+    conflicts: Sequence[Conflict]
+    # Something else of what was asked for could be taken back.
+    has_rest: bool
+
+
+class Scope(NamedTuple):
+    """With neither, the whole run."""
+
+    path: Path | None = None
+    hunk: str | None = None
+
+
+class Verdict(NamedTuple):
+    # The files in which it reached beyond its scope, to hold a move together.
+    also_in: Sequence[Path]
+    # What `rest` left out.
+    left: Sequence[Conflict] = ()
+
+
+def hunk_id(hunk: Hunk[EditId]) -> str:
+    return hashlib.blake2b(repr(sorted(hunk.keys)).encode(), digest_size=8).hexdigest()
+
+
+def choose(engine: Engine, number: int | None, where: Callable[[Run], bool]) -> Run:
+    """The run with this number, or else the newest that has anything pending."""
+    if number is None:
+        run = next((one for one in engine.runs.newest_first() if one.pending and where(one)), None)
+    else:
+        run = engine.runs.get(number)
+    if run is None:
+        raise NoSuchChange(number, "any_run" if number is None else "run")
+    return run
+
+
+async def keep(call: Call, run: Run, scope: Scope) -> Verdict:
+    operations, verdict = run.pending, Verdict(())
+    if scope == Scope():
+        for operation in operations:
+            operation.kept = True
+        run.forgotten = None
+    else:
+        net = await net_change(call, run)
+        edits, verdict = await blocking(partial(_select, net, scope))
+        operations = [one for one, turn in net.turns.items() if turn.edits & edits]
+        for operation in operations:
+            (target,) = net.turns[operation].targets
+            target.kept_edits |= target.edits & edits
+            operation.kept = target.edits <= target.kept_edits
+    _settled(call.engine, run, operations)
+    return verdict
+
+
+async def take_back(
+    call: Call, run: Run, scope: Scope, *, rest: bool = False
+) -> tuple[Outcome[undo.Undone], Verdict]:
+    """All or nothing. With `rest`, all but what conflicts."""
+    net = await net_change(call, run)
+    if not net.turns:
+        raise NoSuchChange(run.number, "pending")
+    asked, verdict = await blocking(partial(_select, net, scope))
+    blocked = {edit: cause for edit, cause in net.blocked.items() if edit in asked}
+    out_of_reach = [*_out_of_reach(net)] if scope == Scope() else []
+    while True:
+        wanted = asked - await blocking(partial(net.with_tied, blocked)) if blocked else asked
+        conflicts = [*_conflicts(net, blocked), *out_of_reach]
+        has_rest = _shows_any(net, wanted)
+        if conflicts and not (rest and has_rest):
+            raise RunConflict(run.number, conflicts, has_rest)
+        operations = [one for one, turn in net.turns.items() if turn.edits & wanted]
+        facts = undo.Undone(operations, False, (), run.number, whole=wanted >= net.edits)
+        try:
+            outcome = await undo.revert(call, facts, partial(_turns, call, net, operations, wanted))
+        except undo.Obstructed as found:
+            # It shows only now that the other edits stay, or that a file has changed again.
+            blocked |= {edit: one.refusal for one in found.obstacles for edit in one.edits}
+            continue
+        _settled(call.engine, run, operations)
+        return outcome, verdict._replace(left=conflicts)
+
+
+def _settled(engine: Engine, run: Run, operations: Sequence[Operation]) -> None:
+    engine.runs.end_if_settled(run)
+    engine.announce_run(operations)
+
+
+def _select(net: NetChange, scope: Scope) -> tuple[set[EditId], Verdict]:
+    if scope == Scope():
+        return net.edits, Verdict(())
+    files = [one for one in net.files if scope.path in (None, one.path)]
+    named = {edit for file in files for edit in file.edits}
+    if scope.hunk is not None:
+        hunks = (hunk for file in files for hunk in file.hunks)
+        named = next(({*one.keys} for one in hunks if hunk_id(one) == scope.hunk), set())
+    if not named:
+        raise NoSuchChange(net.run.number, "file" if scope.hunk is None else "hunk")
+    edits = net.with_tied(named)
+    beyond = edits - named
+    also_in = [
+        file.path
+        for file in net.files
+        if file.file_edits & beyond or any(hunk.keys & beyond for hunk in file.hunks)
+    ]
+    if not _shows_any(net, net.edits - edits):
+        # Edits that have cancelled out go with the last that the human can see.
+        edits |= net.edits - net.with_tied(net.blocked)
+    return edits, Verdict(also_in)
+
+
+def _shows_any(net: NetChange, edits: set[EditId]) -> bool:
+    return any(
+        not file.file_edits.isdisjoint(edits)
+        or (not file.hunks and not file.edits.isdisjoint(edits))
+        or any(not hunk.keys.isdisjoint(edits) for hunk in file.hunks)
+        for file in net.files
+    )
+
+
+def _turns(
+    call: Call, net: NetChange, operations: Sequence[Operation], wanted: set[EditId]
+) -> list[Turn]:
+    turns = []
+    for operation in operations:
+        target, turn = undo.target_of(call, operation), net.turns[operation]
+        if [target] != turn.targets or target.taken_back & wanted:
+            raise CannotUndo(operation.id, "undone")
+        turns.append(Turn.of(operation.id, [target], target.edits - wanted))
+    return turns
+
+
+def _conflicts(net: NetChange, blocked: Mapping[EditId, Refusal]) -> Iterator[Conflict]:
+    for file in sorted(net.all_files, key=lambda one: one.path) if blocked else ():
+        if own := frozenset(edit for edit in file.edits if edit in blocked):
+            hunks = [(hunk.after.line, hunk.keys & own) for hunk in file.all_hunks]
+            for line, edits in [one for one in hunks if one[1]] or [(1, own)]:
+                yield Conflict(file.path, line, blocked[max(edits)])
+
+
+def _out_of_reach(net: NetChange) -> Iterator[Conflict]:
+    """Pending operations that have no edit to point to."""
+    if lost := net.run.forgotten:
+        yield Conflict(lost.paths[0], 1, CannotUndo(lost.id, "too_old"))
+    for operation, turn in net.turns.items():
+        if not turn.all_parts:
+            yield Conflict(operation.paths[0], 1, CannotUndo(operation.id, "unconfirmed"))
