@@ -7,6 +7,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import AnyStr, Protocol
 
+# Words that must all be in one file. A word may be a phrase.
+Clue = tuple[str, ...]
+
 
 class Files(Protocol):
     """The files as they are. One call sees each file in one state, however often it asks."""
@@ -22,8 +25,8 @@ class Files(Protocol):
 
     def ending_in(self, endings: tuple[str, ...]) -> Iterable[Path]: ...
 
-    def containing(self, words: Collection[str], endings: tuple[str, ...]) -> Iterable[Path]:
-        """At least the files that hold one of the words."""
+    def containing(self, clues: Collection[Clue], endings: tuple[str, ...]) -> Iterable[Path]:
+        """At least the files that hold one of the clues."""
 
 
 class Project:
@@ -63,15 +66,16 @@ class Project:
         """The files whose names end so, as in ".py" or "package.json", ignored ones aside."""
         return self._with_changed(self._files.ending_in(endings), endings)
 
-    def containing(self, words: Collection[str], endings: tuple[str, ...]) -> list[Path]:
+    def containing(self, words: Collection[str | Clue], endings: tuple[str, ...]) -> list[Path]:
         """Those of `ending_in` that hold any of `words`, with no letter, digit or _ next to it.
 
         Each call may pass over the whole project, so ask for all the words at once.
         """
         if not words:
             return []
-        candidates = self._with_changed(self._files.containing(words, endings), endings)
-        return [path for path in candidates if self._has_any(path, words)]
+        clues = [(one,) if isinstance(one, str) else one for one in words]
+        candidates = self._with_changed(self._files.containing(clues, endings), endings)
+        return [path for path in candidates if self._has_any(path, clues)]
 
     def with_texts(self, texts: Mapping[Path, str]) -> Project:
         return Project(self._files, {**self._changed, **texts})
@@ -82,9 +86,9 @@ class Project:
         gone = dict.fromkeys([old, *folders, *files])
         return Project(self._files, {**self._changed, **gone, **arrived})
 
-    def _has_any(self, path: Path, words: Collection[str]) -> bool:
+    def _has_any(self, path: Path, clues: Collection[Clue]) -> bool:
         text = self.text(path) or ""
-        return any(has_word(text, word) for word in words)
+        return any(all(has_word(text, word) for word in clue) for clue in clues)
 
     def _with_changed(self, paths: Iterable[Path], endings: tuple[str, ...]) -> list[Path]:
         changed = self._changed

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from tephra.imports.project import Clue
 from tephra.imports.walk import Folder, walk
 from tephra.imports.words import FILTERS, Sieve
 
@@ -50,8 +51,8 @@ class Search:
     def ending_in(self, endings: tuple[str, ...]) -> Iterator[Path]:
         return map(Path, self._ending_in(endings))
 
-    def containing(self, words: Collection[str], endings: tuple[str, ...]) -> Iterator[Path]:
-        sieve = Sieve(words)
+    def containing(self, clues: Collection[Clue], endings: tuple[str, ...]) -> Iterator[Path]:
+        sieve = Sieve(clues)
         self._searched.add(endings)
         for name in self._ending_in(endings):
             self._progress()

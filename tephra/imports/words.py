@@ -11,9 +11,11 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
-from tephra.imports.project import has_word
+from tephra.imports.project import Clue, has_word
 from tephra.imports.stamps import Stamp, is_settled, stamp_of
 
 _BLOCK = 1 << 20
@@ -22,9 +24,11 @@ _SNIFFED = 8_000
 _WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _READING = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
-# With its path and stamp, a filter takes about 1 KB.
-_FILTER_BITS, _MAX_FILTERS = 4_096, 20_000
+# With its path and stamp, a filter takes about 1.5 KB.
+_FILTER_BITS, _MAX_FILTERS = 8_192, 20_000
 _ANY_WORD = -1
+# It counts as a word. Every move looks for it, and few files have it.
+_STAR_IMPORT = b"import *"
 
 
 class Filters:
@@ -59,15 +63,19 @@ FILTERS = Filters()
 
 
 class Sieve:
-    def __init__(self, words: Collection[str]) -> None:
-        self._needles = [_Needle.of(word) for word in set(words)]
+    def __init__(self, clues: Collection[Clue]) -> None:
+        # A file's filter must have all of a clue's words, and its bytes the first.
+        self._needles = [
+            (reduce(or_, (one.filter for one in needles)), needles[0])
+            for needles in ([_Needle.of(word) for word in clue] for clue in set(clues))
+        ]
 
     def passes(self, path: str) -> bool:
         """A file that cannot be opened does not: there is no sign that it matters."""
         try:
             present = FILTERS.words_in(path)
-            likely = [one for one in self._needles if present & one.filter == one.filter]
-            return bool(likely) and _holds_any(path, likely)
+            likely = [needle for bits, needle in self._needles if present & bits == bits]
+            return bool(likely) and _holds_any(path, set(likely))
         except OSError:
             return False
 
@@ -85,7 +93,7 @@ class _Needle(NamedTuple):
         return cls(max(re.split(r"[^\0-\x7f]", word), key=len).encode(), False, 0)
 
 
-def _holds_any(path: str, needles: Sequence[_Needle]) -> bool:
+def _holds_any(path: str, needles: Collection[_Needle]) -> bool:
     data = _first_block(path)
     if data.startswith(_WIDE_BOMS):
         return True
@@ -101,7 +109,7 @@ def _holds_any(path: str, needles: Sequence[_Needle]) -> bool:
     return False
 
 
-def _any_in(data: bytes, needles: Sequence[_Needle]) -> bool:
+def _any_in(data: bytes, needles: Collection[_Needle]) -> bool:
     for spelling, whole, _ in needles:
         if has_word(data, spelling) if whole else spelling in data:
             return True
@@ -119,4 +127,6 @@ def _first_block(path: str) -> bytes:
 
 def _filter_of(data: bytes) -> int:
     words = set(data.translate(_ONLY_WORDS).split())
+    if _STAR_IMPORT in data:
+        words.add(_STAR_IMPORT)
     return sum(1 << bit for bit in {hash(word) % _FILTER_BITS for word in words})

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import time
 from functools import partial
-from pathlib import Path
 from statistics import median
 
 from tests.bench.client import milliseconds
@@ -39,19 +38,17 @@ def django(scratch):
     original = _download(scratch)
     python_package(scratch / "rope", "rope==1.16.0", "asgiref", "sqlparse")
     rounds = [_round(scratch, original) for _ in range(ROUNDS)]
-    first, first_cpu, second, second_cpu, popular, growth, edit, key = map(
-        median, zip(*rounds, strict=True)
-    )
+    first, second, popular, growth, edit, key = map(median, zip(*rounds, strict=True))
     with staged(scratch) as stage:
         shutil.copytree(original, stage.root, dirs_exist_ok=True)
         command = [scratch / "rope/bin/python", "-c", ROPE, stage.root, SOURCE, DESTINATION, FIRST]
         rope = float(subprocess.check_output(command))
     measure = "A move with imports in django"
-    yield Row(f"{measure}, new hub", first, "ms", None, f"{first_cpu:.0f} ms of CPU", 1_000)
+    yield Row(f"{measure}, new hub", first, "ms", None, "", 1_000)
     yield Row(f"{measure}, new hub", first, "ms", rope, "rope", 0.1)
-    yield Row(f"{measure}, the second", second, "ms", None, f"{second_cpu:.0f} ms of CPU", 150)
+    yield Row(f"{measure}, the second", second, "ms", None, "", 150)
     yield Row(f"{measure}, the third, of a name in 18 files", popular, "ms", None, "", 1_000)
-    yield Row("Growth of the hub's peak over the first two", growth, "MB", None, "", 50)
+    yield Row("Growth over the first two, parser included", growth, "MB", None, "", 50)
     yield Row("The slowest small edit beside such moves", edit, "ms", None, "", 100)
     yield Row("The slowest keystroke beside such moves", key, "ms", None, "", 100)
 
@@ -61,13 +58,13 @@ def _round(scratch, original):
         shutil.copytree(original, stage.root, dirs_exist_ok=True)
         agent.ask("tools/list")
         before = stage.hub_memory("VmHWM")
-        first, second = _timed(stage, agent, FIRST), _timed(stage, agent, SECOND)
-        growth = stage.hub_memory("VmHWM") - before
-        popular = _timed(stage, agent, POPULAR)
+        first, second = _timed(agent, FIRST), _timed(agent, SECOND)
+        growth = stage.hub_memory("VmHWM") + stage.parsers_memory("VmHWM") - before
+        popular = _timed(agent, POPULAR)
         imports = f"from django.utils.moved import {FIRST}; import django.template.defaultfilters"
         subprocess.run([scratch / "rope/bin/python", "-c", imports], cwd=stage.root, check=True)
         agent.call("undo")
-        return *first, *second, popular[0], growth, *_beside_moves(stage, agent)
+        return first, second, popular, growth, *_beside_moves(stage, agent)
 
 
 def _beside_moves(stage, agent):
@@ -84,13 +81,10 @@ def _beside_moves(stage, agent):
             return max(edits), max(milliseconds(keystroke) for _ in range(300))
 
 
-def _timed(stage, agent, name):
-    """The call's time, and the processor time that the hub spent on it."""
+def _timed(agent, name):
     # An agent takes some seconds between calls, in which the hub prepares its next search.
     time.sleep(PAUSE_SECONDS)
-    spent = _cpu_milliseconds(stage.hub.process.pid)
-    took = milliseconds(partial(_move, agent, name))
-    return took, _cpu_milliseconds(stage.hub.process.pid) - spent
+    return milliseconds(partial(_move, agent, name))
 
 
 def _move(agent, name, **more):
@@ -98,11 +92,6 @@ def _move(agent, name, **more):
     arguments = {"file": SOURCE, "ranges": [{"symbol": name}], "to": to, "create": True}
     reply = json.loads(agent.call("move", **arguments, imports=True, **more))
     assert reply["mended"]["count"] > 2, reply
-
-
-def _cpu_milliseconds(pid):
-    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
-    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e6
 
 
 def _download(scratch):

@@ -95,3 +95,19 @@ def test_an_open_file_counts_as_it_is_in_the_editor(project):
     open_files = [project / name for name in texts]
     hits = found(project.root, open_files=open_files, read=lambda path: texts[path.name])
     assert hits == {"typed.py", "new.py"}
+
+
+def test_a_clue_needs_all_its_words_in_one_file(project):
+    texts = {
+        "both.py": "from a import b",
+        "one.py": "from a import c",
+        "star.py": "from a import *",
+    }
+    for name, text in texts.items():
+        project.write(name, text)
+
+    def read(path):
+        return texts[path.name]
+
+    assert found(project.root, ("a import", "b"), read=read) == {"both.py"}
+    assert found(project.root, "a import *", read=read) == {"star.py"}

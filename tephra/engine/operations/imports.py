@@ -6,7 +6,6 @@ import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -33,7 +32,6 @@ _log = logging.getLogger(__name__)
 
 # A plain move between longer files is not checked for names that it leaves unresolved.
 _MAX_CHECKED_LENGTH = 2**18
-_MAX_KEPT_BYTES = 100_000
 _PROGRESS_STEP, _PROGRESS_SECONDS = 500, 0.2
 # Work for the next call waits this long, so that the reply goes out first.
 _REPLY_SECONDS = 0.05
@@ -133,7 +131,7 @@ class Imports:
                 if ref in views or ref.path in open_files:
                     return _plain(views[ref].text if views[ref].snapshot.exists else None)
                 data = disk.read_existing(ref.path, ref.name, ref.size_limit).data
-                return (_decoded_lately if len(data) < _MAX_KEPT_BYTES else _decoded)(data)
+                return _plain(Content.decoded(ref.name, data, None, None).text)
             except Refusal:
                 return None
 
@@ -184,14 +182,6 @@ def _followed_by(own: Change, mending: Change) -> Change:
             old = edit.old[start - edit.start : end - edit.start]
             edits.append(Edit(start, old, edit.new if start == edit.start else "", edit.side))
     return own.compose(Change(tuple(edits)))
-
-
-def _decoded(data: bytes) -> str:
-    return Plain(Content.decoded("", data, None, None).text).text
-
-
-# Detecting an encoding takes far longer than reading, and the next move reads much the same files.
-_decoded_lately = lru_cache(maxsize=64)(_decoded)
 
 
 def _plain(text: Text | None) -> str | None:

@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from tephra.imports.project import Clue
 from tephra.imports.python import checks, notes, side_effects
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.destination_imports import Needs
@@ -94,17 +95,18 @@ class Attempt:
         self._note_side_effects(arriving, staying, done)
         return self._cycle(done)
 
-    def _words(self, used: set[str]) -> list[str]:
+    def _words(self, used: set[str]) -> list[str | Clue]:
         """What to search for. The source's other importers are many, and seldom matter."""
         home, source = self.home, self._source
         stem, destination = module_of(source).name, module_of(self._destination).name
-        words = [*self.names, f"{stem} import *", f"{destination} import *"]
+        words: list[str | Clue] = [*self.names, f"{stem} import *", f"{destination} import *"]
+        may_lose_any = home.stars or any(guards_of(home, name) for name in used)
+        if may_lose_any or is_init(source) or self._before.layout.is_in_doubt(source):
+            return [*words, *signs(source, used)]
         staying = {use.name for use in home.global_uses if not within(self.taken, use.start)}
-        imported = {alias.bound for alias in home.aliases}
-        may_lose = used & imported - staying or home.stars or any(guards_of(home, n) for n in used)
-        if may_lose or is_init(source) or self._before.layout.is_in_doubt(source):
-            return words + signs(source, used)
-        return words + [f"{stem}.{name}" for name in used]
+        may_lose = used & {alias.bound for alias in home.aliases} - staying
+        words += [(sign, name) for sign in signs(source, ()) for name in may_lose]
+        return [*words, *(f"{stem}.{name}" for name in used)]
 
     def _open(self, file: Path) -> Draft:
         facts = parsed(file, self._after.text(file), "would not parse")
