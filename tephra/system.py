@@ -1,4 +1,4 @@
-"""Every call that differs between POSIX and Windows."""
+"""Every call that differs between Linux, macOS and Windows."""
 
 from __future__ import annotations
 
@@ -6,12 +6,24 @@ import os
 import socket
 import stat
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from subprocess import Popen
+    from typing import TypeVar
 
+    T = TypeVar("T")
+
+MACOS = sys.platform == "darwin"
 HAS_UNIX_SOCKETS = sys.platform != "win32"
+# Python's `realpath` corrects letter case only on Windows.
+REALPATH_RESPELLS = sys.platform == "win32"
+# On Windows a file that anyone has open cannot be replaced, renamed or removed, and one that is
+# being replaced cannot be opened. Virus scanners and indexers open every new file for a moment.
+OPEN_FILES_ARE_BUSY = sys.platform == "win32"
+_BUSY_SECONDS = 0.5
 _MAX_SOCKET_PATH = 100  # macOS allows 103 bytes and Linux 107.
 
 if sys.platform == "win32":
@@ -30,14 +42,35 @@ if sys.platform == "win32":
             return False
         return True
 
+    def start_daemon(command: list[str], lock: int, errors: int | None) -> Popen[bytes]:
+        """Start a process that outlives this one, with its output on a pipe.
+
+        In a virtual environment, Python is a launcher that stays for as long as the process does.
+        So it gets neither the lock nor the working folder: it would never let go of them.
+        """
+        from subprocess import CREATE_BREAKAWAY_FROM_JOB, DEVNULL, PIPE, Popen
+
+        def start(flags: int) -> Popen[bytes]:
+            return Popen(
+                command, stdin=DEVNULL, stdout=PIPE, stderr=errors, cwd=os.sep, creationflags=flags
+            )
+
+        try:
+            return start(DETACHED | CREATE_BREAKAWAY_FROM_JOB)
+        except PermissionError:  # The client's job lets nothing out, and ends the hub with itself.
+            return start(DETACHED)
+
     def leave_parent() -> None:
-        """`DETACHED` has done all that Windows allows."""
+        """`start_daemon` has done all that Windows allows."""
 
     def unix_socket() -> socket.socket:
         raise OSError("Windows has no Unix sockets")
 
     DETACHED = 0x08000200  # CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP
     OPEN_FLAGS = os.O_BINARY
+
+    def sync_file(descriptor: int) -> None:
+        os.fsync(descriptor)
 
     def sync_folder(folder: os.PathLike[str]) -> None:
         """Windows cannot open a folder to flush it."""
@@ -75,24 +108,50 @@ else:
             return False
         return True
 
+    def start_daemon(command: list[str], lock: int, errors: int | None) -> Popen[bytes]:
+        """Start a process that calls `leave_parent`, with its output on a pipe.
+
+        Its input is the lock, which therefore lasts even if this process is killed.
+        """
+        from subprocess import PIPE, Popen
+
+        return Popen(command, stdin=lock, stdout=PIPE, stderr=errors)
+
     def leave_parent() -> None:
         """Clients kill their server's process group or its whole tree, so be in neither."""
+        if os.environ.pop(_HAS_LEFT, None):
+            return
         os.setsid()
         if os.fork():
             os._exit(0)
+        if MACOS:
+            # Its system libraries, SQLite among them, can crash in a fork that runs no new program.
+            command = [sys.executable, *sys.orig_argv[1:]]
+            os.execve(sys.executable, command, {**os.environ, _HAS_LEFT: "1"})
 
     def unix_socket() -> socket.socket:
         return socket.socket(socket.AF_UNIX)
 
     DETACHED = 0
-    _libc: object = None
+    _HAS_LEFT = "TEPHRA_HAS_LEFT_PARENT"
+    _loaded_libc: object = None
     # Never wait on a pipe, and never follow a link put in place after the path was resolved.
     OPEN_FLAGS = os.O_NONBLOCK | os.O_NOFOLLOW
+
+    def sync_file(descriptor: int) -> None:
+        """On macOS, `fsync` leaves the data in the drive's cache, to be written in any order."""
+        if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+            try:
+                fcntl.fcntl(descriptor, full_sync)
+                return
+            except OSError:
+                pass  # A file system that lacks it says so with one of several codes.
+        os.fsync(descriptor)
 
     def sync_folder(folder: os.PathLike[str]) -> None:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync_file(descriptor)
         finally:
             os.close(descriptor)
 
@@ -101,7 +160,9 @@ else:
         own = os.fstat(descriptor)
         if (own.st_uid, own.st_gid) != (status.st_uid, status.st_gid):
             os.fchown(descriptor, status.st_uid, status.st_gid)
-        if sys.platform == "linux":
+        if MACOS:
+            _copy_macos_attributes(source, descriptor)
+        elif sys.platform == "linux":
             try:
                 names = os.listxattr(source)
             except OSError:  # The file system has none.
@@ -109,14 +170,25 @@ else:
             for name in names:
                 os.setxattr(descriptor, name, os.getxattr(source, name))
 
+    def _copy_macos_attributes(source: os.PathLike[str], descriptor: int) -> None:
+        """As far as the file system has any. Python has no calls for them on macOS."""
+        if copy := _libc_function("fcopyfile"):
+            with open(os.open(source, os.O_RDONLY | OPEN_FLAGS), "rb", buffering=0) as file:
+                copy(file.fileno(), descriptor, None, 1 | 4)  # COPYFILE_ACL | COPYFILE_XATTR
+
+    def _libc_function(name: str) -> Callable[..., int] | None:
+        import ctypes
+
+        global _loaded_libc
+        _loaded_libc = _loaded_libc or ctypes.CDLL(None, use_errno=True)
+        return getattr(_loaded_libc, name, None)
+
     def exchange(one: os.PathLike[str], other: os.PathLike[str]) -> bool:
         """Swap two files in one step. False if this system, or file system, cannot."""
         import ctypes
         import errno
 
-        global _libc
-        _libc = _libc or ctypes.CDLL(None, use_errno=True)
-        rename = getattr(_libc, "renameat2", None)
+        rename = _libc_function("renameat2")
         if rename is None:
             return False
         here, swap = -100, 2  # AT_FDCWD, RENAME_EXCHANGE
@@ -132,6 +204,23 @@ else:
         except OSError as error:
             return isinstance(error, PermissionError)
         return True
+
+
+def is_busy(error: OSError) -> bool:
+    """Whether the cause may be that some process has the file open."""
+    return OPEN_FILES_ARE_BUSY and isinstance(error, PermissionError)
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Do something to a file, and try again for a moment while that is busy."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            return action()
+        except OSError as error:
+            if not is_busy(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.005)
 
 
 def at_socket_path(action: Callable[[str], None], path: str) -> None:

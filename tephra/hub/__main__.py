@@ -1,19 +1,21 @@
 """The hub as a relay starts it: in the background, given its runtime folder.
 
-The relay reads this process's output to its end, which means "listening" if nothing was said.
-Its input is the lock that keeps others from starting a hub until then.
+The relay reads this process's output until it says that it listens, or ends with a complaint.
+Outside Windows, its input is the lock that keeps others from starting a hub until then.
 """
 
 import os
 import sys
+from contextlib import suppress
 
 from tephra import system
-from tephra.hub import process
 from tephra.relay.runtime import Runtime
-from tephra.relay.wire import HubError
+from tephra.relay.wire import LISTENING, HubError
 
 
-def _close_stdio() -> None:
+def _leave_relay() -> None:
+    with suppress(OSError):  # The relay may have gone.
+        os.write(sys.stdout.fileno(), b"\n" + LISTENING)
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, sys.stdin.fileno())
     os.dup2(nowhere, sys.stdout.fileno())
@@ -24,8 +26,11 @@ def _close_stdio() -> None:
 
 if __name__ == "__main__":
     system.leave_parent()
+    # Only now, since on macOS that call starts this program afresh.
+    from tephra.hub import process
+
     try:
-        process.run(Runtime(sys.argv[1]), None, _close_stdio)
+        process.run(Runtime(sys.argv[1]), None, _leave_relay)
     except HubError as error:
         print(error)
         sys.exit(1)

@@ -4,6 +4,7 @@ import hmac
 import os
 import socket
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from tephra import system
@@ -44,7 +45,7 @@ class Listener:
     def withdraw(self) -> None:
         for path in (self._runtime.unix_socket, self._runtime.tcp_address):
             with suppress(FileNotFoundError):
-                os.unlink(path)
+                system.patiently(partial(os.unlink, path))
 
     def _publish_port(self) -> None:
         self._token, self.proof = os.urandom(32).hex(), os.urandom(32).hex()

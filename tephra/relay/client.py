@@ -7,6 +7,7 @@ import socket
 import sys
 import time
 from contextlib import closing, suppress
+from itertools import takewhile
 
 from tephra import __version__, system
 from tephra.relay import arrivals, wire
@@ -150,17 +151,13 @@ def _start_hub(runtime: Runtime) -> str:
     try:
         if ask(runtime, "status"):
             return ""
-        # The hub closes its output once it listens. -P keeps the cwd's modules from being run.
-        hub = subprocess.Popen(
-            [sys.executable, "-P", "-m", "tephra.hub", runtime.folder],
-            stdin=turn.descriptor,  # The hub shares the lock, in case this process is killed.
-            stdout=subprocess.PIPE,
-            stderr=None if os.environ.get("TEPHRA_LOG") == "debug" else subprocess.STDOUT,
-            creationflags=system.DETACHED,
-        )
+        # -P keeps the cwd's modules from being run.
+        command = [sys.executable, "-P", "-m", "tephra.hub", runtime.folder]
+        errors = None if os.environ.get("TEPHRA_LOG") == "debug" else subprocess.STDOUT
+        hub = system.start_daemon(command, turn.descriptor, errors)
         assert hub.stdout
         with hub.stdout:
-            complaint = hub.stdout.read()
+            complaint = b"".join(takewhile(lambda line: line != wire.LISTENING, hub.stdout))
         hub.poll()  # Reaps the process that forked the hub.
         return complaint.decode(errors="replace").strip()
     finally:

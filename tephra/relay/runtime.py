@@ -84,7 +84,7 @@ class Lock:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        self.descriptor = system.patiently(lambda: os.open(path, os.O_RDWR | os.O_CREAT, 0o600))
 
     def is_in_place(self) -> bool:
         """False once the file is deleted, when holding it keeps nobody out."""
@@ -97,6 +97,10 @@ class Lock:
         os.close(self.descriptor)
 
     def remove(self) -> None:
-        with suppress(OSError):  # It may be gone already, and Windows deletes no open file.
+        """Nobody else's lock is removed: either this one is still held, or theirs is busy."""
+        if system.OPEN_FILES_ARE_BUSY:
+            self.release()
+        with suppress(OSError):
             os.unlink(self.path)
-        self.release()
+        if not system.OPEN_FILES_ARE_BUSY:
+            self.release()

@@ -32,6 +32,8 @@ INVALID_REQUEST = -32600
 MCP_VERSION = "2026-07-28"
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
+# The last line of a starting hub's output. To a relay that reads on to the end, it is blank.
+LISTENING = b"\f\n"
 # Asks an MCP relay to hang up once its calls are answered, and keep new ones for the next hub.
 STOPPING = b'{"jsonrpc":"2.0","method":"tephra/stopping"}\n'
 

@@ -105,7 +105,7 @@ def move(source: Path, destination: Path, names: tuple[str, str]) -> None:
     require_vacant(destination, names[1])
     with disk.reported(" to ".join(names)):
         try:
-            source.rename(destination)
+            system.patiently(lambda: source.rename(destination))
         except OSError as error:
             if error.errno != errno.EXDEV:
                 raise

@@ -64,7 +64,8 @@ def read(path: Path, file: str, limit: int, known: bytes = b"") -> File | None:
         try:
             # Even opening a device can have effects, so look first.
             _require_text_file(path.stat(), file, limit)
-            with open(os.open(path, os.O_RDONLY | system.OPEN_FLAGS), "rb", buffering=0) as stream:
+            descriptor = system.patiently(partial(os.open, path, os.O_RDONLY | system.OPEN_FLAGS))
+            with open(descriptor, "rb", buffering=0) as stream:
                 status = os.fstat(stream.fileno())
                 _require_text_file(status, file, limit)
                 if status.st_size == len(known) and _holds(stream, known):
@@ -149,21 +150,31 @@ class Replacement:
         with reported(self.file):
             if self.old and self.data is not None and not self._temporary:
                 return self._rewrite_in_place(self.old, self.data)
-            self._require_unchanged()
-            if self._temporary:
-                self._rename(self._temporary)
-            else:
-                self.path.unlink()
+            try:
+                system.patiently(self._replace)
+            except OSError as error:
+                # A file that stays open in another program may still be written to.
+                if not (system.is_busy(error) and self.old and self.data is not None):
+                    raise
+                self.discard()
+                return self._rewrite_in_place(self.old, self.data)
         # The file has changed by now, so a failure to sync must not be reported as no change.
         with suppress(OSError):
             for folder in {self.path.parent, *(made.parent for made in self.made_folders)}:
                 system.sync_folder(folder)
         return None
 
+    def _replace(self) -> None:
+        self._require_unchanged()
+        if self._temporary:
+            self._rename(self._temporary)
+        else:
+            self.path.unlink()
+
     def discard(self) -> None:
         if self._temporary:
             with suppress(OSError):
-                self._temporary.unlink()
+                system.patiently(self._temporary.unlink)
             self._temporary = None
         remove_empty_folders(self.made_folders)
         self.made_folders = []
@@ -182,7 +193,7 @@ class Replacement:
                 system.copy_ownership(self.path, self.old.status, stream.fileno())
             mode = stat.S_IMODE(self.old.status.st_mode) if self.old else self.mode & ~self.umask
             os.chmod(temporary, mode)
-            os.fsync(stream.fileno())
+            system.sync_file(stream.fileno())
 
     def _rename(self, temporary: Path) -> None:
         """Where two files can be swapped, even a change at the last instant is not overwritten."""
@@ -279,7 +290,7 @@ def _overwrite(descriptor: int, data: bytes) -> None:
     while rest:
         rest = rest[os.write(descriptor, rest) :]
     os.ftruncate(descriptor, len(data))
-    os.fsync(descriptor)
+    system.sync_file(descriptor)
 
 
 def make_folders(innermost: Path, umask: int, made: list[Path]) -> None:

@@ -62,8 +62,10 @@ class Documents:
 
     def within(self, path: Path) -> list[Path]:
         """The paths with a document that are this one, or in this folder."""
-        folder = os.path.join(path, "")
-        return [one for one in self._by_path if one == path or str(one).startswith(folder)]
+        folder = os.path.normcase(os.path.join(path, ""))
+        return [
+            one for one in self._by_path if one == path or os.path.normcase(one).startswith(folder)
+        ]
 
     def rename(self, old: Path, new: Path, *, to_trash: bool = False) -> None:
         for path in self.within(old):

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
-from tephra.errors import Refusal
+from tephra.errors import Refusal, TephraError
 from tephra.workspace import dir_entries, disk
 from tephra.workspace.content import decode
 from tephra.workspace.roots import Roots
@@ -89,6 +89,17 @@ class Rename(FileOperation):
     @property
     def inverse(self) -> "Rename":
         return Rename(self.to, self.path)
+
+    def checked(self, roots: Roots) -> Self:
+        if self.to == self.path:
+            dir_entries.require(self.path, name := roots.name(self.path))
+            raise TephraError(
+                "conflict",
+                f"Both paths name the same file, {name}. To change only the case of its letters, "
+                "move it to another name first.",
+                file=name,
+            )
+        return super().checked(roots)
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
         dir_entries.move(self.path, self.to, (roots.name(self.path), roots.name(self.to)))

@@ -1,10 +1,11 @@
 """File systems that ignore letter case or Unicode normalisation give one file many names."""
 
 import os
-import sys
 import unicodedata
 from contextlib import suppress
 from functools import lru_cache
+
+from tephra import system
 
 
 def folded(name: str) -> str:
@@ -13,7 +14,9 @@ def folded(name: str) -> str:
 
 
 def as_stored(path: str) -> str:
-    """An absolute path with each name that exists spelled as its folder lists it."""
+    """A result of `realpath`, with each name that exists spelled as its folder lists it."""
+    if system.REALPATH_RESPELLS:
+        return path
     rest: list[str] = []
     while (split := os.path.split(path))[1]:
         folder, name = split
@@ -23,7 +26,7 @@ def as_stored(path: str) -> str:
                     status = os.stat(folder)
                     name = _listed(folder, name, (status.st_ino, status.st_mtime_ns))
             # Only on macOS is an exact file system commonly mounted inside one that is not.
-            elif sys.platform != "darwin":
+            elif not system.MACOS:
                 break
         rest.append(name)
         path = folder

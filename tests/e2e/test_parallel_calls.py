@@ -5,18 +5,20 @@ import json
 import os
 import socket
 from http.client import HTTPResponse
+from subprocess import PIPE, Popen
 
 import pytest
 
-from tests.support import refused
+from tests.support import TEPHRA, refused
 from tests.support.file_tools import block
 from tests.support.hub import PATIENCE
-from tests.support.raw import INITIALIZE, RawRelay, line
+from tests.support.raw import INITIALIZE, line
 from tests.support.reactions import Hold
 from tests.support.ways_in import HttpServer
 
 pytestmark = pytest.mark.xdist_group("parallel calls")
 
+OPENING = {"jsonrpc": "2.0", "id": "first", "method": "initialize", "params": INITIALIZE}
 # A call on this file is slow enough for any later one to overtake it.
 PADDING = "padding\n" * 50_000
 
@@ -43,12 +45,14 @@ def request(number, call):
 
 
 def over_stdio(hub, project, calls):
-    with RawRelay(hub, "mcp", "--tools", "all", cwd=project.root) as relay:
-        relay.handshake().link.sendall(b"".join(line(request(*one)) for one in enumerate(calls)))
-        replies = {}
-        while len(replies) < len(calls):
-            if "result" in (reply := relay.receive()):
-                replies[reply["id"]] = reply["result"]
+    messages = [OPENING, *(request(*one) for one in enumerate(calls))]
+    command, replies = [TEPHRA, "mcp", "--tools", "all"], {}
+    with Popen(command, env=hub.env, cwd=project.root, stdin=PIPE, stdout=PIPE) as relay:
+        relay.stdin.write(b"".join(map(line, messages)))
+        relay.stdin.flush()
+        while len(replies) < len(messages):
+            reply = json.loads(relay.stdout.readline())
+            replies[reply["id"]] = reply["result"]
     return [replies[number] for number in range(len(calls))]
 
 
@@ -75,8 +79,7 @@ def over_http(hub, project, calls):
                 yield response.headers, json.loads(response.read())["result"]
 
     with HttpServer(hub, project.root, "--tools", "all") as server:
-        opening = {"jsonrpc": "2.0", "id": "first", "method": "initialize", "params": INITIALIZE}
-        [(headers, _)] = finish([begin(opening)])
+        [(headers, _)] = finish([begin(OPENING)])
         session = f"Mcp-Session-Id: {headers['Mcp-Session-Id']}\r\n"
         links = [begin(request(*one), session) for one in enumerate(calls)]
         return [result for _, result in finish(links)]

@@ -3,16 +3,17 @@
 import asyncio
 import json
 import os
-import pty
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
 
-TEPHRA = str(Path(sysconfig.get_path("scripts")) / "tephra")
+WINDOWS = sys.platform == "win32"
+TEPHRA = str(Path(sysconfig.get_path("scripts")) / ("tephra.exe" if WINDOWS else "tephra"))
 HUB_COMMAND = (TEPHRA, "hub", "--idle-timeout", "inf")
 
 # Seconds. Only a hang reaches it: no test passes or fails by being quick.
@@ -28,7 +29,7 @@ async def until(ask, is_ready):
 
 
 def on_a_terminal(hub, *words, cwd=None, **variables):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     env = {name: value for name, value in hub.env.items() if "COLOR" not in name}
     env |= {"TERM": "xterm", "COLUMNS": "300", **variables}
     output = b""
@@ -44,7 +45,7 @@ def on_a_terminal(hub, *words, cwd=None, **variables):
 class Hub:
     def __init__(self):
         # pytest's own folders are too deep for a socket path, which ends at about 103 bytes.
-        self.folder = Path(tempfile.mkdtemp(prefix="tephra-", dir="/tmp"))
+        self.folder = Path(tempfile.mkdtemp(prefix="tephra-", dir=None if WINDOWS else "/tmp"))
         self.runtime_dir = self.folder / "run"
         self.log = self.folder / "stderr"
         self.env = {**os.environ, "TEPHRA_RUNTIME_DIR": str(self.runtime_dir)}
