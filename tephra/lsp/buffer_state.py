@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 DID_OPEN, DID_CHANGE = "textDocument/didOpen", "textDocument/didChange"
 DID_SAVE, DID_CLOSE = "textDocument/didSave", "textDocument/didClose"
 BUFFER_STATE = "tephra/bufferState"
+# No human types so many places at once, and one pass over them all costs far less.
+MANY_RANGES = 100
 
 
 class State(Enum):
@@ -61,8 +63,8 @@ class BufferState:
         self.in_step: bool = complete
         self.reported_unsaved: bool | None = None
 
-    def apply(self, content_change: Json) -> None:
-        """Change the text by one entry of `contentChanges`, or raise an error."""
+    def apply(self, batch: list[Json]) -> None:
+        """Change the text by one of the `batches` of `contentChanges`, or raise an error."""
         raise NotImplementedError
 
     def on(self, event: Event) -> None:
@@ -75,11 +77,11 @@ class BufferState:
         self.on(Event.EDITED if version >= self.version else Event.MISSED)
         self.version = version
         try:
-            for content_change in content_changes:
-                if content_change.get("range") is None and isinstance(content_change["text"], str):
+            for batch in batches(content_changes):
+                if batch[0].get("range") is None and isinstance(batch[0]["text"], str):
                     self.on(Event.REPLACED)
                 if self.in_step:
-                    self.apply(content_change)
+                    self.apply(batch)
         except Exception:  # Whatever went wrong, the text is no longer the editor's.
             self.on(Event.MISSED)
 
@@ -95,6 +97,13 @@ class BufferState:
             self.on(Event.REPORTED_UNSAVED if report.get("unsaved", True) else clean)
 
     def closed(self) -> None: ...
+
+
+def batches(content_changes: list[Json]) -> list[list[Json]]:
+    """Each entry alone, so that typing can be told from an edit. Very many ranges go together."""
+    if len(content_changes) > MANY_RANGES and all(one.get("range") for one in content_changes):
+        return [content_changes]
+    return [[one] for one in content_changes]
 
 
 def text_of(item: Json) -> str:

@@ -8,11 +8,11 @@ Every other change is evidence, which only ever gets worse. If the edit has not 
 the answer, or by the deadline, `VERDICTS` weighs the evidence against the answer.
 """
 
-from collections.abc import Iterator
 from enum import Enum, IntEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from tephra.lsp.buffer_state import MANY_RANGES
 from tephra.text.change import Change, Collision, Edit
 from tephra.text.diff import narrow_diff, trimmed
 from tephra.text.text import Text
@@ -106,6 +106,11 @@ class Delivery:
         """So much has happened since that a late landing would not be recognised."""
         return len(self._seen) > _MAX_CANDIDATES + len(self._change.edits)
 
+    @property
+    def arrives_in_parts(self) -> bool:
+        """Whether the editor seems to be reporting an edit of very many ranges one by one."""
+        return self.evidence is Evidence.LOOKALIKE and len(self._change.edits) > MANY_RANGES
+
     def observe(self, change: Change, text: Text) -> Candidate | None:
         """Take the change that led to `text`. Returns how the edit landed, if it now has."""
         self._seen.append(change)
@@ -150,20 +155,25 @@ class Delivery:
         return typing_from(before.apply(change)) <= typing_from(before)
 
     @cached_property
-    def _sent(self) -> list[Edit]:
-        return list(wire_edits(self._change))
+    def wire_edits(self) -> list[Edit]:
+        """Minimal edits that do not touch one another, which every editor orders alike."""
+        edits = []
+        for run in self._change.runs():
+            old, new = "".join(edit.old for edit in run), "".join(edit.new for edit in run)
+            edits.append(trimmed(Edit(run[0].start, old, new)))
+        return edits
 
     @cached_property
     def _signatures(self) -> set[tuple[int, str]]:
         """An edit made at stale coordinates keeps its length and its new text."""
-        return {(len(edit.old), edit.new) for edit in (*self._sent, *self._change.edits)}
+        return {(len(edit.old), edit.new) for edit in (*self.wire_edits, *self._change.edits)}
 
     def _resembles(self, seen: Edit) -> bool:
         from rapidfuzz.fuzz import partial_ratio
 
         if (len(seen.old), seen.new) in self._signatures:
             return True
-        for sent in self._sent[:_COMPARED_EDITS]:
+        for sent in self.wire_edits[:_COMPARED_EDITS]:
             same_removal = seen.span == sent.span or seen.growth == sent.growth < 0
             if same_removal and min(len(seen.old), len(sent.old)) > _TYPED_LENGTH:
                 return True
@@ -173,10 +183,3 @@ class Delivery:
             if min(len(ours), len(theirs)) > _TYPED_LENGTH and partial_ratio(ours, theirs) > 90:
                 return True
         return False
-
-
-def wire_edits(change: Change) -> Iterator[Edit]:
-    """Minimal edits that do not touch one another, which every editor orders alike."""
-    for run in change.runs():
-        old, new = "".join(edit.old for edit in run), "".join(edit.new for edit in run)
-        yield trimmed(Edit(run[0].start, old, new))

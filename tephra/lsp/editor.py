@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -22,6 +23,8 @@ from tephra.lsp.positions import Dialect
 from tephra.lsp.protocol import Connection, Json, converter
 from tephra.text.preview import shortened
 from tephra.text.report import unified_diff
+from tephra.workspace import buffer_choice
+from tephra.workspace.content import Content
 from tephra.workspace.editor import Proposal
 from tephra.workspace.roots import Roots, real_path
 from tephra.workspace.threads import blocking
@@ -82,9 +85,24 @@ class LspEditor(Connection):
 
     def _open(self, item: Json) -> None:
         if path := _path_in(item["uri"]):
-            mirror = Mirror(self, self.workspace, self.observer, path, item)
-            self.mirrors[mirror.uri] = mirror
-            mirror.attach()
+            self._add(Mirror(self, self.workspace, self.observer, path, item))
+
+    async def open_large(self, params: Json) -> None:
+        """Take a `didOpen`, with the work on the buffer's text and on its file done in threads."""
+        item = params["textDocument"]
+        if path := _path_in(item["uri"]):
+            on_disk = await self.workspace.read_ahead(real_path(path))
+            mirror = await blocking(
+                partial(Mirror, self, self.workspace, self.observer, path, item)
+            )
+            await blocking(partial(buffer_choice.work_ahead, mirror, on_disk))
+            buffer_state.dispatch(
+                self.mirrors, lambda _: self._add(mirror, on_disk), buffer_state.DID_OPEN, params
+            )
+
+    def _add(self, mirror: Mirror, on_disk: Content | None = None) -> None:
+        self.mirrors[mirror.uri] = mirror
+        mirror.attach(on_disk)
 
     def leave(self) -> None:
         if self in self.workspace.editors:

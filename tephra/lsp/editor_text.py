@@ -33,13 +33,13 @@ class EditorText:
         return len(self.whole) - len(self.text)
 
     def after(
-        self, dialect: Dialect, content_change: Mapping[str, Any]
+        self, dialect: Dialect, batch: Sequence[Mapping[str, Any]]
     ) -> tuple[EditorText, Change]:
-        """The buffer after one entry of `didChange`, and that change in terms of `text`."""
-        change = dialect.change(self.whole, content_change)
+        """The buffer after some entries of `didChange`, and that change in terms of `text`."""
+        whole, change = dialect.after(self.whole, batch)
         if not change:
             return self, change
-        new = EditorText.of(self.whole.apply(change))
+        new = EditorText.of(whole)
         if self._hidden == new._hidden <= change.edits[0].start:
             return new, _shifted(change, -self._hidden)
         return new, diff(self.text, new.text)

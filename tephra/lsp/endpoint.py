@@ -1,7 +1,6 @@
 """Serves one editor's connection: the handshake, and a handler for each message."""
 
 import asyncio
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -9,11 +8,10 @@ from typing import Any, cast
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
-from pygls.io_ import run_async
 
 from tephra import __version__
 from tephra.engine.engine import Engine
-from tephra.lsp import actions
+from tephra.lsp import actions, inbox
 from tephra.lsp.buffer_state import BUFFER_STATE, DID_CHANGE, DID_CLOSE, DID_OPEN, DID_SAVE
 from tephra.lsp.commands import Commands
 from tephra.lsp.editor import LspEditor
@@ -26,7 +24,7 @@ async def serve(engine: Engine, reader: asyncio.StreamReader, writer: asyncio.St
     editor = LspEditor(engine.workspace)
     commands = Commands(engine, editor)
     display, by_name = commands.display, commands.handlers()
-    stop = threading.Event()
+    stop = asyncio.Event()
 
     def initialize(params: Json) -> Json:
         editor.introduce(params)
@@ -45,10 +43,6 @@ async def serve(engine: Engine, reader: asyncio.StreamReader, writer: asyncio.St
     def leave() -> None:
         display.stop()
         editor.leave()
-
-    def unreadable(error: Exception, _: object) -> None:
-        if isinstance(error, ValueError | RecursionError):
-            editor.notified(DID_CHANGE, None)
 
     handlers: dict[str, Callable[[Any], Any]] = {
         types.INITIALIZE: initialize,
@@ -70,7 +64,7 @@ async def serve(engine: Engine, reader: asyncio.StreamReader, writer: asyncio.St
     editor.protocol.set_writer(cast(Any, writer))
     try:
         with suppress(asyncio.IncompleteReadError, ConnectionError):
-            await run_async(stop, reader, editor.protocol, error_handler=unreadable)
+            await inbox.receive(editor, reader, stop)
     finally:
         leave()
 

@@ -7,20 +7,24 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types
 
 from tephra.errors import TephraError
-from tephra.lsp.buffer_state import BUFFER_STATE, BufferState, Event, text_of
-from tephra.lsp.delivery import Candidate, Delivery, Evidence, Verdict, wire_edits
+from tephra.lsp.buffer_state import BUFFER_STATE, MANY_RANGES, BufferState, Event, batches, text_of
+from tephra.lsp.delivery import Candidate, Delivery, Evidence, Verdict
 from tephra.lsp.editor_text import EditorText
 from tephra.lsp.protocol import Connection, Json
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.workspace import buffer_choice
+from tephra.workspace.content import Content
 from tephra.workspace.editor import Buffer, Landing
 from tephra.workspace.roots import real_path
+from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
 
 
@@ -70,12 +74,14 @@ class Mirror(Buffer, BufferState):
         self._observer = observer
         self._sent: list[_SentEdit] = []
         self._news = asyncio.Event()
-        # The changes of the present notification that are not yet logged, and the text before them.
+        # The first entry of the next notification, and what that notification does to the text.
+        self._ahead: tuple[Json, tuple[EditorText, Change]] | None = None
+        # The changes that are not yet logged, and the text before them.
         self._typing: list[Change] = []
         self._logged = self.text
 
-    def attach(self) -> None:
-        self._workspace.opened(self)
+    def attach(self, on_disk: Content | None = None) -> None:
+        self._workspace.opened(self, on_disk)
         self._observer.buffer_opened(self)
 
     def closed(self) -> None:
@@ -109,19 +115,34 @@ class Mirror(Buffer, BufferState):
             self.editor.tell_plugin("tephra/resend", {"uri": self.uri})
         super().on(event)
 
+    async def work_ahead(self, content_changes: Any) -> None:
+        """Do the slow part of `changed` in a thread. That must be called next."""
+        # What cannot be worked out fails again in `changed`, which knows what to do about it.
+        with suppress(Exception):
+            (batch,) = batches(content_changes)
+            result = await blocking(partial(self.shown.after, self.editor.dialect, batch))
+            self._ahead = batch[0], result
+
     def changed(self, version: object, content_changes: object) -> None:
         if self.via_link:  # This may be a reload from the link's new target.
             self.follow_link()
         super().changed(version, content_changes)
-        self._workspace.typed(self, self._logged, Change.compose_all(self._typing))
-        self._logged, self._typing = self.text, []
+        self._ahead = None
+        # An edit that comes back as thousands of changes would push all else out of the log.
+        if not any(sent.delivery.arrives_in_parts and not sent.late for sent in self._sent):
+            self._log_typing()
         if self.in_step and not self.editor.has_plugin:
             document = self._workspace.documents.get(self.path)
             buffer_choice.notice_if_clean(self, document.content if document else None)
         self._news.set()
 
-    def apply(self, content_change: Json) -> None:
-        self.shown, change = self.shown.after(self.editor.dialect, content_change)
+    def _log_typing(self) -> None:
+        self._workspace.typed(self, self._logged, Change.compose_all(self._typing))
+        self._logged, self._typing = self.text, []
+
+    def apply(self, batch: list[Json]) -> None:
+        known = self._ahead[1] if self._ahead and self._ahead[0] is batch[0] else None
+        self.shown, change = known or self.shown.after(self.editor.dialect, batch)
         self.text = self.shown.text
         self._typing.append(change)
         landed = bool(change) and self._lands(change)
@@ -177,13 +198,20 @@ class Mirror(Buffer, BufferState):
         delivery = Delivery(
             self.text, change, self.version, plugin=editor.has_plugin, honest=editor.checks_versions
         )
+        shown, version = self.shown, self.version
+        wording = partial(self._text_edits, shown, delivery)
+        edits = await blocking(wording) if len(change.edits) > MANY_RANGES else wording()
+        if not (self.shown is shown and self.version == version and self.in_step and self._is_open):
+            return None
         with self._workspace.documents.using(self.path) as document:
             self._sent.append(sent := _SentEdit(delivery, document.rev, self.text, reverts))
-        reason = await self._send(sent, self._params(change, deadline), deadline)
+        reason = await self._send(sent, self._params(edits, deadline), deadline)
         if sent in self._sent and (match := delivery.landed_with_other_endings(self.text)):
             self._record(sent, match)
         if sent.landing:
             return sent.landing
+        if self._typing:
+            self._log_typing()
         if not self.in_step:
             delivery.evidence = Evidence.LOST
         if (verdict := delivery.verdict()) is Verdict.UNKNOWN:
@@ -215,12 +243,14 @@ class Mirror(Buffer, BufferState):
         answer.cancel()
         return answer.result().get("failureReason") if delivery.answer is False else None
 
-    def _params(self, change: Change, deadline: float) -> Json:
-        editor = self.editor
-        edits: list[Json] = [
-            {"range": editor.dialect.range(self.shown.whole, edit.span), "newText": edit.new}
-            for edit in self.shown.edits(list(wire_edits(change)), exact=editor.has_plugin)
+    def _text_edits(self, shown: EditorText, delivery: Delivery) -> list[Json]:
+        return [
+            {"range": self.editor.dialect.range(shown.whole, edit.span), "newText": edit.new}
+            for edit in shown.edits(delivery.wire_edits, exact=self.editor.has_plugin)
         ]
+
+    def _params(self, edits: list[Json], deadline: float) -> Json:
+        editor = self.editor
         document = {"uri": self.uri, "version": self.version}
         edit: Json = {"documentChanges": [{"textDocument": document, "edits": edits}]}
         if editor.needs_annotations:

@@ -1,12 +1,13 @@
 """Converts between an editor's positions and a text's offsets.
 
 A running relay imports this late, perhaps after an upgrade. So it needs only the standard library,
-and `Dialect.negotiated`, `Dialect.apply` and `OutOfStep` must keep their names and place.
+and `Dialect.negotiated`, `Dialect.apply`, `Dialect.after` and `OutOfStep` must keep their names and
+place.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,16 +42,43 @@ class Dialect:
 
     def change(self, text: Text, content_change: Mapping[str, Any]) -> Change:
         """One entry of `didChange`'s `contentChanges`."""
-        new = content_change.get("text")
-        if not isinstance(new, str):
-            raise OutOfStep
         if content_change.get("range") is None:
-            return narrow_diff(text, Text.of(new))
-        start, end = self.span(text, content_change["range"])
-        return Change.of([trimmed(Edit(start, text[start:end], new))])
+            return narrow_diff(text, Text.of(_new_text(content_change)))
+        return Change.of([_edit(text, self.span(text, content_change["range"]), content_change)])
 
     def apply(self, text: Text, content_change: Mapping[str, Any]) -> Text:
         return text.apply(self.change(text, content_change))
+
+    def after(self, text: Text, batch: Sequence[Mapping[str, Any]]) -> tuple[Text, Change]:
+        """The text after these entries, each made to the result of the last, and their net change.
+
+        Editors list an edit's ranges from the bottom up. Those all fit one text, and so cost one
+        pass over it.
+        """
+        changes: list[Change] = []
+        edits: list[Edit] = []
+        # The offset above which the text is as it was before `edits`.
+        limit = 0
+        for entry in batch:
+            span = self._span_above(text, entry, limit)
+            if span is None:
+                changes.append(Change.of(edits))
+                text, edits = text.apply(changes[-1]), []
+                if entry.get("range") is None or text.has_lone_cr:
+                    edits, limit = list(self.change(text, entry).edits), 0
+                    continue
+                span = self.span(text, entry["range"])
+            edits.append(_edit(text, span, entry))
+            limit = span.start
+        last = Change.of(edits)
+        return text.apply(last), Change.compose_all([*changes, last])
+
+    def _span_above(self, text: Text, entry: Mapping[str, Any], limit: int) -> Span | None:
+        try:
+            span = self.span(text, entry["range"]) if limit else None
+        except (OutOfStep, KeyError):
+            return None
+        return span if span and span.end < limit else None
 
     def span(self, text: Text, lsp_range: Mapping[str, Any]) -> Span:
         try:
@@ -92,3 +120,13 @@ class Dialect:
         codec, unit = _UNITS[self.encoding]
         byte = text.width(start, codec) + column * unit
         return end if byte >= text.width(end, codec) else text.offset_at_width(byte, codec)
+
+
+def _edit(text: Text, span: Span, content_change: Mapping[str, Any]) -> Edit:
+    return trimmed(Edit(span.start, text[span.start : span.end], _new_text(content_change)))
+
+
+def _new_text(content_change: Mapping[str, Any]) -> str:
+    if not isinstance(new := content_change.get("text"), str):
+        raise OutOfStep
+    return new

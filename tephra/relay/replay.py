@@ -30,15 +30,15 @@ class _Buffer(BufferState):
         self._text: str | Text = buffer_state.text_of(item)
         self._report: Message = {}
 
-    def apply(self, content_change: Message) -> None:
-        if content_change.get("range") is None and isinstance(content_change["text"], str):
-            self._text = content_change["text"]
+    def apply(self, batch: list[Message]) -> None:
+        if batch[0].get("range") is None and isinstance(batch[0]["text"], str):
+            self._text = batch[0]["text"]
             return
         from tephra.lsp.positions import Dialect
         from tephra.text.text import Text
 
         text = Text.of(self._text) if isinstance(self._text, str) else self._text
-        self._text = Dialect.negotiated(self._replay.initialize or {}).apply(text, content_change)
+        self._text, _ = Dialect.negotiated(self._replay.initialize or {}).after(text, batch)
 
     def reported(self, report: Message, *, by_hub: bool = False) -> None:
         super().reported(report, by_hub=by_hub)

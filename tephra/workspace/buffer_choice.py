@@ -26,6 +26,13 @@ def compare(buffer: Buffer, content: Content) -> bool:
     return same
 
 
+def work_ahead(buffer: Buffer, content: Content | None) -> None:
+    """The slow part of `compare`, which `content` then remembers. Any thread may call it."""
+    if content:
+        hash(content.data)
+        _garbled(buffer, content)
+
+
 def notice_if_clean(buffer: Buffer, known: Content | None) -> None:
     """See whether a change was an undo or a reload, before the disk moves on and hides that."""
     with suppress(OSError, TephraError):
@@ -95,7 +102,5 @@ def _lossy(text: Text) -> bool:
 def _garbled(buffer: Buffer, content: Content) -> bool:
     """VS Code shows a legacy file as UTF-8, with U+FFFD for what does not fit."""
     return (
-        content.encoding != UTF8
-        and _lossy(buffer.text)
-        and buffer.text.same_lines(Text.of(content.data.decode(UTF8, "replace")))
+        content.encoding != UTF8 and _lossy(buffer.text) and buffer.text.same_lines(content.as_utf8)
     )

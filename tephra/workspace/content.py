@@ -6,6 +6,7 @@ import codecs
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from tephra.errors import TephraError
 from tephra.text.change import Change, Edit
@@ -68,6 +69,11 @@ class Content:
         """The name from which `empty` makes this encoding again, with its BOM."""
         marked = (name for name, choices in _WITH_BOM.items() if self.encoding == choices[0])
         return next(marked, self.encoding) if self.bom else self.encoding
+
+    @cached_property
+    def as_utf8(self) -> Text:
+        """What an editor shows that takes the bytes for UTF-8."""
+        return _decoded(self.data, 0, UTF8, "replace")
 
     def is_in(self, encoding: str) -> bool:
         name = codec_name(encoding)
@@ -173,10 +179,8 @@ def decode(file: str, data: bytes, encoding: str, errors: str = "strict") -> Con
     marks = {codec: _BOM.encode(codec, "ignore") for codec in choices if codec.startswith("utf")}
     codec = next((codec for codec, mark in marks.items() if data.startswith(mark)), choices[0])
     bom = marks[codec] if codec in marks and data.startswith(marks[codec]) else b""
-    # Block by block, so that a large file never holds the interpreter for long.
-    blocks = (data[start : start + _BLOCK] for start in range(len(bom), len(data), _BLOCK))
     try:
-        text = Text.joined(codecs.iterdecode(blocks, codec, errors))
+        text = _decoded(data, len(bom), codec, errors)
     except UnicodeError as error:
         raise TephraError(
             "encoding", f"{file} is not valid {name}. Name its encoding with the encoding argument."
@@ -184,6 +188,12 @@ def decode(file: str, data: bytes, encoding: str, errors: str = "strict") -> Con
     if any("\0" in piece for piece in text.pieces()):
         raise _binary(file)
     return Content(data, text, codec, bom)
+
+
+def _decoded(data: bytes, start: int, codec: str, errors: str) -> Text:
+    """Block by block, so that a large file never holds the interpreter for long."""
+    blocks = (data[at : at + _BLOCK] for at in range(start, len(data), _BLOCK))
+    return Text.joined(codecs.iterdecode(blocks, codec, errors))
 
 
 def _binary(file: str) -> TephraError:

@@ -58,17 +58,34 @@ class Workspace:
             or any(path.is_relative_to(folder) for folder in editor.folders for path in paths)
         ]
 
-    def opened(self, buffer: Buffer) -> None:
-        self._buffers[buffer.path] = [*self.buffers(buffer.path), buffer]
-        self.saved(buffer, reloaded=True)
+    async def read_ahead(self, path: Path) -> Content | None:
+        """For `opened`, where the file may take long to decode. None if it cannot be read."""
+        document = self.documents.get(path)
+        with suppress(TephraError):
+            known = document.content if document else None
+            return (await blocking(partial(_load, FileRef(path, ""), known)))[1]
+        return None
 
-    def saved(self, buffer: Buffer, *, reloaded: bool = False) -> None:
+    def opened(self, buffer: Buffer, on_disk: Content | None = None) -> None:
+        self._buffers[buffer.path] = [*self.buffers(buffer.path), buffer]
+        self.saved(buffer, reloaded=True, on_disk=on_disk)
+        if on_disk:
+            buffer.last_read = None, on_disk
+            # An agent may have written to the file since it was read.
+            document = self.documents.get(buffer.path)
+            if document and document.content and document.content.data != on_disk.data:
+                self.reload_clean_buffers(buffer.path)
+
+    def saved(
+        self, buffer: Buffer, *, reloaded: bool = False, on_disk: Content | None = None
+    ) -> None:
         """Compare a buffer with the disk at once: later, a change there would look like typing."""
         document = self.documents.get(buffer.path)
         self._saves[buffer.path] += 1
         buffer.disk_mark = None
         with suppress(TephraError):
-            _, content = _load(FileRef(buffer.path, ""), document.content if document else None)
+            known = document.content if document else buffer.last_read[1]
+            content = on_disk or _load(FileRef(buffer.path, ""), known)[1]
             if buffer_choice.compare(buffer, content) and not reloaded:
                 self.wrote([buffer.path])
 

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import tephra
 from tests.bench import (
     against_peers,
+    busy_editors,
     endurance,
     everyday,
     hooks,
@@ -39,6 +40,8 @@ MEASURES = {
         scaling.scaling,
         scaling.occurrences,
         sharing.neighbours,
+        busy_editors.replacements,
+        busy_editors.stalls,
         undoing.undo,
         undoing.model,
         endurance.history,

@@ -45,8 +45,13 @@ class Typist:
 
     def open(self, path):
         """Only the first file is typed in."""
-        item = {"uri": path.as_uri(), "version": 1, "languageId": "text", "text": path.read_text()}
-        self._send(method="textDocument/didOpen", params={"textDocument": item})
+        self.write(opening(path, path.read_text()))
+
+    def write(self, message):
+        """Send what `framed` gave. A large message is best made before the clock starts."""
+        with self._lock:
+            self.process.stdin.write(message)
+            self.process.stdin.flush()
 
     def ask(self, method, params):
         self._send(id=0, method=method, params=params)
@@ -88,7 +93,14 @@ class Typist:
                 self._apply(message)
 
     def _send(self, **message):
-        with self._lock:
-            body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-            self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-            self.process.stdin.flush()
+        self.write(framed(**message))
+
+
+def framed(**message):
+    body = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False).encode()
+    return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+
+
+def opening(path, text):
+    item = {"uri": path.as_uri(), "version": 1, "languageId": "text", "text": text}
+    return framed(method="textDocument/didOpen", params={"textDocument": item})

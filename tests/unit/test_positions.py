@@ -40,10 +40,25 @@ def test_the_mirror_equals_the_editor_after_any_changes(encoding, bom, text, dat
         whole = data.draw(st.booleans())
         before = str(shown.text)
         shown, change = shown.after(
-            dialect, {"text": editor} if whole else {"range": lsp_range, "text": new}
+            dialect, [{"text": editor} if whole else {"range": lsp_range, "text": new}]
         )
         assert str(shown.whole) == editor
         assert spliced(before, change) == str(shown.text) == editor.removeprefix("\ufeff")
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(list(UNITS)), st.booleans(), strings, st.data())
+def test_a_batch_equals_its_entries_one_by_one(encoding, downwards, text, data):
+    editor, batch, limit = text, [], len(text)
+    for _ in range(data.draw(st.integers(1, 6))):
+        reach = limit if downwards else len(editor)
+        between = [n for n in range(reach + 1) if editor[max(n - 1, 0) : n + 1] != "\r\n"]
+        start, end = sorted(data.draw(st.sampled_from(between or [0])) for _ in range(2))
+        ends = {"start": position(editor, start, encoding), "end": position(editor, end, encoding)}
+        batch.append({"range": ends, "text": data.draw(short_strings)})
+        editor, limit = editor[:start] + batch[-1]["text"] + editor[end:], start
+    after, change = Dialect(encoding).after(Text.of(text), batch)
+    assert str(after) == spliced(text, change) == editor
 
 
 def at(line, character):

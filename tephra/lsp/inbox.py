@@ -1,0 +1,80 @@
+"""Reads an editor's messages in order, and keeps a large one from stalling the hub's other clients.
+
+Whatever takes long, and changes nothing, is done in a thread before the message is handled. Until
+then the message is as good as still on its way, so no agent sees half of a change.
+"""
+
+import asyncio
+import codecs
+import logging
+import re
+import time
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Any
+
+from tephra.lsp import long_json
+from tephra.lsp.buffer_state import DID_CHANGE, DID_OPEN
+from tephra.lsp.editor import LspEditor
+from tephra.workspace.threads import blocking
+
+_log = logging.getLogger(__name__)
+_LENGTH = re.compile(rb"Content-Length: (\d+)\r\n")
+# In bytes. A shorter message takes less time than a turn in a thread is worth.
+_LARGE, _PIECE = 2**15, 2**18
+# After so much work on messages that had already arrived, other clients get a turn.
+_TURN_SECONDS = 0.001
+
+
+async def receive(editor: LspEditor, reader: asyncio.StreamReader, stop: asyncio.Event) -> None:
+    """Until the connection ends, or a handler sets `stop`."""
+    worked = 0.0
+    async for length in _lengths(reader):
+        try:
+            if length > _LARGE:
+                await _receive_large(editor, reader, length)
+            else:
+                body, began = await reader.readexactly(length), time.monotonic()
+                _handle(editor, long_json.loads([body.decode(errors="surrogatepass")]))
+                worked += time.monotonic() - began
+        except (asyncio.IncompleteReadError, ConnectionError):
+            raise
+        except Exception as error:
+            _log.exception("An editor's message could not be handled")
+            if isinstance(error, ValueError | RecursionError):
+                # It may have been a change to any buffer.
+                editor.notified(DID_CHANGE, None)
+        if stop.is_set():
+            return
+        if worked > _TURN_SECONDS:
+            worked = 0
+            await asyncio.sleep(0)
+
+
+async def _lengths(reader: asyncio.StreamReader) -> AsyncIterator[int]:
+    """Reads up to each body, and gives its length."""
+    length = 0
+    while line := await reader.readline():
+        if header := _LENGTH.fullmatch(line):
+            length = int(header[1])
+        elif length and not line.strip():
+            yield length
+            length = 0
+
+
+async def _receive_large(editor: LspEditor, reader: asyncio.StreamReader, length: int) -> None:
+    body = [await reader.readexactly(min(_PIECE, left)) for left in range(length, 0, -_PIECE)]
+    pieces = codecs.iterdecode(body, "utf-8", "surrogatepass")
+    message = await blocking(partial(long_json.loads, pieces))
+    match message:
+        case {"method": method, "params": {"textDocument": {"uri": str(uri)}} as params}:
+            if method == DID_OPEN:
+                await editor.open_large(params)
+                return
+            if method == DID_CHANGE and (mirror := editor.mirrors.get(uri)):
+                await mirror.work_ahead(params.get("contentChanges"))
+    _handle(editor, message)
+
+
+def _handle(editor: LspEditor, message: Any) -> None:
+    editor.protocol.handle_message(editor.protocol.structure_message(message))
