@@ -65,8 +65,8 @@ async def new_editor(hub, project):
     """`await new_editor(NEOVIM, encoding="utf-8")` connects one more editor."""
     editors = []
 
-    async def connect(*profile, folder=project.root, **options):
-        editors.append(editor := Editor(hub, folder, *profile, **options))
+    async def connect(*profile, folder=project.root, kind=Editor, **options):
+        editors.append(editor := kind(hub, folder, *profile, **options))
         return await editor.connect()
 
     yield connect

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from tephra.engine.engine import Engine
+from tephra.engine.history.operation import Label
 from tephra.engine.ordering import Turn
 from tephra.engine.session import Session
 from tephra.engine.transaction.outcome import Outcome
+from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.view import View
 from tephra.text.change import Span
 from tephra.workspace.snapshot import FileRef
@@ -31,6 +33,7 @@ class Call:
     progress: Progress = no_progress
     # Its place among the agent's parallel calls. The human's calls have none.
     turn: Turn | None = None
+    label: Callable[[Plan[Any]], Label] | None = None
 
     async def view(self, ref: FileRef, *, to_edit: bool = False) -> View:
         snapshot = await self.engine.workspace.snapshot(ref, to_edit=to_edit)

@@ -13,6 +13,7 @@ from tephra.engine.history.log import History
 from tephra.engine.history.lost_moves import LostMoves
 from tephra.engine.history.operation import Kind, Operation
 from tephra.engine.history.runs import Runs
+from tephra.engine.refused_edits import RefusedEdits
 from tephra.engine.session import Session
 from tephra.engine.slots import SharedSlots
 from tephra.workspace.workspace import Workspace
@@ -60,6 +61,7 @@ class Engine:
         self.history = History()
         self.runs = Runs(self.history, partial(next, run_numbers or _FromOne()))
         self.lost_moves = LostMoves(self.workspace, self.history)
+        self.refused_edits = RefusedEdits()
         self.shared_slots = SharedSlots()
         self.sessions: list[Session] = []
         self.watchers: list[Watcher] = []

@@ -33,6 +33,14 @@ class NotApproved(Refusal):
 
 
 @dataclass
+class ReviewerAway(Refusal):
+    """The editor that reviews edits is suspended, or else has left."""
+
+    editor: str
+    suspended: bool
+
+
+@dataclass
 class OverLimit(Refusal):
     what: Literal["slots", "paste", "replacements", "search", "find"]
     amount: int

@@ -33,6 +33,8 @@ class Slot:
     filled_by: Operation | None = None
     # Its whole source at the time, for a paste with imports. It shares that text's memory.
     origin: Taken | None = field(default=None, compare=False)
+    # The name by which it was taken, for labels.
+    symbol: str | None = field(default=None, compare=False)
 
 
 def is_shared(name: str) -> bool:

@@ -11,12 +11,14 @@ from tephra.engine.builtin import checks
 from tephra.engine.builtin.edits import BuiltinEdits
 from tephra.engine.engine import Engine
 from tephra.engine.refusals import Paused
+from tephra.engine.refused_edits import Reason, RefusedEdit
 from tephra.engine.session import Session, SessionOptions
 from tephra.engine.transaction.pause_and_review import refuse_if_paused
 from tephra.errors import Refusal
 from tephra.hub.lineage import nearest_relatives
 from tephra.relay.wire import HubError
 from tephra.tools.wording import hooks as wording
+from tephra.tools.wording.labels import edit_label
 from tephra.tools.wording.refusals import explain
 from tephra.workspace.roots import real_path
 
@@ -87,8 +89,10 @@ class Hooks:
 
     async def _reason_to_deny(self, session: Session, paths: Sequence[Path]) -> str | None:
         try:
-            refuse_if_paused(self._workspace.editors_over(paths))
+            refuse_if_paused(self._workspace, paths)
         except Paused as paused:
+            refused = RefusedEdit(session.name, edit_label(paths), paths, Reason.PAUSED)
+            self._engine.refused_edits.add(refused, paused)
             return explain(paused).message
         if unsaved := await checks.unsaved_buffers(self._workspace, paths):
             return wording.denial(session, unsaved, connected=session in self._engine.sessions)

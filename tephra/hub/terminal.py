@@ -18,6 +18,7 @@ from tephra.errors import Refusal
 from tephra.relay.wire import HubError
 from tephra.text.report import unified_diff
 from tephra.tools.wording import runs as wording
+from tephra.tools.wording.labels import label
 from tephra.tools.wording.refusals import explain
 from tephra.tools.wording.results import result
 from tephra.tools.wording.summaries import summarize
@@ -97,4 +98,4 @@ class _Terminal:
 
     def _call(self, paths: Sequence[Path]) -> Call:
         human = Session.of_human("terminal", self._names.folders, paths, self._engine.shared_slots)
-        return Call(self._engine, human, "undo", summarize)
+        return Call(self._engine, human, "undo", summarize, label=label)

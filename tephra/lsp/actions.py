@@ -9,6 +9,7 @@ from tephra.lsp.editor import LspEditor
 from tephra.lsp.marks import Marking
 from tephra.lsp.mirror import Mirror
 from tephra.text.change import Span
+from tephra.tools.wording.notices import OFFERS
 
 
 def lenses(
@@ -41,6 +42,12 @@ def actions(
             for first, last in (_lines(display, mirror, span) for _, span in marking.spans)
         )
     ]
+    for warning in display.warnings.standing():
+        if mirror.path in warning.paths:
+            _, settle, dismiss = OFFERS[warning.kind]
+            for title, command in ((settle, "tephra.restore"), (dismiss, "tephra.dismiss")):
+                title = f"Tephra: {title.lower()} (#{warning.op})"
+                offered.append(types.Command(title, command, arguments=[warning.op]))
     if asked and selection.start != selection.end:
         arguments = [mirror.uri, selection]
         offered.append(

@@ -11,11 +11,14 @@ from tephra.engine.history.operation import Operation
 from tephra.errors import TephraError
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.protocol import Json
+from tephra.tools.wording.labels import row_label
+from tephra.tools.wording.notices import refused_json
 from tephra.tools.wording.records import operation_json, undo_json
 from tephra.workspace.threads import blocking
 
 # An operation's line is that of the first text that it put in, among this many of its edits.
 _EDITS_CONSIDERED = 3
+_MAX_REFUSED = 20
 
 
 async def listing(editor: LspEditor, operations: Sequence[Operation]) -> list[Json]:
@@ -41,20 +44,22 @@ async def listing(editor: LspEditor, operations: Sequence[Operation]) -> list[Js
         places = {part.path: lines.get(part.rev, 1) for part in live}
         places = places or dict.fromkeys(operation.paths, 1)
         settled = not (operation.undone or operation.in_doubt)
-        return (
-            operation_json(operation)
-            | undo_json(operation)
-            | {
-                "agent": inert(operation.agent),
-                "summary": inert(operation.summary),
-                "undoable": settled and operation.revertible,
-                "files": [
-                    {"uri": editor.uri_of(path), "line": line} for path, line in places.items()
-                ],
-            }
-        )
+        shown = {
+            "agent": inert(operation.agent),
+            "summary": inert(operation.summary),
+            "label": inert(row_label(operation)),
+            "undoable": settled and operation.revertible,
+            "files": [{"uri": editor.uri_of(path), "line": line} for path, line in places.items()],
+        }
+        return operation_json(operation) | undo_json(operation) | shown
 
     return [entry(operation) for operation in operations]
+
+
+def refused(engine: Engine, editor: LspEditor) -> list[Json]:
+    edits = [one for one in engine.refused_edits.newest_first if editor.concerns(one.paths)]
+    entries = map(refused_json, edits[:_MAX_REFUSED])
+    return [{name: inert(text) for name, text in entry.items()} for entry in entries]
 
 
 async def comparison(engine: Engine, editor: LspEditor, operation: Operation) -> Json:

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 DID_OPEN, DID_CHANGE = "textDocument/didOpen", "textDocument/didChange"
 DID_SAVE, DID_CLOSE = "textDocument/didSave", "textDocument/didClose"
-BUFFER_STATE = "tephra/bufferState"
+BUFFER_STATE, SUSPENDED = "tephra/bufferState", "tephra/suspended"
+# From the hub to the relay. An older relay passes it on, and LSP lets editors ignore it.
+PAUSED = "$/tephra/paused"
 # No human types so many places at once, and one pass over them all costs far less.
 MANY_RANGES = 100
 

@@ -57,6 +57,7 @@ VERDICTS = {
     "no":                (REFUSED, OUTRUN,  OUTRUN,  OUTRUN,  UNKNOWN,  OUTRUN),
     "yes":               (UNKNOWN, OUTRUN,  UNKNOWN, UNKNOWN, UNKNOWN,  UNKNOWN),
     "yes or skipped":    (UNKNOWN, OUTRUN,  OUTRUN,  UNKNOWN, UNKNOWN,  UNKNOWN),
+    "yes, no version":   (UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,  UNKNOWN),
     "silent":            (UNKNOWN, EXPIRED, EXPIRED, UNKNOWN, UNKNOWN,  UNKNOWN),
     "silent, version 0": (UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN,  UNKNOWN),
 }
@@ -73,16 +74,19 @@ class Candidate(NamedTuple):
 
 class Delivery:
     def __init__(
-        self, text: Text, change: Change, version: int, *, plugin: bool, honest: bool
+        self, text: Text, change: Change, version: int | None, *, plugin: bool, honest: bool
     ) -> None:
-        """An `honest` editor says yes only when it has applied something."""
+        """An `honest` editor says yes only when it has applied something. So does one that is sent
+        no `version`, but it applies the edit to whatever text it has.
+        """
         self.answer: bool | None = None
         self.evidence = Evidence.NONE
         self._plugin = plugin
-        self._version_checked = version > 0
+        self._version_checked = bool(version)
+        yes = "yes" if plugin or honest else "yes or skipped"
         self._rows = {
             False: "no",
-            True: "yes" if plugin or honest else "yes or skipped",
+            True: "yes, no version" if version is None else yes,
             None: "silent" if plugin or self._version_checked else "silent, version 0",
         }
         self._change = change

@@ -14,13 +14,17 @@ from lsprotocol import types
 from tephra.engine.engine import Engine
 from tephra.engine.history.file_history import FileHistory
 from tephra.engine.history.operation import EditId, Operation, Part
-from tephra.engine.history.transfers import may_transfer
+from tephra.engine.refused_edits import RefusedEdit
+from tephra.errors import Refusal
 from tephra.lsp.editor import LspEditor, inert
-from tephra.lsp.marks import MAX_MARKED_OPERATIONS, MAX_MARKS_EACH, Marking, label
+from tephra.lsp.marks import MAX_MARKED_OPERATIONS, MAX_MARKS_EACH, Marking
 from tephra.lsp.mirror import Mirror, Observer
+from tephra.lsp.move_warnings import MoveWarnings
 from tephra.lsp.protocol import Json
-from tephra.lsp.restore_offers import RestoreOffers
 from tephra.text.change import Change, Span
+from tephra.tools.wording.labels import mark_label
+from tephra.tools.wording.notices import about_refusal
+from tephra.workspace.away_editors import overlap
 from tephra.workspace.threads import blocking
 from tephra.workspace.writer import Written
 
@@ -29,10 +33,10 @@ _GATHER_SECONDS = 0.1
 
 
 class Display(Observer):
-    def __init__(self, engine: Engine, editor: LspEditor, offers: RestoreOffers) -> None:
+    def __init__(self, engine: Engine, editor: LspEditor, warnings: MoveWarnings) -> None:
         self._engine = engine
         self._editor = editor
-        self._offers = offers
+        self.warnings = warnings
         self._markings: dict[Mirror, list[Marking]] = {}
         self._outdated: set[Mirror] = set()
         self._behind: set[Mirror] = set()
@@ -50,15 +54,19 @@ class Display(Observer):
             )
             self._engine.watchers.append(self)
             self._engine.workspace.on_rename.append(self._renamed)
+            self._engine.lost_moves.listeners.append(self.warnings_changed)
+            self._engine.refused_edits.listeners.append(self._refused)
             self._editor.observer = self
             self._editor.tell_plugin("tephra/reset", {})
-            self._spawn(self._offers.check_recent())
+            self.warnings.check_recent()
         self.sessions_changed()
 
     def stop(self) -> None:
         if self in self._engine.watchers:
             self._engine.watchers.remove(self)
             self._engine.workspace.on_rename.remove(self._renamed)
+            self._engine.lost_moves.listeners.remove(self.warnings_changed)
+            self._engine.refused_edits.listeners.remove(self._refused)
         for pending in (*self._tasks, self._update):
             if pending:
                 pending.cancel()
@@ -83,17 +91,26 @@ class Display(Observer):
         agents = [
             inert(session.name)
             for session in self._engine.sessions
-            if not folders
-            or any(
-                a.is_relative_to(b) or b.is_relative_to(a)
-                for a in folders
-                for b in session.roots.folders
-            )
+            if not folders or overlap(folders, session.roots.folders)
         ]
-        status = {"agents": agents, "paused": self._editor.paused}
+        paused, warnings = self._editor.paused, self.warnings.as_json()
+        status = {"agents": agents, "paused": paused, "warnings": warnings}
         if status != self._status:
             self._status = status
             self._editor.tell_plugin("tephra/status", status)
+
+    def warnings_changed(self) -> None:
+        self.sessions_changed()
+        self.warnings.publish_diagnostics()
+        for warning in self.warnings.claim_unasked():
+            self._spawn(self.warnings.offer(warning))
+
+    def _refused(self, edit: RefusedEdit, refusal: Refusal) -> None:
+        if self._editor.concerns(edit.paths):
+            if message := about_refusal(edit, refusal):
+                self._editor.warn(message)
+            self._history_changed = True
+            self._soon()
 
     def operation_recorded(self, operation: Operation, written: Sequence[Written]) -> None:
         if not self._editor.concerns(operation.all_paths):
@@ -104,7 +121,7 @@ class Display(Observer):
                 self._mark(mirror, operation, part)
                 self._soon(mirror)
         self._soon()
-        if written and self._editor.settings.follow:
+        if written and self._editor.settings.follow and not self._editor.suspended:
             self._reveal(written[0])
 
     def run_changed(self, operations: Sequence[Operation]) -> None:
@@ -118,8 +135,11 @@ class Display(Observer):
 
     def buffer_opened(self, mirror: Mirror) -> None:
         self._mark_earlier_operations(mirror)
+        self._engine.lost_moves.suspect([mirror.path])
 
     def buffer_changed(self, mirror: Mirror, change: Change, *, by_tephra: bool) -> None:
+        if not by_tephra:
+            self._engine.lost_moves.typed(mirror.path, change)
         if markings := self._markings.get(mirror):
             for marking in markings:
                 marking.follow(change, mirror.text, by_tephra=by_tephra)
@@ -128,15 +148,20 @@ class Display(Observer):
         if document and document.text == mirror.text:
             self._behind.discard(mirror)
             self._mark_earlier_operations(mirror)
+        elif document:
+            # Typing before the reload: this buffer will never show what was written beneath it.
+            self._engine.lost_moves.suspect([mirror.path])
 
     def buffer_closed(self, mirror: Mirror) -> None:
         self._outdated.discard(mirror)
         self._behind.discard(mirror)
-        if self._markings.pop(mirror, None):
-            self._spawn(self._offers.check_recent())
+        self._markings.pop(mirror, None)
+        self._engine.lost_moves.suspect([mirror.path])
 
     def _renamed(self, old: Path, new: Path) -> None:
         """The buffers may have reopened before their history arrived."""
+        self._editor.suspension.fell_behind(self._editor.mirrors_within(old))
+        self._engine.lost_moves.suspect([new])
         for mirror in self._editor.mirrors_within(new):
             self._mark_earlier_operations(mirror)
         self._history_changed |= self._editor.concerns([old, new])
@@ -156,7 +181,7 @@ class Display(Observer):
     def _mark(self, mirror: Mirror, operation: Operation, part: Part) -> None:
         history = FileHistory.of(part)
         step = history and history.timeline.step(part.rev)
-        if not history or not step or (operation.is_undo and not may_transfer(operation)):
+        if not history or not step or operation.is_undo:
             return
         if history.text != mirror.text:
             # Written to the disk beneath a clean buffer: mark it once the buffer has reloaded.
@@ -169,9 +194,9 @@ class Display(Observer):
             if EditId(part.rev, position) not in settled
         )
         spans = list(islice(pending, MAX_MARKS_EACH))
-        text = inert(label(operation, part, step.change))
+        text = inert(mark_label(operation, part, step.change))
         others = [one for one in self._markings.get(mirror, []) if one.part != part]
-        marking = Marking(operation, part, text, step.change.growth, spans, not operation.is_undo)
+        marking = Marking(operation, part, text, step.change.growth, spans)
         marking.follow(history.timeline.since(part.rev) or Change(), history.text, by_tephra=True)
         marking.maybe_taken_back = any(
             not one.by_tephra for one in history.timeline.onwards(part.rev)
@@ -232,7 +257,6 @@ class Display(Observer):
         ):
             marking.visible = False
             self._soon(mirror)
-        await self._offers.check(marking.operation)
 
     def _spawn(self, work: Coroutine[Any, Any, Any]) -> None:
         self._tasks.add(task := asyncio.create_task(work))

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -25,7 +26,7 @@ from tephra.text.preview import shortened
 from tephra.text.report import unified_diff
 from tephra.workspace import buffer_choice
 from tephra.workspace.content import Content
-from tephra.workspace.editor import Proposal
+from tephra.workspace.editor import Proposal, Review
 from tephra.workspace.roots import Roots, real_path
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
@@ -40,8 +41,7 @@ _SETTINGS: dict[str, tuple[Any, ...]] = {
 
 class LspEditor(Connection):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self.workspace = workspace
+        super().__init__(workspace)
         self.mirrors: dict[str, Mirror] = {}
         self.observer = Observer()
         self._root_uri = ""
@@ -60,8 +60,30 @@ class LspEditor(Connection):
         root_path = params.get("rootPath")
         self._root_uri = params.get("rootUri") or (root_path and from_fs_path(root_path)) or ""
         self.change_folders(params.get("workspaceFolders") or ())
+        self.suspension.watch(params.get("processId"))
         if self not in self.workspace.editors:
+            # A window may be back from a reload, even before its old connection has ended.
+            self.paused = self.workspace.away.returned(self) or any(t.paused for t in self.twins())
             self.workspace.editors.append(self)
+
+    def start(self) -> None:
+        self.initialized = True
+        if self.paused:
+            self.set_paused(True)
+
+    def twins(self) -> list["LspEditor"]:
+        """The same editor's other windows on the same folders. They share a pause."""
+        others = [one for one in self.workspace.editors if isinstance(one, LspEditor)]
+        alike = [one for one in others if (one.name, one.folders) == (self.name, self.folders)]
+        return [one for one in alike if one is not self and one.folders]
+
+    def set_paused(self, paused: bool) -> None:
+        """The relay keeps this for the next hub."""
+        self.paused = paused
+        self.protocol.notify(buffer_state.PAUSED, {"paused": paused})
+
+    def set_suspended(self, params: Json) -> None:
+        self.suspension.announced = params.get("suspended") is True
 
     def change_folders(self, added: Sequence[Json] = (), removed: Sequence[Json] = ()) -> None:
         gone = [folder["uri"] for folder in removed]
@@ -107,6 +129,7 @@ class LspEditor(Connection):
     def leave(self) -> None:
         if self in self.workspace.editors:
             self.workspace.editors.remove(self)
+            self.workspace.away.left(self, [mirror.path for mirror in self.mirrors.values()])
         while self.mirrors:
             self.mirrors.popitem()[1].closed()
         super().leave()
@@ -130,7 +153,7 @@ class LspEditor(Connection):
     def can_rename(self, *, unsaved: bool) -> bool:
         """LSP does not promise that unsaved changes follow a rename, so that takes a plugin."""
         declared = "rename" in (self.edit_capability("resource_operations") or ())
-        return declared and (self.has_plugin or not unsaved)
+        return declared and (self.has_plugin or not unsaved) and not self.suspended
 
     async def rename(self, old: Path, new: Path) -> bool:
         old_uri, new_uri = self._entry_uri(old), self._entry_uri(new)
@@ -175,23 +198,36 @@ class LspEditor(Connection):
     def warn(self, message: str) -> None:
         self.protocol.notify(types.WINDOW_SHOW_MESSAGE, _warning(message))
 
-    async def ask(self, question: str, yes: str, no: str) -> bool:
-        params = _warning(question) | {"actions": [{"title": yes}, {"title": no}]}
+    async def ask(self, question: str, yes: str, no: str, extra: Json | None = None) -> bool | None:
+        """None if the question is closed with no answer."""
+        params = _warning(question) | {"actions": [{"title": yes}, {"title": no}]} | (extra or {})
         answer = await self.request(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
-        return isinstance(answer, dict) and answer.get("title") == yes
+        return answer.get("title") == yes if isinstance(answer, dict) else None
 
-    async def review(self, agent: str, summary: str, proposals: Sequence[Proposal]) -> bool:
-        shown = await self.comparison(proposals)
-        if not self.has_plugin:
-            diff = shortened(shown["diff"], _MAX_DIFF_IN_MESSAGE)
-            question = f"accept this from {agent}? {summary}\n{diff}"
-            return await self.ask(question, "Accept", "Reject")
-        review = {"id": uuid4().hex}
+    async def review(self, review: Review) -> bool | None:
+        shown = await self.comparison(review.proposals)
+        ask = self._review_in_plugin if self.has_plugin else self._review_in_message
+        accepted = self in self.workspace.editors and await ask(review, shown)
+        return bool(accepted) if accepted or self in self.workspace.editors else None
+
+    async def _review_in_message(self, review: Review, shown: Json) -> bool | None:
+        seconds = review.deadline - time.time()
+        diff = shortened(shown["diff"], _MAX_DIFF_IN_MESSAGE)
+        question = f"{review.agent} wants to {review.label}. Answer within {seconds:.0f} s."
+        return await self.ask(f"{question}\n{diff}".rstrip(), "Accept", "Reject")
+
+    async def _review_in_plugin(self, review: Review, shown: Json) -> bool:
+        ended = {"id": uuid4().hex}
+        words = {"agent": review.agent, "summary": review.summary, "label": review.label}
+        params = ended | {name: inert(text) for name, text in words.items()} | shown
         try:
-            params = review | {"agent": inert(agent), "summary": inert(summary)} | shown
-            answer = await self.request("tephra/review", params)
+            deadline = round(review.deadline * 1000)
+            answer = await self.request("tephra/review", params | {"deadline": deadline})
+        except asyncio.CancelledError:
+            ended |= {} if review.ending == "answered" else {"reason": review.ending}
+            raise
         finally:
-            self.tell_plugin("tephra/reviewEnded", review)
+            self.tell_plugin("tephra/reviewEnded", ended)
         return isinstance(answer, dict) and answer.get("accepted") is True
 
     async def comparison(self, proposals: Sequence[Proposal]) -> Json:

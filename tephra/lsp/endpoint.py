@@ -12,7 +12,14 @@ from pygls.exceptions import JsonRpcInvalidParams
 from tephra import __version__
 from tephra.engine.engine import Engine
 from tephra.lsp import actions, inbox
-from tephra.lsp.buffer_state import BUFFER_STATE, DID_CHANGE, DID_CLOSE, DID_OPEN, DID_SAVE
+from tephra.lsp.buffer_state import (
+    BUFFER_STATE,
+    DID_CHANGE,
+    DID_CLOSE,
+    DID_OPEN,
+    DID_SAVE,
+    SUSPENDED,
+)
 from tephra.lsp.commands import Commands
 from tephra.lsp.editor import LspEditor
 from tephra.lsp.protocol import Json
@@ -31,6 +38,14 @@ async def serve(engine: Engine, reader: asyncio.StreamReader, writer: asyncio.St
         server = {"name": "tephra", "version": __version__}
         return {"capabilities": _capabilities(editor, list(by_name)), "serverInfo": server}
 
+    def initialized(_: Json) -> None:
+        editor.start()
+        display.start()
+
+    def suspended(params: Json) -> None:
+        editor.set_suspended(params)
+        display.warnings_changed()
+
     async def execute(params: Json) -> Any:
         if params["command"] not in by_name:
             raise JsonRpcInvalidParams(f"There is no command {params['command']!r}.")
@@ -46,7 +61,7 @@ async def serve(engine: Engine, reader: asyncio.StreamReader, writer: asyncio.St
 
     handlers: dict[str, Callable[[Any], Any]] = {
         types.INITIALIZE: initialize,
-        types.INITIALIZED: lambda _: display.start(),
+        types.INITIALIZED: initialized,
         types.SHUTDOWN: lambda _: leave(),
         types.EXIT: lambda _: stop.set(),
         types.WORKSPACE_EXECUTE_COMMAND: execute,
@@ -55,6 +70,7 @@ async def serve(engine: Engine, reader: asyncio.StreamReader, writer: asyncio.St
         types.WORKSPACE_DID_RENAME_FILES: lambda params: editor.did_rename(params["files"]),
         types.TEXT_DOCUMENT_CODE_LENS: partial(actions.lenses, editor, display),
         types.TEXT_DOCUMENT_CODE_ACTION: partial(actions.actions, editor, display),
+        SUSPENDED: suspended,
         "tephra/sync": lambda _: None,
     }
     for method in (DID_OPEN, DID_CHANGE, DID_SAVE, DID_CLOSE, BUFFER_STATE):

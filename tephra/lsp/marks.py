@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tephra.engine.history.operation import Kind, Operation, Part
+from tephra.engine.history.operation import Operation, Part
 from tephra.text.change import Change, Side, Span
-from tephra.text.clip import Clip
-from tephra.text.preview import counted
 from tephra.text.text import Text
 
 # These bound the cost of a keystroke.
@@ -26,7 +24,7 @@ class Marking:
     growth: int
     # For each edit: whether it put text in, and where it is now.
     spans: list[tuple[bool, Span]]
-    # Cleared marks and an undo's are still followed, to notice if the human takes the edit back.
+    # False once it has been cleared, or the human has taken the edit back.
     visible: bool = True
     maybe_taken_back: bool = False
 
@@ -62,22 +60,3 @@ def _pieces(span: Span, change: Change, text: Text) -> Iterator[Span]:
             start = last
     if start < end:
         yield Span(start, end)
-
-
-def label(operation: Operation, part: Part, change: Change) -> str:
-    """Such as "claude-code moved 12 lines from util.py"."""
-    added, removed = _lines(e.new for e in change.edits), _lines(e.old for e in change.edits)
-    lines = counted(added or removed, "line")
-    others = operation.parts_as(part.role.opposite)
-    other = next((one.path.name for one in others if one.role is not part.role), None)
-    if operation.kind is Kind.MOVE:
-        action = f"moved {lines}" + (f" {'from' if added else 'to'} {other}" if other else "")
-    elif added and removed:
-        action = f"replaced {counted(removed, 'line')} with {added:,}"
-    else:
-        action = f"{'pasted' if added else 'cut'} {lines}"
-    return f"{operation.agent} {action}"
-
-
-def _lines(texts: Iterable[str]) -> int:
-    return sum(Clip(text).line_count for text in texts)

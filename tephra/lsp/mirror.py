@@ -9,13 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from lsprotocol import types
 
 from tephra.errors import TephraError
 from tephra.lsp.buffer_state import BUFFER_STATE, MANY_RANGES, BufferState, Event, batches, text_of
-from tephra.lsp.delivery import Candidate, Delivery, Evidence, Verdict
+from tephra.lsp.delivery import LONG_GRACE, Candidate, Delivery, Evidence, Verdict
 from tephra.lsp.editor_text import EditorText
 from tephra.lsp.protocol import Connection, Json
 from tephra.text.change import Change
@@ -79,6 +80,7 @@ class Mirror(Buffer, BufferState):
         # The changes that are not yet logged, and the text before them.
         self._typing: list[Change] = []
         self._logged = self.text
+        self._typed_at = -LONG_GRACE
 
     def attach(self, on_disk: Content | None = None) -> None:
         self._workspace.opened(self, on_disk)
@@ -146,6 +148,7 @@ class Mirror(Buffer, BufferState):
         self.text = self.shown.text
         self._typing.append(change)
         landed = bool(change) and self._lands(change)
+        self._typed_at = self._typed_at if landed else monotonic()
         self._observer.buffer_changed(self, change, by_tephra=landed)
 
     def saved(self, text: object, *, reloaded: bool = False) -> None:
@@ -195,8 +198,16 @@ class Mirror(Buffer, BufferState):
         if self.follow_link():
             return None
         editor = self.editor
+        if not editor.takes_versions and (wait := self._typed_at + LONG_GRACE - monotonic()) > 0:
+            # A keystroke on the way would put the edit in the wrong place: wait for a pause.
+            await asyncio.sleep(wait)
+            return None
         delivery = Delivery(
-            self.text, change, self.version, plugin=editor.has_plugin, honest=editor.checks_versions
+            self.text,
+            change,
+            self.version if editor.takes_versions else None,
+            plugin=editor.has_plugin,
+            honest=editor.checks_versions,
         )
         shown, version = self.shown, self.version
         wording = partial(self._text_edits, shown, delivery)
@@ -253,6 +264,8 @@ class Mirror(Buffer, BufferState):
         editor = self.editor
         document = {"uri": self.uri, "version": self.version}
         edit: Json = {"documentChanges": [{"textDocument": document, "edits": edits}]}
+        if not editor.takes_versions:
+            edit = {"changes": {self.uri: edits}}
         if editor.needs_annotations:
             edit["changeAnnotations"] = {"tephra": {"label": "Tephra", "needsConfirmation": False}}
             for one in edits:
@@ -284,7 +297,7 @@ class Mirror(Buffer, BufferState):
             return True
         save = self.editor.settings.save != "never"
         answer = await self._ask_plugin("tephra/prepare", stale=stale, save=save)
-        if answer is None and self._is_open:
+        if answer is None and self._is_open and not self.editor.suspended:
             raise self._failure(Verdict.EXPIRED)
         return answer is None or answer.get("route") != "disk"
 
@@ -301,6 +314,7 @@ class Mirror(Buffer, BufferState):
 
     def disk_written(self) -> None:
         self.editor.tell_plugin("tephra/reload", {"uri": self.uri})
+        self.editor.suspension.fell_behind([self])
 
     async def _ask_plugin(self, method: str, **params: object) -> Json | None:
         deadline = self.editor.plugin_deadline()

@@ -19,7 +19,9 @@ from pygls.protocol import (
 from pygls.server import JsonRPCServer
 
 from tephra.lsp.positions import Dialect
+from tephra.lsp.suspension import Suspension
 from tephra.workspace.editor import Editor
+from tephra.workspace.workspace import Workspace
 from tephra.workspace.writer import PATIENCE_SECONDS
 
 Json = dict[str, Any]
@@ -51,12 +53,18 @@ class _Protocol(JsonRPCProtocol):
 
 
 class Connection(Editor):
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self.workspace = workspace
+        self.suspension = Suspension(workspace, self.warn)
         self.protocol = JsonRPCServer(_Protocol, lambda: converter).protocol
         self.dialect = Dialect()
         self.capabilities = types.ClientCapabilities()
         self._unanswered: set[asyncio.Future[Any]] = set()
+
+    @property
+    def suspended(self) -> bool:
+        return self.suspension.holds
 
     @property
     def is_neovim(self) -> bool:
@@ -66,6 +74,11 @@ class Connection(Editor):
     def checks_versions(self) -> bool:
         """Whether it says no to a stale edit. Neovim's own client says yes, and skips it."""
         return bool(self.edit_capability("document_changes"))
+
+    @property
+    def takes_versions(self) -> bool:
+        """Neovim's own client reads `documentChanges` and their version without declaring so."""
+        return self.checks_versions or self.has_plugin or self.is_neovim
 
     @property
     def needs_annotations(self) -> bool:
@@ -110,6 +123,7 @@ class Connection(Editor):
         )
 
     def leave(self) -> None:
+        self.suspension.stop()
         for answer in self._unanswered:
             if not answer.done():
                 answer.set_result(None)

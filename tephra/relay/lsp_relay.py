@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from tephra.lsp.buffer_state import BUFFER_STATE, DID_CHANGE, DID_OPEN
+from tephra.lsp.buffer_state import BUFFER_STATE, DID_CHANGE, DID_OPEN, PAUSED
 from tephra.relay import client, framing, wire
 from tephra.relay.base import Relay
 from tephra.relay.replay import REPLAY_IDS, Replay, missed_change
@@ -111,6 +111,8 @@ class LspRelay(Relay):
         elif message.get("method") == BUFFER_STATE:
             if buffer := self._replay.buffers.get(message["params"]["uri"]):
                 buffer.reported(message["params"], by_hub=True)
+        elif message.get("method") == PAUSED:
+            self._replay.paused = message["params"]["paused"]
         elif request_id not in REPLAY_IDS:
             self.to_client(data)
             if request_id is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tephra.lsp import buffer_state
-from tephra.lsp.buffer_state import BUFFER_STATE, DID_CHANGE, DID_OPEN, BufferState
+from tephra.lsp.buffer_state import BUFFER_STATE, DID_CHANGE, DID_OPEN, SUSPENDED, BufferState
 from tephra.relay import wire
 
 TYPE_CHECKING = False
@@ -64,7 +64,7 @@ class Replay:
     def __init__(self) -> None:
         self.initialize: Message | None = None
         self.buffers: dict[str, _Buffer] = {}
-        self._initialized = self._paused = False
+        self._initialized = self._suspended = self.paused = False
         self._settings: Message = {}
         self._folder_events: dict[str, Message] = {}
 
@@ -80,7 +80,9 @@ class Replay:
                     for one in event[kind]:
                         self._folder_events[one["uri"]] = {"added": [], "removed": [], kind: [one]}
             case {"command": command} if method == _COMMAND and command in (_PAUSE, _RESUME):
-                self._paused = command == _PAUSE
+                self.paused = command == _PAUSE
+            case {"suspended": suspended} if method == SUSPENDED:
+                self._suspended = suspended is True
             case _:
                 buffer_state.dispatch(self.buffers, self._open, method, params)
 
@@ -97,7 +99,9 @@ class Replay:
             yield wire.notification(_FOLDERS, {"event": event})
         for buffer in self.buffers.values():
             yield from buffer.messages()
-        if self._paused:
+        if self._suspended:
+            yield wire.notification(SUSPENDED, {"suspended": True})
+        if self.paused:
             yield wire.request(REPLAY_IDS[1], _COMMAND, {"command": _PAUSE, "arguments": []})
 
     def _open(self, item: Message) -> None:

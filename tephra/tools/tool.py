@@ -16,6 +16,7 @@ from tephra.engine.ordering import Claims
 from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
 from tephra.tools.arguments import Arguments, parse
+from tephra.tools.wording.labels import label
 from tephra.tools.wording.records import Json
 from tephra.tools.wording.refusals import explain
 from tephra.tools.wording.summaries import summarize
@@ -72,7 +73,7 @@ class Tool:
             dry_run = getattr(given, "dry_run", False)
             claims = partial(self._claims, given, session, dry_run)
             async with session.in_flight.turn(session.roots, claims) as turn:
-                call = Call(engine, session, self.name, summarize, dry_run, progress, turn)
+                call = Call(engine, session, self.name, summarize, dry_run, progress, turn, label)
                 return await self.handler(call, given)
         except Refusal as refusal:
             raise await blocking(partial(explain, refusal)) from None

@@ -66,7 +66,7 @@ def choose(file: str, buffers: Sequence[Buffer], content: Content) -> Buffer | N
             f"Tephra has lost track of {file} in {unsaved[0].editor.name}. "
             "Ask the user to save it, or to close it and open it again.",
         )
-    fit = [buffer for buffer in current if not saving_would_alter(buffer, content)]
+    fit = [one for one in current if not (saving_would_alter(one, content) or one.editor.suspended)]
     # A plugin can save afterwards, which keeps every other copy up to date.
     return next(iter(unsaved or sorted(fit, key=lambda b: not b.editor.has_plugin)), None)
 

@@ -72,6 +72,7 @@ def refuse_unsaved(workspace: Workspace, operation: FileOperation, roots: Roots)
     """Unsaved changes can only follow a rename, and only if their own editor does it."""
     unsaved = [one for one in workspace.buffers_within(operation.paths) if one.unsaved]
     for buffer in unsaved:
+        buffer.refuse_if_suspended(roots.name(buffer.path))
         renamed = isinstance(operation, Rename) and buffer.path.is_relative_to(operation.path)
         can_follow = buffer.editor is unsaved[0].editor and buffer.editor.can_rename(unsaved=True)
         if not (renamed and can_follow):

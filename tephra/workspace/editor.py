@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from tephra.errors import Refusal
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Step
@@ -29,6 +30,28 @@ class Proposal(NamedTuple):
     change: Change
 
 
+@dataclass(eq=False)
+class Review:
+    """An edit that is put to the human."""
+
+    agent: str
+    summary: str
+    label: str
+    proposals: Sequence[Proposal]
+    # In seconds since the epoch.
+    deadline: float
+    # Why it is over, for the editors that are still showing it then.
+    ending: Literal["answered", "timeout", "withdrawn"] = "withdrawn"
+
+
+@dataclass
+class Suspended(Refusal):
+    """A file has unsaved changes in an editor that is stopped."""
+
+    file: str
+    editor: str
+
+
 class Landing(NamedTuple):
     """An edit that has been made, and the text just after it."""
 
@@ -43,6 +66,13 @@ class Editor(ABC):
         self.settings = Settings()
         self.paused = False
         self.has_plugin = False
+        # Whether its handshake is over, so that it can be asked things.
+        self.initialized = False
+
+    @property
+    def suspended(self) -> bool:
+        """Whether it is stopped, as by Ctrl-Z, and so can take no edit and answer nothing."""
+        return False
 
     def follow_links(self) -> None:  # noqa: B027
         """Tie each buffer that was opened through a symlink to the link's present target."""
@@ -60,8 +90,8 @@ class Editor(ABC):
         """Tell the human, without waiting."""
 
     @abstractmethod
-    async def review(self, agent: str, summary: str, proposals: Sequence[Proposal]) -> bool:
-        """Ask the human. The caller cancels this once they have been silent for too long."""
+    async def review(self, review: Review) -> bool | None:
+        """Ask the human. None if the editor leaves first. The caller cancels this in the end."""
 
 
 class Buffer(ABC):
@@ -90,6 +120,11 @@ class Buffer(ABC):
         if self.reported_unsaved is not None:
             return self.reported_unsaved
         return self.clean_text is not self.text or not self.in_step
+
+    def refuse_if_suspended(self, file: str) -> None:
+        """Unsaved text can be edited neither in a stopped editor nor beneath it."""
+        if self.unsaved and self.editor.suspended:
+            raise Suspended(file, self.editor.name)
 
     @abstractmethod
     async def attempt(

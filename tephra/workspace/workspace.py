@@ -12,6 +12,7 @@ from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Author
 from tephra.workspace import buffer_choice, disk
+from tephra.workspace.away_editors import AwayEditors
 from tephra.workspace.content import Content
 from tephra.workspace.document import Document
 from tephra.workspace.documents import Documents
@@ -26,6 +27,7 @@ class Workspace:
     def __init__(self, editors_ready: Callable[[], Awaitable[None]] | None = None) -> None:
         self.documents = Documents()
         self.editors: list[Editor] = []
+        self.away = AwayEditors()
         # Each is called with the old and the new path of a rename.
         self.on_rename: list[Callable[[Path, Path], None]] = []
         # Each is called with a file that has been converted, and its new encoding.
@@ -133,11 +135,12 @@ class Workspace:
             snapshot = await self._look(ref, document)
             if to_edit and snapshot.file and snapshot.file.status.st_nlink > 1:
                 self.refuse_unsaved_link(ref)
-            if not to_edit or snapshot.unsaved or not self.buffers(ref.path):
+            if not to_edit or snapshot.unsaved:
                 return snapshot
-            clean = snapshot.buffer or max(
-                self.buffers(ref.path), key=lambda b: b.editor.has_plugin
-            )
+            awake = (one for one in self.buffers(ref.path) if not one.editor.suspended)
+            clean = snapshot.buffer or max(awake, key=lambda b: b.editor.has_plugin, default=None)
+            if clean is None:
+                return snapshot
             stale = not buffer_choice.compare(clean, snapshot.content)
             willing = await clean.prepare(stale=stale)
             return await self._look(ref, document, avoid=None if willing else clean)

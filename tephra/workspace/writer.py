@@ -114,6 +114,9 @@ class Writer:
         still_open = buffer in self._workspace.buffers(snapshot.ref.path)
         if not (still_open and buffer.in_step and buffer.text is snapshot.text):
             return None
+        if buffer.editor.suspended:
+            buffer.refuse_if_suspended(snapshot.ref.name)
+            return None
 
         def landed_late(landing: Landing) -> None:
             late(Written(write, landing.step, landing.text, buffer=buffer, saved=False))

@@ -2,11 +2,14 @@
 
 import asyncio
 import sys
+import time
+from contextlib import suppress
 
 import pytest
 
-from tests.support import Project, at, lines, refused
+from tests.support import NEOVIM, Project, Refusal, at, lines, refused, until
 from tests.support.hub import HUB_COMMAND
+from tests.support.plugin import Plugin
 
 
 @pytest.fixture(autouse=True)
@@ -62,6 +65,10 @@ async def test_review_holds_back_edits_to_files_that_are_not_open(
     assert project.text("a") == "two\n"
 
 
+async def reasons(editor):
+    return [one["reason"] for one in (await editor.command("tephra.history"))["refused"]]
+
+
 IMPATIENT_HUB = """
 from tephra.cli import main
 from tephra.engine.transaction import pause_and_review
@@ -81,6 +88,16 @@ async def test_a_review_that_nobody_answers_is_a_no(private_hub, project, new_ag
     error = await refused("rejected", agent.cut("a", lines(1, 1, "one")))
     assert "within 0.45 s" in error["message"]
     assert (project.text("a"), await agent.slots()) == ("one\ntwo\n", {})
+    assert "cut 1 line from a" in await editor.shown("timed out")
+
+    plugin = await new_editor(kind=Plugin, settings={"review": True})
+    await refused("rejected", agent.cut("a", lines(1, 1, "one")))
+    assert (await plugin.hears("reviewEnded"))[0].reason == "timeout"
+    await editor.close()
+    await plugin.close()
+    error = await refused("rejected", agent.cut("a", lines(1, 1, "one")))
+    assert "has closed" in error["message"]
+    assert await reasons(await new_editor()) == ["editor closed", "timed out", "timed out"]
 
 
 async def test_an_accepted_move_is_asked_once_and_carried_over_typing(project, agent, editor):
@@ -124,3 +141,129 @@ async def test_a_pause_outlasts_the_hub(private_hub, project, agent, editor):
     await editor.command("tephra.pause")
     await asyncio.to_thread(private_hub.run, "stop")
     await refused("rejected", agent.cut("a", lines(1, 1, "one")))
+
+
+@pytest.mark.parametrize("leaving", ["close", "crash"])
+async def test_a_pause_holds_over_a_reload(project, agent, editor, new_editor, leaving):
+    await editor.command("tephra.pause")
+    await getattr(editor, leaving)()
+    await refused("rejected", agent.cut("a", lines(1, 1, "one")))
+    reloaded = await new_editor(kind=Plugin)
+    assert (await reloaded.status()).paused
+    await refused("rejected", agent.cut("a", lines(1, 1, "one")))
+    assert await reasons(reloaded) == ["paused", "paused"]
+    await reloaded.command("tephra.resume")
+    await agent.cut("a", lines(1, 1, "one"))
+
+
+async def test_a_window_that_is_back_before_it_has_left_shares_the_pause(agent, editor, new_editor):
+    await editor.command("tephra.pause")
+    reloaded = await new_editor(kind=Plugin)
+    assert (await reloaded.status()).paused
+    await reloaded.command("tephra.resume")
+    await agent.cut("a", lines(1, 1, "one"))
+
+
+async def test_another_editor_can_lift_the_pause_of_one_that_has_left(agent, editor, new_editor):
+    await editor.command("tephra.pause")
+    await editor.close()
+    other = await new_editor(NEOVIM)
+    await refused("rejected", agent.cut("a", lines(1, 1, "one")))
+    await other.command("tephra.resume")
+    await agent.cut("a", lines(1, 1, "one"))
+
+
+async def test_a_pause_that_held_over_a_reload_outlasts_the_hub(private_hub, agent, new_editor):
+    editor = await new_editor()
+    await editor.command("tephra.pause")
+    await editor.close()
+    await (await new_editor()).sync()
+    await asyncio.to_thread(private_hub.run, "stop")
+    await refused("rejected", agent.cut("a", lines(1, 1, "one")))
+
+
+async def test_pause_and_review_end_once_an_editor_stays_away(
+    private_hub, project, new_agent, new_editor
+):
+    forgetful = "from tephra.workspace import away_editors; away_editors.AWAY_SECONDS = 0.5"
+    program = f"{forgetful}; from tephra.cli import main; main()"
+    private_hub.start([sys.executable, "-P", "-c", program, *HUB_COMMAND[1:]])
+    agent, paused = await new_agent(), await new_editor(NEOVIM)
+    reviewing = await new_editor(settings={"review": True})
+    await paused.command("tephra.pause")
+    await paused.close()
+    await reviewing.close()
+
+    async def cut():
+        with suppress(Refusal):
+            return await agent.cut("a", lines(1, 1, "one"))
+
+    await until(cut, bool)
+    assert project.text("a") == "two\n"
+
+
+@pytest.mark.parametrize("sent", ["before", "during"])
+async def test_a_review_is_asked_in_the_reloaded_window(project, agent, new_editor, sent):
+    plugin = await new_editor(kind=Plugin, settings={"review": True})
+    if sent == "during":
+        await plugin.close()
+    cutting = asyncio.create_task(agent.cut("a", lines(1, 1, "one")))
+    if sent == "before":
+        await plugin.review()
+        await plugin.crash()
+    _, answer = await (await new_editor(kind=Plugin, settings={"review": True})).review()
+    assert project.text("a") == "one\ntwo\n"
+    answer(True)
+    await cutting
+    assert project.text("a") == "two\n"
+
+
+async def test_an_unanswered_edit_does_not_land_when_review_is_gone(project, agent, new_editor):
+    plugin = await new_editor(kind=Plugin, settings={"review": True})
+    cutting = asyncio.create_task(agent.cut("a", lines(1, 1, "one")))
+    await plugin.review()
+    await plugin.crash()
+    await new_editor()
+    await refused("rejected", cutting)
+    assert project.text("a") == "one\ntwo\n"
+
+
+async def test_a_review_says_what_would_happen_and_until_when(project, agent, new_editor):
+    project.write("src/a.py", "def parse():\n    pass\n")
+    project.write("src/util.py", "x = 1\n")
+    plugin = await new_editor(kind=Plugin, settings={"review": True})
+    to, began = {"file": "src/util.py", "at": "end"}, time.time()
+    moving = asyncio.create_task(agent.move("src/a.py", {"symbol": "parse"}, to=to))
+    review, answer = await plugin.review()
+    assert review.label == "move parse to util.py"
+    assert began + 44 < review.deadline / 1000 < time.time() + 46
+    answer(False)
+    await refused("rejected", moving)
+    assert not hasattr((await plugin.hears("reviewEnded"))[0], "reason")
+    await plugin.hears("activity")
+    [entry] = (await plugin.command("tephra.history"))["refused"]
+    assert (entry["agent"], entry["label"]) == ("test-agent", review.label)
+    assert (entry["reason"], plugin.messages) == ("rejected", [])
+
+
+@pytest.mark.parametrize("why", ["its text changed", "paused"])
+async def test_the_human_hears_of_an_accepted_edit_that_did_not_land(agent, editor, why):
+    async def interfere_then_accept(message):
+        assert "test-agent wants to cut 1 line from a. Answer within" in message
+        if why == "paused":
+            await editor.command("tephra.pause")
+        else:
+            await buffer.type("!", after="tw")
+        return "Accept"
+
+    buffer = await editor.open("a")
+    await editor.configure(review=True)
+    editor.reviewer = interfere_then_accept
+    await refused({"conflict", "rejected"}, agent.cut("a", lines(2, 2, "tw")))
+    assert why in await editor.shown("(cut 1 line from a), but it did not land")
+    assert await reasons(editor) == ["accepted, but did not land"]
+
+
+async def test_an_agents_own_mistake_is_not_listed_as_refused(agent, editor):
+    await refused("expect_mismatch", agent.cut("a", lines(1, 1, "nine")))
+    assert await reasons(editor) == []

@@ -7,6 +7,8 @@ from lsprotocol import types
 
 from tests.support import NEOVIM, VS_CODE, at, lines, refused, until
 from tests.support.journal import Journal
+from tests.support.profiles import PLAIN
+from tests.support.reactions import after
 
 TEXT = "one\ntwo 🌋\nthree\n"
 
@@ -131,3 +133,79 @@ async def test_an_operation_from_a_journal_has_its_diff_and_label(
     [file] = (await editor.command("tephra.diff", pasted["op"]))["files"]
     assert (file["before"], file["after"]) == (TEXT, "one\ntwo 🌋\nnew\nthree\n")
     await until_labelled(await editor.open("a.txt"), 3)
+
+
+async def test_rows_lead_with_the_symbol_and_the_destination(project, agent, editor):
+    project.write(
+        "src/a.py", "".join(f"def {name}():\n    pass\n\n\n" for name in "fghi") + "x = 1\n"
+    )
+    project.write("src/b.py", "y = 2\n")
+    a, b, end = "src/a.py", "src/b.py", {"file": "src/b.py", "at": "end"}
+    await agent.move(a, {"symbol": "f"}, to=end)
+    replaced = await agent.paste(a, {"symbol": "g", "text": "def g():\n    return 1\n"})
+    await agent.cut(a, {"symbol": "h"})
+    await agent.paste(b, {"at": "end"})
+    await agent.paste(a, {"symbol": "i", "text": ""})
+    await agent.move(b, lines(1, 1, "y"), to={"at": "end"})
+    last = await agent.paste(b, {"at": "end", "text": "z = 3\n"})
+    await editor.command("tephra.undo")
+    await agent.call("move", file=b, to={"file": "src/c.py"})
+    rows = (await editor.command("tephra.history"))["operations"]
+    assert [row["label"] for row in reversed(rows)] == [
+        "Moved f to b.py",
+        "Replaced g in a.py",
+        "Cut h from a.py",
+        "Pasted h into b.py",
+        "Removed i from a.py",
+        "Moved 1 line within b.py",
+        "Pasted 1 line into b.py",
+        f"Undid #{last['op']}",
+        "Renamed b.py to c.py",
+    ]
+    assert replaced["summary"].startswith("Replaced")
+
+
+async def test_the_row_and_the_lenses_of_a_move_count_the_same_lines(project, agent, editor):
+    project.write(
+        "a.py", "import os\n\n\ndef f():\n    return os.sep\n\n\ndef g():\n    return f()\n"
+    )
+    project.write("b.py", "y = 2\n")
+    project.write("c.py", "from a import f\n")
+    buffers = [await editor.open(name) for name in ("a.py", "b.py", "c.py")]
+    moved = await agent.move(
+        "a.py", {"symbol": "f"}, to={"file": "b.py", "at": "end"}, imports=True
+    )
+    assert moved["summary"].startswith("Moved 2 lines")
+    assert [lens.title for one in buffers for lens in (await lenses(one)).values()] == [
+        "test-agent moved 2 lines to b.py · Undo",
+        "test-agent moved 2 lines from a.py · Undo",
+        "test-agent mended imports · Undo",
+    ]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"], ids=["LF", "CRLF"])
+async def test_all_selections_are_shared_in_the_files_order(project, agent, editor, ending):
+    project.write("a.txt", TEXT.replace("\n", ending))
+    buffer = await editor.open("a.txt")
+    cursor = types.Range(types.Position(1, 0), types.Position(1, 0))
+    picked = [buffer.range_of(text) for text in ("thr", "🌋", f"one{ending}", "hree")]
+    shared = await editor.command("tephra.share", buffer.uri, [*picked, cursor])
+    assert await agent.slot("@selection") == f"one{ending}🌋{ending}three"
+    assert shared["selections"] == 3
+    for bad, code in ([], "invalid_argument"), ([picked[0], 7], "out_of_range"):
+        assert (await editor.command("tephra.share", buffer.uri, bad))["error"]["code"] == code
+
+
+async def test_an_editor_that_declares_no_document_changes_gets_changes(project, agent, new_editor):
+    project.write("a.txt", TEXT)
+    editor = await new_editor(PLAIN)
+    buffer = await editor.open("a.txt")
+    await buffer.type("typed\n")
+    await agent.cut("a.txt", lines(2, 2, "one"))
+    assert buffer.text == "typed\ntwo 🌋\nthree\n"
+    assert [edit.document_changes for edit in editor.requests] == [None]
+
+    # With no version, a keystroke on the way misplaces the edit, which must not be sent again.
+    editor.script(after(lambda: buffer.type("more\n")))
+    await refused("outcome_unknown", agent.paste("a.txt", at(3, "three", text="new\n")))
+    assert buffer.text.count("new") == 1

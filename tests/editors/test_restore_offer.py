@@ -1,11 +1,13 @@
-"""The offer to restore the source of a move, in an editor with no plugin."""
+"""Warnings about moved text that is in neither file or in both, and the offer to settle them."""
 
 import asyncio
 
 import pytest
+from lsprotocol import types
 
 from tests.support import at, lines, refused, until
 from tests.support.hub import PATIENCE
+from tests.support.plugin import Plugin
 
 MOVED = "def helper():\n    pass\n"
 UTIL = f"import os\n{MOVED}rest\n"
@@ -151,3 +153,142 @@ async def test_a_cut_brings_the_offer_once_all_its_pastes_are_gone(project, agen
     human.answer("Leave it cut")
     await buffers[1].replace(MOVED, "")
     await restore(project, human)
+
+
+@pytest.fixture
+async def plugin(new_editor):
+    """It closes each question without an answer, as a notification that hides itself does."""
+    return await new_editor(kind=Plugin)
+
+
+@pytest.fixture
+async def both(project, plugin):
+    project.write("util.py", UTIL)
+    project.write("main.py", MAIN)
+    return await plugin.open("util.py"), await plugin.open("main.py")
+
+
+async def move(agent):
+    return (await agent.move("util.py", lines(2, 3, "def"), to=at(2, "bottom", file="main.py")))[
+        "op"
+    ]
+
+
+async def warned(plugin, *kinds):
+    status = await plugin.status(lambda now: [one.kind for one in now.warnings] == list(kinds))
+    return status.warnings
+
+
+async def test_a_warning_stands_until_settled_and_comes_again(agent, plugin, both):
+    (util, main), op = both, await move(agent)
+    await main.replace(MOVED, "")
+    [warning] = await warned(plugin, "lost")
+    assert (warning.op, warning.uri, warning.line) == (op, util.uri, 2)
+    assert f"#{op}" in warning.message
+    await util.type("typed\n")
+    await plugin.status(lambda now: [one.line for one in now.warnings] == [3])
+
+    await main.type(MOVED, before="bottom")
+    await warned(plugin)
+    await main.replace(MOVED, "")
+    await warned(plugin, "lost")
+    await plugin.command("tephra.restore", op)
+    await warned(plugin)
+    assert (util.text, main.text) == (f"typed\n{UTIL}", MAIN)
+    assert (await plugin.command("tephra.restore", op))["error"]["code"] == "not_found"
+
+
+async def test_a_dismissed_warning_comes_again_after_a_redo_and_undo(agent, plugin, both):
+    (_, main), op = both, await move(agent)
+    await main.replace(MOVED, "")
+    await warned(plugin, "lost")
+    await plugin.command("tephra.dismiss", op)
+    await warned(plugin)
+    # Both come at once, so no check sees the text while it is back.
+    main.splice(4, 4, MOVED)
+    await main.replace(MOVED, "")
+    await warned(plugin, "lost")
+
+
+@pytest.mark.parametrize("tool", ["move", "cut and paste"])
+@pytest.mark.parametrize("way", ["undo", "close"])
+async def test_text_in_both_files_is_warned_of(project, agent, plugin, both, tool, way):
+    util, main = both
+    if tool == "move":
+        await move(agent)
+    else:
+        await agent.cut("util.py", lines(2, 3, "def"))
+        await agent.paste("main.py", at(2, "bottom"))
+    await (util.type(MOVED, before="rest") if way == "undo" else util.close())
+    [warning] = await warned(plugin, "doubled")
+    assert (warning.uri, warning.line) == (main.uri, 2)
+    assert "error" not in await plugin.command("tephra.restore")
+    await warned(plugin)
+    assert (util.text if way == "undo" else project.text("util.py"), main.text) == (UTIL, MAIN)
+
+
+@pytest.mark.parametrize("way", ["the other half", "by hand", "agent"])
+async def test_a_warning_goes_however_the_text_comes_back(agent, plugin, both, way):
+    (util, main), op = both, await move(agent)
+    await main.replace(MOVED, "")
+    await warned(plugin, "lost")
+    if way == "agent":
+        await agent.undo(op)
+    else:
+        await util.type(MOVED, before="rest" if way == "the other half" else "import")
+    await warned(plugin)
+
+
+async def test_a_late_yes_never_removes_the_only_copy(project, editor, agent, human, main):
+    await main.replace(MOVED, "")
+    await human.asked()
+    await main.type(MOVED, before="bottom")
+    project.write("util.py", UTIL)
+    human.answer("Restore")
+    await editor.shown("nothing to restore")
+    assert "in both files" in await human.asked()
+    project.write("util.py", "import os\nrest\n")
+    human.answer("Remove the copy")
+
+    async def refusals():
+        return len(editor.messages)
+
+    await until(refusals, lambda count: count == 2)
+    assert MOVED in main.text
+
+
+async def test_with_no_plugin_a_warning_is_a_diagnostic_with_actions(project, editor, human, main):
+    async def diagnostics():
+        return editor.client.diagnostics.get(main.uri)
+
+    await main.replace(MOVED, "")
+    await human.asked()
+    human.answer(None)
+    [diagnostic] = await until(diagnostics, bool)
+    assert "still cut from util.py" in diagnostic.message
+    document, context = types.TextDocumentIdentifier(main.uri), types.CodeActionContext([])
+    params = types.CodeActionParams(document, main.range_of("top"), context)
+    offered = await editor.client.text_document_code_action_async(params)
+    [action] = [one for one in offered if one.command == "tephra.restore"]
+    await editor.command(action.command, *action.arguments)
+    await until(diagnostics, lambda found: not found)
+    assert project.text("util.py") == UTIL
+
+
+@pytest.mark.parametrize("then", ["moved on", "undone", "reformatted"])
+async def test_text_that_is_in_one_file_brings_no_warning(project, agent, plugin, both, then):
+    _, main = both
+    await move(agent)
+    if then == "moved on":
+        project.write("third.py", MAIN)
+        await agent.move("main.py", lines(2, 3, "def"), to=at(1, "top", file="third.py"))
+    elif then == "undone":
+        await agent.undo()
+    else:
+        await main.replace(MOVED, "def helper( ): pass\n")
+    # A later move that is lost shows when the check has run.
+    project.write("other.py", "stray\nstays\n")
+    lost = await agent.move("other.py", lines(1, 1, "stray"), to=at(1, "top", file="main.py"))
+    await main.replace("stray\n", "")
+    status = await plugin.status(lambda now: now.warnings)
+    assert [one.op for one in status.warnings] == [lost["op"]]

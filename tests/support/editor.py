@@ -10,14 +10,16 @@ from pygls.uris import to_fs_path
 from pytest_lsp import client_capabilities, make_test_lsp_client
 
 from tests.support.buffer import Buffer
-from tests.support.hub import PATIENCE, TEPHRA
+from tests.support.hub import PATIENCE, TEPHRA, until
 from tests.support.profiles import VS_CODE
 
 
 class Editor:
     """Applies edits as its profile would, unless `script` says otherwise."""
 
-    def __init__(self, hub, folder, profile=VS_CODE, *, encoding="utf-16", settings=None):
+    def __init__(self, hub, folder, profile=VS_CODE, *, encoding="utf-16", settings=None, pid=None):
+        self.pid = pid
+        """The process that it claims to be."""
         self.hub = hub
         self.folder = folder
         self.profile = profile
@@ -40,7 +42,7 @@ class Editor:
 
         @self.client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)
         async def ask_the_human(params):
-            title = await self.reviewer(params.message)
+            title = self.reviewer and await self.reviewer(params.message)
             return next((action for action in params.actions if action.title == title), None)
 
         @self.client.feature(types.WORKSPACE_CODE_LENS_REFRESH)
@@ -51,9 +53,12 @@ class Editor:
         capabilities = client_capabilities(self.profile.capabilities)
         if self.encoding != "utf-16" or capabilities.general.position_encodings:
             capabilities.general.position_encodings = [self.encoding]
+        if self.profile.without_document_changes:
+            capabilities.workspace.workspace_edit = None
         await self.client.start_io(TEPHRA, "lsp", env=self.hub.env, cwd=self.folder)
         hello = types.InitializeParams(
             capabilities=capabilities,
+            process_id=self.pid,
             client_info=types.ClientInfo(self.profile.name),
             root_uri=self.folder.as_uri(),
             workspace_folders=[types.WorkspaceFolder(self.folder.as_uri(), self.folder.name)],
@@ -120,12 +125,24 @@ class Editor:
         """What the human has been shown."""
         return [shown.message for shown in self.client.messages]
 
+    async def shown(self, words):
+        """Wait for a message with these words, and return it."""
+
+        async def found():
+            return next((one for one in self.messages if words in one), None)
+
+        return await until(found, bool)
+
     def script(self, *reactions):
         """Meet the next edits with these, one each. See `tests.support.reactions`."""
         self._script.extend(reactions)
 
     def apply(self, edit):
         """Do with a `WorkspaceEdit` what this editor would, and return its answer."""
+        if self.profile.without_document_changes:
+            [(uri, edits)] = edit.changes.items()
+            self.buffers[uri].apply(edits)
+            return True
         assert not edit.changes, "an edit without a version can land in the wrong place"
         [change] = edit.document_changes
         if isinstance(change, types.RenameFile):

@@ -1,6 +1,6 @@
 """How real editors, with no Tephra plugin, differ from one another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class Profile:
     """The text that it reports for a file of no bytes."""
     adds_blank_line_at_end: bool
     """Whether text inserted after the final newline gains a line ending of its own."""
+    without_document_changes: bool = False
+    """Whether it knows only the `changes` of an edit, which have no version."""
 
     def __str__(self):
         return self.capabilities
@@ -42,3 +44,5 @@ NEOVIM = Profile(
     empty_file="\n",
     adds_blank_line_at_end=True,
 )
+
+PLAIN = replace(VS_CODE, name="Plain", without_document_changes=True)

@@ -66,17 +66,17 @@ def resume(database):
         (Clip, "text whole_lines cr_lines layout in_strings"),
         (Layout, "margin starts_with_value ends_with_value spacing inline"),
         (Spacing, "between_blocks between_values usual"),
-        (Slot, "clip source start_line end_line tool automatic time filled_by origin"),
+        (Slot, "clip source start_line end_line tool automatic time filled_by origin symbol"),
         (
             Operation,
             "id kind tool agent session_id summary paths parts file_parts in_doubt partial "
             "way_back undone_by undoes fed_by time sweeping run sent human "
-            "undoes_in_part undone_in_part kept kept_edits",
+            "undoes_in_part undone_in_part kept kept_edits label",
         ),
     ],
 )
 def test_a_new_field_needs_a_migration_and_a_place_in_rows(kind, known):
-    """Only `between`, `origin`, `sweeping`, `sent` and those of runs may end with the hub."""
+    """Only `between`, `origin`, `sweeping`, `sent` and those of runs and labels go unstored."""
     names = getattr(kind, "_fields", None) or [field.name for field in fields(kind)]
     assert set(names) == set(known.split())
 

@@ -1,33 +1,93 @@
-"""Notices moved text that is now in neither file.
+"""Notices moved text that is now in neither file, or in both.
 
 A move between files is two edits. An editor's own undo knows only one of them, and so does closing
-a buffer without saving it.
+a buffer without saving it. A warning stands until the text is in one place again, or the human
+dismisses it. If the same thing happens again afterwards, that is a new warning.
 """
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
 from tephra.engine.history.file_history import FileHistory
 from tephra.engine.history.log import History
+from tephra.engine.history.move_half import MoveHalf
 from tephra.engine.history.operation import Operation, Part
 from tephra.engine.history.transfers import Transfer, may_transfer, transfer_of
 from tephra.errors import Refusal
+from tephra.text.change import Change
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
 from tephra.workspace.writer import Written
 
 RECENT_MOVES = 20
+# Changes are gathered for this long, so that a burst of them costs one check.
+_GATHER_SECONDS = 0.1
+_KEYSTROKE_LENGTH = 2
+
+
+@dataclass(eq=False)
+class MoveWarning:
+    kind: Literal["lost", "doubled"]
+    # The move, or a paste of the cut text.
+    operation: Operation
+    transfer: Transfer
+    departure: Part
+    arrival: Part
+    # In the file of `part`.
+    line: int
+    # The longest line of the moved text.
+    sample: str
+    # The human has put that line in or taken it out since, as a redo does.
+    outdated: bool = False
+    dismissed: bool = False
+    # Some editor has put it to its human as a question.
+    asked: bool = False
+
+    @property
+    def op(self) -> int:
+        return _number(self.operation)
+
+    @property
+    def part(self) -> Part:
+        """Where settling it would change the text."""
+        return self.departure if self.kind == "lost" else self.arrival
+
+    @property
+    def paths(self) -> list[Path]:
+        return [part.path for part in (*self.transfer.departures, *self.transfer.arrivals)]
 
 
 class LostMoves:
     def __init__(self, workspace: Workspace, history: History) -> None:
         self._workspace = workspace
         self._history = history
-        self._claimed: set[int] = set()
-        # By the `rev` of a recent arrival in an unsaved buffer: a hash of what the disk held.
+        # Each is called when the warnings have been checked, or one is dismissed.
+        self.listeners: list[Callable[[], None]] = []
+        self._warnings: dict[int, MoveWarning] = {}
+        # By the `rev` of a recent part in an unsaved buffer: a hash of what the disk held.
         self._disk_marks: dict[int, int] = {}
+        self._suspect_paths: set[Path] = set()
+        self._checking: asyncio.Task[None] | None = None
+
+    @property
+    def warnings(self) -> list[MoveWarning]:
+        """Oldest first."""
+        return [one for one in self._warnings.values() if not one.dismissed]
+
+    def dismiss(self, warning: MoveWarning) -> None:
+        warning.dismissed = True
+        self.announce()
+
+    def announce(self) -> None:
+        for listener in self.listeners:
+            listener()
 
     def note(self, operation: Operation, written: Sequence[Written]) -> None:
         for one in written if may_transfer(operation) else ():
@@ -35,35 +95,101 @@ class LostMoves:
                 self._disk_marks[one.step.rev] = hash(one.write.snapshot.content.data)
             if len(self._disk_marks) > 2 * RECENT_MOVES:
                 del self._disk_marks[next(iter(self._disk_marks))]
+        if warned := {path for warning in self.warnings for path in warning.paths}:
+            self.suspect(warned.intersection(operation.all_paths))
 
-    async def claim(self, operation: Operation) -> Transfer | None:
-        """The operation's transfer, if its text is lost. Only one editor gets it, to ask about."""
-        transfer = transfer_of(self._history, operation)
-        if transfer is None or transfer.taker.id in self._claimed:
-            return None
-        if not await self.is_lost(operation, transfer) or transfer.taker.id in self._claimed:
-            return None
-        self._claimed.add(transfer.taker.id)
-        return transfer
+    def typed(self, path: Path, change: Change) -> None:
+        """A plain keystroke takes no move back, so it costs no check."""
+        texts = [edit.old + edit.new for edit in change.edits]
+        if any(len(text) > _KEYSTROKE_LENGTH or "\n" in text for text in texts):
+            self.suspect([path])
+            # A redo and the next undo may both come before the check.
+            for one in self._warnings.values():
+                if one.sample and path in one.paths and any(one.sample in text for text in texts):
+                    one.outdated = True
 
-    def release(self, transfer: Transfer) -> None:
-        self._claimed.discard(transfer.taker.id)
+    def suspect(self, paths: Iterable[Path]) -> None:
+        """Soon, check the recent moves that involve these files."""
+        self._suspect_paths.update(paths)
+        if self._suspect_paths and (self._checking is None or self._checking.done()):
+            self._checking = asyncio.create_task(self._check_suspects())
 
-    async def is_lost(self, operation: Operation, transfer: Transfer) -> bool:
-        for arrival in transfer.arrivals:
-            if not await self._taken_back(arrival, self._disk_marks.get(arrival.rev)):
+    async def _check_suspects(self) -> None:
+        while self._suspect_paths:
+            await asyncio.sleep(_GATHER_SECONDS)
+            paths, self._suspect_paths = self._suspect_paths, set()
+            if moves := self._moves_involving(paths):
+                for operation in moves:
+                    await self.check(operation)
+                self.announce()
+
+    def _moves_involving(self, paths: set[Path]) -> list[Operation]:
+        """One operation for each, oldest first."""
+
+        def involved(one: Operation) -> bool:
+            if not may_transfer(one):
                 return False
-        still_cut = [not await self._taken_back(part) for part in transfer.departures]
-        return any(still_cut) and transfer_of(self._history, operation) == transfer
+            return not paths.isdisjoint([*one.all_paths, *(one.first.fed_by or one).all_paths])
 
-    async def _taken_back(self, part: Part, disk_mark: int | None = None) -> bool:
-        """By undo; or by discarding, if the file is again what the disk has held all along."""
+        warned = [one for one in self._warnings.values() if not paths.isdisjoint(one.paths)]
+        recent = self._history.recent(RECENT_MOVES, involved)
+        moves = [*(one.operation for one in warned), *reversed(recent)]
+        return list({_number(one): one for one in moves}.values())
+
+    async def check(self, operation: Operation) -> MoveWarning | None:
+        """Bring the warning about this move up to date."""
+        while True:
+            transfer = transfer_of(self._history, operation)
+            found = await self._judge(operation, transfer) if transfer else None
+            if transfer_of(self._history, operation) == transfer:
+                break
+        known = self._warnings.get(number := _number(operation))
+        same = found and known and (known.kind, known.transfer) == (found.kind, found.transfer)
+        if found and known and same and not known.outdated:
+            known.departure, known.arrival, known.line = found.departure, found.arrival, found.line
+            return known
+        self._warnings.pop(number, None)
+        if found:
+            self._warnings[number] = found
+        return found
+
+    async def _judge(self, operation: Operation, transfer: Transfer) -> MoveWarning | None:
+        departures = {one: await self._text(one, arrived=False) for one in transfer.departures}
+        arrivals = {one: await self._text(one, arrived=True) for one in transfer.arrivals}
+
+        def judge() -> MoveWarning | None:
+            if all(text and text.taken_back for text in arrivals.values()):
+                for part, text in departures.items():
+                    if text and not (text.taken_back or text.retyped):
+                        parts = part, transfer.arrivals[0]
+                        return MoveWarning(
+                            "lost", operation, transfer, *parts, text.line, text.sample
+                        )
+            elif back := [part for part, text in departures.items() if text and text.taken_back]:
+                for part, text in arrivals.items():
+                    if text and text.present and not text.taken_back:
+                        parts = back[0], part
+                        return MoveWarning(
+                            "doubled", operation, transfer, *parts, text.line, text.sample
+                        )
+            return None
+
+        return await blocking(judge)
+
+    async def _text(self, part: Part, *, arrived: bool) -> MoveHalf | None:
+        """None if there is no telling."""
+        discarded = False
         with suppress(Refusal):
             now = await self._workspace.snapshot(FileRef(part.path, part.path.name))
-            if hash(now.content.data) == disk_mark and now.text.same_lines(now.content.text):
-                return True
-            if not now.exists:
+            same_disk = hash(now.content.data) == self._disk_marks.get(part.rev)
+            discarded = same_disk and now.text.same_lines(now.content.text)
+            if arrived and not (now.exists or discarded):
                 # Another program may have renamed it, with the text in it.
-                return False
+                return None
         history = FileHistory.of(part)
-        return history is not None and await blocking(partial(history.taken_back, part.rev))
+        return MoveHalf(history, part.rev, arrived, discarded) if history else None
+
+
+def _number(operation: Operation) -> int:
+    """The same for a move and its undos, and for all the pastes of one cut."""
+    return (operation.first.fed_by or operation.first).id

@@ -76,6 +76,16 @@ class Part:
         return self.document.path
 
 
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A few words for the human. They may name a symbol, so no journal keeps them."""
+
+    # In the present tense, such as "move parse to util.py".
+    to_do: str
+    # For a cut or a move: how many lines were taken from each file, or arrived there.
+    lines: Mapping[Document, int] = field(default_factory=dict)
+
+
 @dataclass(eq=False, slots=True, weakref_slot=True)
 class Operation:
     id: int
@@ -112,6 +122,7 @@ class Operation:
     sweeping: bool = False
     # The number of its run. The human's undo has that of what it undid.
     run: int = 0
+    label: Label | None = None
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     # Its call's place in the order sent. Parallel calls may end in another.
     sent: int = 0

@@ -16,6 +16,8 @@ class Transfer:
     arrivals: Sequence[Part]
     # It is the undo of a move.
     backwards: bool = False
+    # After a cut: the operations that put the text in, newest first.
+    pastes: Sequence[Operation] = ()
 
     @property
     def departures(self) -> list[Part]:
@@ -52,8 +54,8 @@ def _cut_and_pasted(history: History, cut: Operation) -> Transfer | None:
     if taker is None or not taker.parts_as(Role.SOURCE):
         return None
     later = takewhile(lambda one: one is not cut, history.newest_first())
-    pastes = [one.in_force() for one in later if one.fed_by is cut]
-    arrivals = [part for paste in pastes if paste for part in paste.parts_as(Role.DESTINATION)]
+    pastes = [paste for one in later if one.fed_by is cut and (paste := one.in_force())]
+    arrivals = [part for paste in pastes for part in paste.parts_as(Role.DESTINATION)]
     # Within one file, the editor's own undo reaches both halves.
     elsewhere = {part.document for part in arrivals} - {part.document for part in taker.parts}
-    return Transfer(taker, arrivals) if elsewhere else None
+    return Transfer(taker, arrivals, pastes=pastes) if elsewhere else None

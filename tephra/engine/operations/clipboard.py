@@ -1,6 +1,6 @@
 """Copy, cut and paste."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple, Self
@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Role
 from tephra.engine.notes import Note
-from tephra.engine.operations.edits import Source, Target, spliced, take
+from tephra.engine.operations.edits import Source, Target, spliced, symbol_of, take
 from tephra.engine.operations.imports import ImportReport, Imports
 from tephra.engine.operations.slot_imports import PastedText, bring_imports
 from tephra.engine.operations.targets import Located, locate_targets
@@ -54,6 +54,9 @@ class Pasted(NamedTuple):
     # Whether every target replaced text that it found by `find`.
     substituted: bool
     imports: ImportReport | None = None
+    # What each target replaced, or else pasted, if every one has a symbol's name.
+    symbols: Sequence[str] = ()
+    only_removes: bool = False
 
 
 async def copy(call: Call, source: Source) -> Outcome[Taken]:
@@ -93,6 +96,7 @@ async def paste(
     _refuse_volume(sum(len(clip.text) for clip in clips))
     sweeping = any(isinstance(t.address, Find) and t.address.every for t in targets)
     substituted = all(isinstance(t.address, Find) and t.address.is_range for t in targets)
+    only_removes = not any(clip.text for clip in clips)
     mending = Imports(call)
 
     def planner(views: Views) -> Plan[Pasted]:
@@ -120,7 +124,10 @@ async def paste(
         ]
         # Files that only gain text go first, in case the call carries text from one to another.
         changes.sort(key=lambda one: any(edit.old for edit in one.change.edits))
-        facts = Pasted(removed, sum(len(one.places) for one in located), substituted)
+        symbols = [symbol_of(t.address) if removed else _symbol_in(t, held) for t in targets]
+        named = [symbol for symbol in symbols if symbol] if all(symbols) else []
+        count = sum(len(one.places) for one in located)
+        facts = Pasted(removed, count, substituted, None, named, only_removes)
         if imports:
             mended = mending.mend(views, changes, partial(bring_imports, pasted, changes))
             facts = facts._replace(imports=mending.report(mended, changes))
@@ -131,6 +138,10 @@ async def paste(
 
     with mending:
         return await Transaction(call, planner, [target.ref for target in targets]).run()
+
+
+def _symbol_in(target: Target, held: Mapping[str, Slot]) -> str | None:
+    return held[target.content].symbol if isinstance(target.content, str) else None
 
 
 def _refuse_volume(characters: int) -> None:

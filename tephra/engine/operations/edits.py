@@ -102,8 +102,8 @@ class Source:
     ) -> list[Slot]:
         refuse_overflow(sum(end - start for start, end in (place.span for place in places)))
         return [
-            take(view, place, tool, to_indent=to_indent)
-            for view, place in zip(self.views(views), places, strict=True)
+            take(views[one.ref], place, tool, to_indent=to_indent, symbol=symbol_of(one.address))
+            for one, place in zip(self.ranges, places, strict=True)
         ]
 
     def named(self, taken: Sequence[Slot]) -> dict[str, Slot]:
@@ -168,12 +168,21 @@ def refuse_long_search(requests: Sequence[Request]) -> None:
         raise OverLimit("find", scanned, MAX_SCANNED)
 
 
-def take(view: View, place: Place, tool: str, *, to_indent: bool = False) -> Slot:
+def symbol_of(address: Address) -> str | None:
+    if not isinstance(address, SymbolRange):
+        return None
+    return f"{address.name}…{address.end_name}" if address.end_name else address.name
+
+
+def take(
+    view: View, place: Place, tool: str, *, to_indent: bool = False, symbol: str | None = None
+) -> Slot:
     text, clip = view.text, Clip.taken(view.text, place)
     if to_indent or place.layout:
         clip = with_strings_from(view.name, text, place, clip)
     origin = Taken(view.path, text, place.span) if len(text) <= _MAX_ORIGIN_LENGTH else None
-    return Slot(clip, view.path, *text.lines.covering(*place.span), tool, origin=origin)
+    lines = text.lines.covering(*place.span)
+    return Slot(clip, view.path, *lines, tool, origin=origin, symbol=symbol)
 
 
 def _joined(parts: Sequence[Slot]) -> Slot:

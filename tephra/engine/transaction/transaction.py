@@ -16,6 +16,7 @@ from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Operation, Part, Role
 from tephra.engine.notes import StillOpen
 from tephra.engine.refusals import HubStopping
+from tephra.engine.refused_edits import Reason, RefusedEdit
 from tephra.engine.transaction import checks, pause_and_review
 from tephra.engine.transaction.locate import Drifted
 from tephra.engine.transaction.outcome import FileOutcome, Outcome, Status, file_outcomes
@@ -48,7 +49,7 @@ class Transaction(Generic[Facts]):
         self._views = Views(call.view)
         self._locked = {*(ref.path for ref in files), *entries}
         self._forecast: asyncio.Task[list[FileOutcome]] | None = None
-        self._cancelled = False
+        self._cancelled = self._accepted = False
         self._recorded: Operation | None = None
 
     async def run_read_only(self) -> Outcome[Facts]:
@@ -65,6 +66,13 @@ class Transaction(Generic[Facts]):
         if self._call.dry_run:
             return await self.run_read_only()
         checks.require_write_access(self._call)
+        try:
+            return await self._edit()
+        except Refusal as refusal:
+            self._note_refused(refusal)
+            raise
+
+    async def _edit(self) -> Outcome[Facts]:
         async with AsyncExitStack() as held:
             if turn := self._call.turn:
                 held.enter_context(turn.held())
@@ -92,27 +100,47 @@ class Transaction(Generic[Facts]):
         """Go on until all that the plan touches is locked and, if need be, approved."""
         approved: set[Path] = set()
         while True:
-            touched, session = self._touched(), self._session
-            reviewers = (
-                [] if session.human else pause_and_review.reviewers(self._workspace, self._plan)
-            )
-            to_review = bool(reviewers) and not touched <= approved
+            touched = self._touched()
+            to_review = self._needs_review() and not touched <= approved
+            for write in self._plan.writes:
+                if write.snapshot.buffer and write.alters_file:
+                    write.snapshot.buffer.refuse_if_suspended(write.snapshot.ref.name)
             if touched <= self._locked and not to_review:
                 return
             # A review can take long, and locks must be taken all at once.
             await locks.aclose()
-            if to_review:
-                summary = (await self._outcome("proposed")).summary
-                await pause_and_review.require_approval(
-                    reviewers, session.name, summary, self._plan
-                )
-                approved |= touched
+            if to_review and await self._review():
+                self._accepted, approved = True, approved | touched
             self._locked |= touched
             await self._lock(locks)
             locked = [view for view in self._views if view.path in self._locked]
             is_undo = self._plan.kind is Kind.UNDO
             if await self._views.refresh(locked) or self._plan.operations or is_undo:
                 await self._make_plan()
+
+    def _needs_review(self) -> bool:
+        """Refuses the plan if the human has paused agents."""
+        if self._session.human:
+            return False
+        paths = pause_and_review.affected_paths(self._workspace, self._plan)
+        pause_and_review.refuse_if_paused(self._workspace, paths)
+        return bool(pause_and_review.reviewers(self._workspace, paths))
+
+    async def _review(self) -> bool:
+        summary = (await self._outcome("proposed")).summary
+        review = pause_and_review.review_of(self._plan, self._session.name, summary, self._to_do())
+        paths = pause_and_review.affected_paths(self._workspace, self._plan)
+        return await pause_and_review.ask_reviewers(self._workspace, paths, review)
+
+    def _note_refused(self, refusal: Refusal) -> None:
+        reason = Reason.of(refusal, accepted=self._accepted)
+        if reason and not self._session.human:
+            paths = pause_and_review.affected_paths(self._workspace, self._plan)
+            refused = RefusedEdit(self._session.name, self._to_do(), paths, reason)
+            self._engine.refused_edits.add(refused, refusal)
+
+    def _to_do(self) -> str:
+        return self._call.label(self._plan).to_do if self._call.label else self._call.tool
 
     def _touched(self) -> set[Path]:
         paths = {one.view.path for one in self._plan.changes}
@@ -191,6 +219,7 @@ class Transaction(Generic[Facts]):
         distinct = list(dict.fromkeys(paths))
         operation = self._engine.new_operation(self._session, self._call.tool, plan.kind, distinct)
         operation.sent = self._call.turn.number if self._call.turn else 0
+        operation.label = self._call.label and self._call.label(plan)
         operation.fed_by, operation.partial = plan.fed_by, plan.partial
         operation.sweeping = plan.sweeping or any(one.sweeping for one in plan.undoes)
         return operation

@@ -53,6 +53,8 @@ def _unsaved(session: Session, buffers: Sequence[Buffer]) -> str:
 
 def _calls(session: Session, buffers: Sequence[Buffer], connected: bool) -> str:
     path = buffers[0].path
+    if buffers[0].editor.suspended:
+        return "But that editor is suspended, so ask the user to resume it (fg) and save first."
     if connected and path not in session.roots:
         return "But it is outside Tephra's roots, so ask the user to save it first."
     if connected and "core" not in session.options.tools:

@@ -1,6 +1,7 @@
 """Gives each refusal its error code, and a message that says the way out."""
 
 from tephra.engine import refusals
+from tephra.engine.history.settling import NothingToSettle
 from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.history.undo import Irreversible
 from tephra.engine.operations.replace import BlockMissed
@@ -12,6 +13,7 @@ from tephra.tools.wording.matches import block_missed
 from tephra.tools.wording.misses import explain_misses
 from tephra.workspace import commit
 from tephra.workspace.document import StaleRev
+from tephra.workspace.editor import Suspended
 from tephra.workspace.file_operations import EntryChanged, NotInTrash
 from tephra.workspace.writer import PATIENCE_SECONDS
 
@@ -58,6 +60,15 @@ _TEMPLATES: dict[type[Refusal], tuple[Code, str]] = {
         "conflict",
         "Operation {op} cannot be undone: {file} has since been deleted, replaced or renamed. "
         "Undo that first.",
+    ),
+    NothingToSettle: (
+        "nothing_to_undo",
+        "The text of #{op} is no longer as the warning said, so there is nothing to restore.",
+    ),
+    Suspended: (
+        "editor_busy",
+        "{file} has unsaved changes in {editor}, which is suspended. Nothing was changed. Ask the "
+        "user to resume it (fg) and save, then repeat the call.",
     ),
     EntryChanged: ("conflict", "{file} has changed since, so nothing was done."),
     NotInTrash: ("conflict", "{file} is no longer in the trash, so it cannot be restored."),
@@ -158,6 +169,10 @@ def explain(refusal: Refusal) -> TephraError:
                 f"The user reviews each edit, and did not answer within {waited:g} s. "
                 "Ask them to look, then repeat the call.",
             )
+        case refusals.ReviewerAway(editor, suspended):
+            state = "is suspended. Ask them to resume it (fg)" if suspended else "has closed. Wait"
+            message = f"The user reviews each edit in {editor}, which {state}"
+            return TephraError("rejected", f"{message}, then repeat the call.")
         case refusals.EmptySlot(name, filled):
             names = ", ".join(filled[:_MAX_SLOTS_LISTED])
             way_out = (

@@ -35,8 +35,9 @@ def _sentence(outcome: Outcome[Any]) -> str:
         case Pasted(places=places, substituted=True) if any(one.change for one in outcome.files):
             files = [one.view.name for one in outcome.files if one.role is not Role.IMPORTER]
             return f"Replaced text at {counted(places, 'place')} in {listed(files, 'file')}"
-        case Pasted():
-            return _pasted([one for one in outcome.files if one.role is not Role.IMPORTER])
+        case Pasted(removed=removed):
+            named = [one for one in outcome.files if one.role is not Role.IMPORTER]
+            return _pasted(named, replaces=bool(removed))
         case Moved(ranges, destination, _, arrived):
             arrival = next(one for one in outcome.files if one.view.name == destination)
             if not arrival.change:
@@ -81,10 +82,11 @@ def _taken(verb: str, ranges: Sequence[tuple[str, Slot]]) -> str:
     )
 
 
-def _pasted(files: Sequence[FileOutcome]) -> str:
+def _pasted(files: Sequence[FileOutcome], *, replaces: bool) -> str:
     where = listed([file_and_lines(one.view.name, one.inserted) for one in files], "file")
     if lines := sum(last - first + 1 for one in files for first, last in one.inserted):
-        return f"Pasted {counted(lines, 'line')} into {where}"
+        new = counted(lines, "line")
+        return f"Replaced text with {new} in {where}" if replaces else f"Pasted {new} into {where}"
     if any(one.change for one in files):
         return f"Removed text from {where}"
     return f"No text changed in {where}"

@@ -1,0 +1,102 @@
+"""The commands with which the human steers agents: share, pause, and settling warnings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from tephra.engine.call import Call
+from tephra.engine.engine import Engine
+from tephra.engine.history.lost_moves import MoveWarning
+from tephra.engine.history.settling import settle
+from tephra.engine.slots import Slot, refuse_overflow
+from tephra.errors import TephraError
+from tephra.lsp.editor import LspEditor
+from tephra.lsp.mirror import Mirror
+from tephra.lsp.positions import OutOfStep
+from tephra.text.addressing.address import Place
+from tephra.text.change import Span
+from tephra.text.clip import Clip
+from tephra.text.text import Text
+from tephra.tools.wording.records import Json, slot_json
+from tephra.tools.wording.results import result
+
+
+class Steering:
+    def __init__(
+        self, engine: Engine, editor: LspEditor, call: Callable[[Sequence[Path]], Call]
+    ) -> None:
+        """`call` gives a call by the human that reaches those files."""
+        self._engine = engine
+        self._editor = editor
+        self._call = call
+
+    async def share(
+        self, uri: Any = None, selections: Any = None, name: Any = None, *_: Any
+    ) -> Json:
+        mirror = self._editor.mirrors.get(uri) if isinstance(uri, str) else None
+        if mirror is None or not mirror.in_step:
+            raise TephraError("not_found", "Only text from an open file can be shared.")
+        spans = self._spans(mirror, selections if isinstance(selections, list) else [selections])
+        if not spans:
+            raise TephraError("invalid_argument", "Select some text to share.")
+        name = f"@{str(name or 'selection').removeprefix('@')}"
+        lines = mirror.text.lines.covering(spans[0].start, spans[-1].end)
+        slot = Slot(_joined(mirror.text, spans), mirror.path, *lines, "share")
+        shared, reach = self._engine.shared_slots, self._call([mirror.path]).session.roots
+        refuse_overflow(shared.size_with({name: slot}, reach))
+        shared.put(name, slot, reach)
+        return slot_json(name, slot) | {"selections": len(spans)}
+
+    async def pause(self, *_: Any) -> Json:
+        self._editor.set_paused(True)
+        self._engine.announce_sessions()
+        return {"paused": True}
+
+    async def resume(self, *_: Any) -> Json:
+        for editor in (self._editor, *self._editor.twins()):
+            editor.set_paused(False)
+        self._engine.workspace.away.resume(self._editor.folders)
+        self._engine.announce_sessions()
+        return {"paused": False}
+
+    async def restore(self, op: Any = None, *_: Any) -> Json:
+        return await self.settle(self._warning(op))
+
+    async def dismiss(self, op: Any = None, *_: Any) -> Json:
+        self._engine.lost_moves.dismiss(self._warning(op))
+        return {}
+
+    async def settle(self, warning: MoveWarning) -> Json:
+        paths = [*warning.paths, *warning.transfer.taker.all_paths]
+        return result(await settle(self._call(paths), warning))
+
+    def _warning(self, op: Any) -> MoveWarning:
+        for warning in reversed(self._engine.lost_moves.warnings):
+            if self._editor.concerns(warning.paths) and (op is None or str(op) == str(warning.op)):
+                return warning
+        raise TephraError("not_found", "There is no such warning; it may be settled already.")
+
+    def _spans(self, mirror: Mirror, selections: Sequence[Any]) -> list[Span]:
+        """In the file's order, without empty ones, and with any that overlap made one."""
+        shown, dialect = mirror.shown, self._editor.dialect
+        try:
+            given = sorted(shown.to_text(dialect.span(shown.whole, one)) for one in selections)
+        except OutOfStep:
+            raise TephraError("out_of_range", "That selection is not within the file.") from None
+        spans: list[Span] = []
+        for start, end in given:
+            if spans and start < spans[-1].end:
+                spans[-1] = Span(spans[-1].start, max(end, spans[-1].end))
+            elif start < end:
+                spans.append(Span(start, end))
+        return spans
+
+
+def _joined(text: Text, spans: Sequence[Span]) -> Clip:
+    """As editors copy several selections: each starts a line."""
+    *above, last = (Clip.taken(text, Place(span)) for span in spans)
+    ending = next(iter(text.endings)) if len(text.endings) == 1 else "\n"
+    lines = [clip.text if clip.terminated else clip.text + ending for clip in above]
+    return Clip("".join([*lines, last.text]), cr_lines=last.cr_lines)
