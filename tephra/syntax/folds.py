@@ -132,17 +132,20 @@ def survey_of(file: str, text: Text, change: Change | None = None) -> Survey | N
     known = _SURVEYS.get(file)
     if known is None:
         survey = _first_survey(file, text)
+    elif change and _leads(known.text, change, text):
+        survey = known.after(file, change, text)
     elif known.text == text:
         survey = known._replace(text=text)
     else:
-        fits = change and len(known.text) + change.growth == len(text)
-        if not (change and fits and known.text.apply(change) == text):
-            change = diff(known.text, text)
-        survey = known.after(file, change, text)
+        survey = known.after(file, diff(known.text, text), text)
     if survey is None:
         BROKEN.put(file, True, 0)
         return None
     return _SURVEYS.put(file, survey, len(text))
+
+
+def _leads(old: Text, change: Change, new: Text) -> bool:
+    return len(old) + change.growth == len(new) and old.apply(change) == new
 
 
 def forget_survey(file: str) -> None:

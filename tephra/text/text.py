@@ -11,19 +11,19 @@ import sys
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from enum import Enum
+from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 
 from tephra.text.change import Change
 
 CHUNK_LENGTH = 4_096
 _CHUNK_OVERHEAD = 700
-_TEXT = attrgetter("text")
+_TEXT, _UTF8 = attrgetter("text"), attrgetter("utf8")
 
 
-class Breaks(Enum):
+class Breaks(StrEnum):
     """What ends a line, as a pattern for its last character."""
 
     LF = "\n"
@@ -41,7 +41,7 @@ def width(text: str, encoding: str = "utf-8") -> int:
 class _Chunk:
     """A piece of a text. No chunk is empty, and none ends in the middle of a CRLF."""
 
-    __slots__ = ("_starts", "cr", "crlf", "length", "lf", "memory", "text", "widths")
+    __slots__ = ("_starts", "cr", "crlf", "length", "lf", "memory", "text", "utf8", "widths")
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -51,7 +51,8 @@ class _Chunk:
         self.cr = text.count("\r") if "\r" in text else 0
         self.crlf = text.count("\r\n") if self.cr else 0
         self._starts: dict[Breaks, array[int]] = {}
-        self.widths = {"utf-8": width(text)}
+        self.utf8 = width(text)
+        self.widths: dict[str, int] = {}
 
     def line_starts(self, breaks: Breaks) -> array[int]:
         if breaks not in self._starts:
@@ -217,7 +218,8 @@ class Text:
 
     def _widths_in(self, encoding: str) -> list[int]:
         if encoding not in self._widths:
-            self._widths[encoding] = self._totals(lambda chunk: chunk.width(encoding))
+            measure = _UTF8 if encoding == "utf-8" else methodcaller("width", encoding)
+            self._widths[encoding] = self._totals(measure)
         return self._widths[encoding]
 
     def _breaks_of(self, breaks: Breaks) -> list[int]:
