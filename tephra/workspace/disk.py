@@ -8,7 +8,7 @@ import re
 import secrets
 import stat
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -132,14 +132,14 @@ class Replacement:
     made_folders: list[Path] = field(default_factory=list)
     _temporary: Path | None = None
 
-    def stage(self) -> None:
+    def stage(self, before_sync: Callable[[], None] = lambda: None) -> None:
         if self.old:
             require_writable(self.path, self.file, self.old.status)
         if self.data is None or (self.old and self.old.status.st_nlink > 1):
             return
         with reported(self.file):
             try:
-                self._write_temporary(self.data)
+                self._write_temporary(self.data, before_sync)
             except OSError as error:
                 self.discard()
                 # A closed folder, or an owner that we cannot give, leaves writing in place.
@@ -179,7 +179,7 @@ class Replacement:
         remove_empty_folders(self.made_folders)
         self.made_folders = []
 
-    def _write_temporary(self, data: bytes) -> None:
+    def _write_temporary(self, data: bytes, before_sync: Callable[[], None]) -> None:
         if not self.old:
             make_folders(self.path.parent, self.umask, self.made_folders)
         _clear_strays(self.path.parent)
@@ -193,6 +193,7 @@ class Replacement:
                 system.copy_ownership(self.path, self.old.status, stream.fileno())
             mode = stat.S_IMODE(self.old.status.st_mode) if self.old else self.mode & ~self.umask
             os.chmod(temporary, mode)
+            before_sync()
             system.sync_file(stream.fileno())
 
     def _rename(self, temporary: Path) -> None:

@@ -54,9 +54,10 @@ class Roots:
 
     def name(self, path: Path) -> str:
         """The shortest name that `resolve` takes back to `path`."""
-        if self.folders and path.is_relative_to(self.folders[0]):
+        try:
             return path.relative_to(self.folders[0]).as_posix()
-        return str(path)
+        except (IndexError, ValueError):
+            return str(path)
 
 
 def refuse_git_internals(path: Path, name: str) -> None:

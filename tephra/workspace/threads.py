@@ -1,9 +1,11 @@
 """Keeps the event loop free, so that one agent's large job never stalls another's small one."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import suppress
+from threading import Lock
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -12,14 +14,50 @@ _WORKERS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="tephra")
 _PLANNERS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="planner")
 
 
-async def blocking(job: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_WORKERS, job)
+class Job(Generic[T]):
+    """Work for a thread. It starts when it is awaited, unless some thread has started it sooner."""
+
+    def __init__(self, work: Callable[[], T], pool: ThreadPoolExecutor = _WORKERS) -> None:
+        self._work, self._pool = work, pool
+        self._future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._started = Lock()
+
+    def start(self) -> None:
+        if self._started.acquire(blocking=False):
+            self._pool.submit(self._run)
+
+    def __await__(self) -> Generator[Any, None, T]:
+        self.start()
+        return self._future.__await__()
+
+    def _run(self) -> None:
+        if self._future.cancelled():
+            return
+        outcome: tuple[Callable[[Any], None], object]
+        try:
+            outcome = self._future.set_result, self._work()
+        except BaseException as error:
+            outcome = self._future.set_exception, error
+        # The loop may have closed meanwhile.
+        with suppress(RuntimeError):
+            self._future.get_loop().call_soon_threadsafe(self._settle, *outcome)
+        # An error's traceback holds this frame, which must not hold the error in turn.
+        del outcome, self
+
+    def _settle(self, settle: Callable[[Any], None], value: object) -> None:
+        if not self._future.cancelled():
+            # A future refuses `StopIteration`, and whoever awaits it would wait for ever.
+            settle(RuntimeError(repr(value)) if isinstance(value, StopIteration) else value)
 
 
-async def planning(job: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_PLANNERS, job)
+async def blocking(work: Callable[[], T]) -> T:
+    return await Job(work)
 
 
-def in_background(job: Callable[[], object]) -> None:
-    """Start a job that nobody waits for."""
-    _WORKERS.submit(job)
+async def planning(work: Callable[[], T]) -> T:
+    return await Job(work, _PLANNERS)
+
+
+def in_background(work: Callable[[], object]) -> None:
+    """Start work that nobody waits for."""
+    _WORKERS.submit(work)

@@ -29,6 +29,7 @@ MAX_REMOVED_SHOWN = 4_000
 # Where a symbol or quoted text named it, its two ends show that it was the right text.
 _MAX_NAMED_SHOWN, _END_LENGTH = 300, 60
 _MAX_REMOVED_MATCHES = 3
+_FEW_TARGETS = 4
 
 
 class Taken(NamedTuple):
@@ -136,8 +137,11 @@ async def paste(
             Kind.PASTE, facts, changes, slots=slots, notes=notes, fed_by=fed_by, sweeping=sweeping
         )
 
+    quick = (
+        not imports and len(targets) <= _FEW_TARGETS and all(map(Target.is_plain, targets, clips))
+    )
     with mending:
-        return await Transaction(call, planner, [target.ref for target in targets]).run()
+        return await Transaction(call, planner, [one.ref for one in targets], quick=quick).run()
 
 
 def _symbol_in(target: Target, held: Mapping[str, Slot]) -> str | None:

@@ -43,6 +43,7 @@ from tephra.workspace.snapshot import FileRef
 # Each address by text reads its whole file, so a call costs the product of the two.
 MAX_SCANNED = 4_000_000_000
 _MAX_INDENTATION_NOTES = 3
+_SHORT_CLIP = 2**13
 # A slot does not hold on to a longer source than this.
 _MAX_ORIGIN_LENGTH = 1_000_000
 
@@ -132,6 +133,12 @@ class Target:
         if isinstance(address := self.address, Find):
             return address.extent == "lines" or address.end is not None
         return isinstance(address, SymbolRange)
+
+    def is_plain(self, clip: Clip) -> bool:
+        """Whether short text goes as it is to one place, which neither a tree nor a log locates."""
+        one_match = isinstance(found := self.address, Find) and not (found.every or found.within)
+        as_it_is = self.indent is None and clip.layout is None and len(clip.text) <= _SHORT_CLIP
+        return (self.address.positional or one_match) and self.rev is None and as_it_is
 
     def request(self, views: Views) -> Request:
         view = views[self.ref]

@@ -25,7 +25,7 @@ from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.workspace.commit import ChangedInFlight, Commit, Performed, Unfinished, refuse_unsaved
 from tephra.workspace.snapshot import FileRef
-from tephra.workspace.threads import blocking, planning
+from tephra.workspace.threads import Job, blocking, planning
 from tephra.workspace.writer import Write, Written
 
 
@@ -38,18 +38,25 @@ class Transaction(Generic[Facts]):
         planner: Planner[Facts],
         files: Sequence[FileRef] = (),
         entries: Sequence[Path] = (),
+        *,
+        quick: bool = False,
     ) -> None:
-        """`files` are read as text, and `entries` only locked."""
+        """`files` are read as text, and `entries` only locked.
+
+        A `quick` planner parses nothing, asks for no other file, and has little to do in a short
+        one. Handing it to a thread and back would take longer than running it.
+        """
         self._call = call
         self._engine, self._session = call.engine, call.session
         self._workspace = call.engine.workspace
         self._planner = planner
         self._files = files
         self._entries = entries
+        self._quick = quick
         self._views = Views(call.view)
         self._locked = {*(ref.path for ref in files), *entries}
-        self._forecast: asyncio.Task[list[FileOutcome]] | None = None
         self._cancelled = self._accepted = False
+        self._forecast: Job[list[FileOutcome]] | None = None
         self._recorded: Operation | None = None
 
     async def run_read_only(self) -> Outcome[Facts]:
@@ -159,7 +166,8 @@ class Transaction(Generic[Facts]):
             return replace(plan, operations=list(map(checked, plan.operations)))
 
         try:
-            self._plan = await planning(checked_plan)
+            quick = self._quick and all(view.is_quick_to_address for view in self._views)
+            self._plan = checked_plan() if quick else await planning(checked_plan)
         except Drifted as drifted:
             for view, spans in drifted.shown().items():
                 self._call.saw(view, spans)
@@ -198,9 +206,11 @@ class Transaction(Generic[Facts]):
                 operation.mark_undone(self._plan.undoes, self._plan.undoes_in_part)
             self._engine.record(operation, [written])
 
-        commit = Commit(self._workspace, session.roots, session.options.umask, landed_late)
         # Most plans land as they are, so the reply is worked out while the disk or editor is busy.
-        self._forecast = asyncio.create_task(self._work_out())
+        forecast = self._forecast = self._work_out()
+        commit = Commit(
+            self._workspace, session.roots, session.options.umask, landed_late, forecast.start
+        )
         async with held:
             try:
                 plan = self._plan
@@ -269,5 +279,5 @@ class Transaction(Generic[Facts]):
                 self._session.guard[file.view.first.document] = file.seen
         return replace(outcome, summary=self._call.summarize(outcome))
 
-    async def _work_out(self, written: Sequence[Written] = ()) -> list[FileOutcome]:
-        return await blocking(partial(file_outcomes, self._plan, self._views.named, written))
+    def _work_out(self, written: Sequence[Written] = ()) -> Job[list[FileOutcome]]:
+        return Job(partial(file_outcomes, self._plan, self._views.named, written))

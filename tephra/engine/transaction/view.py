@@ -15,6 +15,8 @@ from tephra.workspace.commit import ChangedInFlight
 from tephra.workspace.document import Revisions, StaleRev
 from tephra.workspace.snapshot import Snapshot
 
+_SHORT = 2**16
+
 
 class State(NamedTuple):
     """An earlier text of the file, and the change from it to the present."""
@@ -83,6 +85,13 @@ class View:
     def addressed(self) -> State:
         """The state that shift reports start from: that of the first `rev` used, if any."""
         return self.at(next(filter(None, self._states), None))
+
+    @property
+    def is_quick_to_address(self) -> bool:
+        """Whether the text is short, and no address in it has to be carried over other changes."""
+        rev, readings = self.snapshot.rev, self.seen.readings
+        as_seen = all(one.rev == rev and not one.unseen for one in readings)
+        return as_seen and self.first.rev == rev and len(self.text) <= _SHORT
 
     @cached_property
     def beliefs(self) -> list[Belief]:
