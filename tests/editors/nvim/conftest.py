@@ -10,8 +10,8 @@ async def new_nvim(editor_program, hub, project):
     """`await new_nvim("a.txt")` starts one more Neovim. It may not be connected yet."""
     program, started = editor_program("nvim"), []
 
-    async def start(*arguments, **options):
-        started.append(nvim := Neovim(program, hub, project.root, *arguments, **options))
+    async def start(*arguments, kind=Neovim, **options):
+        started.append(nvim := kind(program, hub, project.root, *arguments, **options))
         return await nvim.start()
 
     yield start

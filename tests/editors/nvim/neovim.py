@@ -47,14 +47,16 @@ class Neovim:
         env["PATH"] = self._home.name
         if tephra_on_path:
             env["PATH"] = os.pathsep.join([os.path.dirname(TEPHRA), os.environ["PATH"]])
-        command = [program, "--clean", "-n", "--headless", "--listen", self._socket]
+        command = [program, "--clean", "-n", "--listen", self._socket]
         if plugin:
             command += ["--cmd", f"lua vim.opt.runtimepath:prepend([[{PLUGIN}]])"]
-        self._process = subprocess.Popen(
-            [*command, *arguments], cwd=folder, env=env, stdin=subprocess.DEVNULL
-        )
+        self._process = self._launch([*command, *arguments], folder, env)
         # pynvim blocks, and runs an event loop of its own.
         self._thread = ThreadPoolExecutor(1)
+
+    def _launch(self, command, folder, env):
+        headless = [command[0], "--headless", *command[1:]]
+        return subprocess.Popen(headless, cwd=folder, env=env, stdin=subprocess.DEVNULL)
 
     async def start(self, columns=100, rows=30):
         self.api = await until(lambda: self.call(self._attach), bool)
@@ -143,6 +145,10 @@ class Neovim:
             return await until(self.screen, is_ready)
         except TimeoutError:
             raise AssertionError(f"the screen stayed at:\n{await self.screen()}") from None
+
+    async def rows(self):
+        """The text of each entry in the quickfix list."""
+        return await self.eval("map(getqflist(), 'v:val.text')")
 
     async def notices(self):
         return await self.lua("return require('tephra.notice').log")

@@ -1,6 +1,6 @@
-"""Makes docs/images/neovim.png: `python -m tests.editors.nvim.screenshot`.
+"""Makes docs/images/neovim*.png: `python -m tests.editors.nvim.screenshot`.
 
-A real agent moves a function while a human types in real Neovim. This script is Neovim's screen,
+A real agent edits a project while a human types in real Neovim. This script is Neovim's screen,
 and Chromium paints the cells that it is sent. Needs `nvim` 0.12 and `chromium` on PATH.
 """
 
@@ -14,10 +14,10 @@ from pathlib import Path
 from playwright.async_api import async_playwright
 
 from tests.editors.nvim.neovim import Neovim
-from tests.support import Agent, Hub, Project, at, lines
+from tests.support import Agent, Hub, Project, at
 
-PICTURE = Path(__file__).parents[3] / "docs" / "images" / "neovim.png"
-COLUMNS, ROWS = 132, 23
+IMAGES = Path(__file__).parents[3] / "docs" / "images"
+COLUMNS = 132
 
 UTIL = '''\
 """Helpers that fit nowhere else."""
@@ -51,10 +51,21 @@ def print_report(archive: Archive) -> None:
     for entry in archive.entries:
         print(entry.name, format_size(entry.size))
 '''
+BACKUP = """\
+class Archive:
+    def __init__(self, entries):
+        self.entries = entries
+"""
+MAIN = """\
+from backup import Archive
+from report import print_report
+
+print_report(Archive([]))
+"""
 LOOKS = """
 vim.cmd.colorscheme("catppuccin")
-vim.o.termguicolors, vim.o.number, vim.o.laststatus, vim.o.splitright = true, true, 3, true
-vim.o.winbar = " %t %m"
+vim.o.termguicolors, vim.o.number, vim.o.laststatus, vim.o.splitright = true, true, 2, true
+vim.o.showtabline = 0
 vim.o.statusline = " %t %m%=%{v:lua.require'tephra'.status()}   %l:%c "
 """
 PAGE = """<meta charset="utf-8"><style>
@@ -68,8 +79,7 @@ span {{ width: 9px; flex: none }}
 class Screen:
     """One grid, built from Neovim's `redraw` events."""
 
-    def __init__(self, cursor):
-        self.cursor = cursor
+    def __init__(self):
         self.cells = defaultdict(lambda: (" ", 0))
         self.styles = {0: {}}
 
@@ -97,7 +107,7 @@ class Screen:
                 column += 1
 
     def html(self):
-        rows = ("".join(self._cell(row, col) for col in range(COLUMNS)) for row in range(ROWS))
+        rows = ("".join(self._cell(row, col) for col in range(COLUMNS)) for row in range(self.rows))
         return PAGE.format(rows="".join(f"<div>{row}</div>" for row in rows), **self.colours)
 
     def _cell(self, row, column):
@@ -113,45 +123,63 @@ class Screen:
         return f'<span style="{css}">{html.escape(text)}</span>'
 
 
-async def capture(nvim):
+async def capture(nvim, screen):
     await nvim.lua("vim.cmd.mode() vim.cmd.redraw() vim.rpcnotify(..., 'end')", nvim.api.channel_id)
     cursor = await nvim.eval("screenpos(0, line('.'), col('.'))")
-    screen = Screen((cursor["row"] - 1, cursor["col"] - 1))
+    screen.rows, screen.cursor = await nvim.eval("&lines"), (cursor["row"] - 1, cursor["col"] - 1)
     while (message := await nvim.call(nvim.api.next_message)).name != "end":
         screen.take(message.args)
-    return screen
+    return screen.html()
 
 
 async def play(nvim, agent):
+    """Yields the name of each picture when the screen is ready for it."""
     await nvim.lua(LOOKS)
     await nvim.type(":silent edit util.py | silent vsplit report.py<CR>")
     await nvim.type("Go<C-d>total = sum(entry.size for entry in arch")
-    await agent.move(
-        "util.py", lines(10, 18, "def format_size"), to=at(6, "def print_report", file="report.py")
-    )
+    destination = at(6, "def print_report", file="report.py")
+    await agent.move("util.py", {"symbol": "format_size"}, to=destination)
     await nvim.shows("lines from util.py")
     await nvim.shows("lines to report.py")
     await nvim.type("ive.")
+    yield "neovim.png"
+
+    for file in ("report.py", "main.py"):
+        await agent.paste(file, {"find": "print_report", "all": True, "text": "list_entries"})
+    await agent.paste("backup.py", {"find": "= entries", "text": "= sorted(entries)"})
+    await nvim.request("nvim_ui_try_resize", COLUMNS, 33)
+    await nvim.type("entries)<Esc>:Tephra changes<CR>")
+    await nvim.shows("4 files")
+    await nvim.type(":silent cc 1<CR>:copen<CR>/sorted<CR>:nohlsearch<CR>:Tephra keep<CR>")
+    await nvim.shows("kept")
+    await nvim.type("/moved from<CR>:nohlsearch<CR><CR>:<Esc>")
+    await nvim.hides("Kept")
+    yield "neovim-changes.png"
+
+    await nvim.type(":cfirst<CR>:cnext<CR>f_i_all<Esc>:Tephra undo run<CR>")
+    await nvim.shows("Undo the rest")
+    yield "neovim-conflict.png"
 
 
-async def paint(screen):
+async def paint(pages):
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = await browser.new_page(device_scale_factor=2)
-        await page.set_content(screen.html())
-        await page.locator("main").screenshot(path=PICTURE)
+        for name, content in pages.items():
+            await page.set_content(content)
+            await page.locator("main").screenshot(path=IMAGES / name)
 
 
 async def main():
     with tempfile.TemporaryDirectory() as folder, Hub() as hub:
         project = Project(Path(folder))
-        project.write("util.py", UTIL)
-        project.write("report.py", REPORT)
+        project.fill({"util.py": UTIL, "report.py": REPORT, "backup.py": BACKUP, "main.py": MAIN})
         agent = await Agent(hub.start(), project.root, "--name", "claude-code").connect()
-        nvim = await Neovim(shutil.which("nvim"), hub, project.root).start(COLUMNS, ROWS)
+        nvim = await Neovim(shutil.which("nvim"), hub, project.root).start(COLUMNS, 23)
         try:
-            await play(await nvim.connected(), agent)
-            await paint(await capture(nvim))
+            await nvim.connected()
+            screen = Screen()
+            await paint({name: await capture(nvim, screen) async for name in play(nvim, agent)})
         finally:
             await nvim.close()
             await agent.close()

@@ -115,9 +115,10 @@ async def test_completion(nvim):
     async def complete(line):
         return await nvim.lua("return vim.fn.getcompletion(..., 'cmdline')", line)
 
-    assert await complete("Tephra re") == ["reject", "restart", "resume", "review"]
+    assert await complete("Tephra re") == ["redo", "reject", "restart", "resume", "review"]
     assert await complete("silent Teph sh") == ["share"]
     assert await complete("Tephra follow ") == ["on", "off"]
+    assert await complete("Tephra undo ") == ["hunk", "file", "run"]
     assert await complete("Tephra pause ") == []
 
 
@@ -129,7 +130,7 @@ async def test_checkhealth(agent, nvim):
     assert "ERROR" not in report
 
 
-async def test_help_covers_every_command_and_highlight_group(project, nvim):
+async def test_help_covers_every_command_mapping_and_highlight_group(project, nvim):
     # Tags are written beside the help file, so they go in a copy.
     shutil.copytree(PLUGIN / "doc", project / "doc")
     await nvim.lua("vim.opt.runtimepath:append('.') vim.cmd.helptags('doc')")
@@ -137,6 +138,8 @@ async def test_help_covers_every_command_and_highlight_group(project, nvim):
     groups = await nvim.eval("getcompletion('Tephra', 'highlight')")
     tags = {line.split("\t")[0] for line in project.text("doc/tags").splitlines()}
     assert {f":Tephra-{name}" for name in commands} | {f"hl-{name}" for name in groups} <= tags
+    mapped = await nvim.eval("map(maplist(), 'v:val.lhs')")
+    assert {keys for keys in mapped if "tephra" in keys} <= tags
     await nvim.run("help tephra")
     assert await nvim.eval("expand('%:t')") == "tephra.txt"
 
@@ -146,4 +149,5 @@ async def test_colours_are_the_themes_and_no_key_is_mapped(new_nvim, nvim):
     pasted = await nvim.lua("return vim.api.nvim_get_hl(0, { name = 'TephraPasted' })")
     assert pasted["link"] == "DiffAdd"
     stock, maps = await new_nvim(plugin=False), "map(maplist(), 'v:val.mode .. v:val.lhs')"
-    assert sorted(await nvim.eval(maps)) == sorted(await stock.eval(maps))
+    added = set(await nvim.eval(maps)) - set(await stock.eval(maps))
+    assert [keys for keys in added if not keys.startswith("n<Plug>(tephra-")] == []

@@ -65,6 +65,8 @@ def start(machine):
     ids=["lazy", "pack", "runtime path", "runtime path after lazy"],
 )
 def test_each_spec_works_as_pasted(machine, clone, init):
+    if init == PACK and "NVIM v0.11" in machine.run("--version", program="nvim").stdout:
+        pytest.skip("vim.pack came with Neovim 0.12")
     configure(machine, init.replace("URL", clone.as_uri()))
     assert start(machine) == WORKING
 

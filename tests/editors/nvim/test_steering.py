@@ -1,10 +1,11 @@
 """Pause, review, sharing and status."""
 
 import asyncio
+import re
 
 import pytest
 
-from tests.support import at, lines, refused
+from tests.support import at, lines, refused, until
 
 TEXT = "one\ntwo 🌋 é\nthree\n"
 
@@ -40,6 +41,56 @@ async def test_a_reviewed_edit_is_carried_over_typing(agent, nvim):
     await cutting
     assert await nvim.lines() == ["typed meanwhile", "one", "two 🌋 é"]
     await nvim.hides("-three")
+
+
+async def test_a_review_says_what_is_wanted_and_counts_down(agent, nvim):
+    async def seconds_left():
+        return int(re.search(r"(\d+) s left", await nvim.screen())[1])
+
+    await nvim.run("Tephra review on")
+    cutting = asyncio.create_task(agent.cut("a.txt", lines(3, 3, "three")))
+    await nvim.shows("claude-code wants to cut 1 line from a.txt")
+    await nvim.hides("Review is on")
+    first = await seconds_left()
+    assert first <= 45
+    await until(seconds_left, lambda now: now < first)
+    await nvim.run("Tephra reject")
+    await refused("rejected", cutting)
+
+
+async def test_an_accepted_edit_that_cannot_land_is_told_and_listed(agent, nvim):
+    await nvim.run("Tephra review on")
+    cutting = asyncio.create_task(agent.cut("a.txt", lines(3, 3, "three")))
+    await nvim.shows("-three")
+    await nvim.type("3Gli!<Esc>:Tephra accept<CR>")
+    await refused("conflict", cutting)
+    await nvim.shows("did not land")
+    await nvim.run("Tephra activity")
+    assert await until(nvim.rows, bool) == [
+        "Refused (accepted, but did not land): cut 1 line from a.txt · claude-code"
+    ]
+    await nvim.run("Tephra undo")
+    await nvim.shows("changed nothing")
+
+
+async def test_a_review_and_the_pause_outlast_a_restart(project, agent, nvim, new_nvim):
+    await nvim.run("Tephra review on")
+    cutting = asyncio.create_task(agent.cut("a.txt", lines(3, 3, "three")))
+    await nvim.shows("-three")
+    await nvim.lua("vim.cmd('Tephra restart')")
+    await nvim.connected()
+    await nvim.shows("-three")
+    await nvim.run("Tephra reject")
+    await refused("rejected", cutting)
+
+    await nvim.run("Tephra pause")
+    await nvim.lua("require('tephra.hub').disconnect()")
+    await refused("rejected", agent.cut("a.txt", lines(3, 3, "three")))
+    later = await (await new_nvim()).connected()
+    await later.until("require('tephra').status():find('paused')")
+    await refused("rejected", agent.cut("a.txt", lines(3, 3, "three")))
+    await later.run("Tephra resume")
+    assert project.text("a.txt") == TEXT
 
 
 async def test_reviews_wait_their_turn_and_can_be_rejected(project, agent, new_agent, nvim):
@@ -140,20 +191,19 @@ async def test_sharing_a_selection_uses_no_register(agent, nvim):
         ("2G0wv$:Tephra share<CR>", "@selection", "🌋 é\n"),
         ("GVk:Tephra share<CR>", "@selection", "two 🌋 é\nthree\n"),
         (":1Tephra share first<CR>", "@first", "one\n"),
+        ("gg0l<C-v>jjl:Tephra share<CR>", "@selection", "ne\nwo\nhr"),
         ("G$vhS<Esc>", "@mapped", "ee"),
     ]:
         await nvim.type(keys)
         assert await agent.slot(slot) == text, keys
     await nvim.shows("Shared 1 line as @mapped")
     assert await nvim.eval("getreg('\"')") == ""
-    await nvim.type("gg<C-v>j:Tephra share<CR>")
-    await nvim.shows("A block cannot be shared")
 
 
 async def test_mistakes_get_a_clear_message(nvim):
     for command, message in [
         ("Tephra nonsense", "There is no :Tephra nonsense"),
-        ("Tephra undo it", "Usage: :Tephra undo [op]"),
+        ("Tephra undo it", "Usage: :Tephra undo [op|hunk|file|run]"),
         ("Tephra follow maybe", "Usage: :Tephra follow [on|off]"),
         ("lua require('tephra').setup({ save = true })", "must be clean, always or never"),
         ("lua require('tephra').setup({ folow = true })", "There is no setting folow"),
@@ -162,4 +212,4 @@ async def test_mistakes_get_a_clear_message(nvim):
         await nvim.run(command)
         await nvim.shows(message)
     await nvim.run("Tephra messages")
-    assert "Usage: :Tephra undo [op]" in await nvim.lines()
+    assert "Usage: :Tephra undo [op|hunk|file|run]" in await nvim.lines()

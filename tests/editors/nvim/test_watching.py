@@ -99,20 +99,49 @@ async def test_an_unanswered_offer_hides_no_review(project, agent, nvim, op):
     await nvim.shows("(Restore)")
 
 
+async def test_a_warning_stands_until_the_text_is_in_one_place_and_comes_again(project, nvim, op):
+    await nvim.run("set statusline=%{v:lua.require'tephra'.status()}")
+    await nvim.type("u")
+    await nvim.shows("(Restore)")
+    await nvim.shows("claude-code · 1 warning")
+    await nvim.type("<C-r>")
+    await nvim.hides("(Restore)")
+    await nvim.hides("1 warning")
+    await nvim.type("u")
+    await nvim.shows("(Restore)")
+
+
+async def test_undoing_a_move_s_source_warns_of_two_copies(project, agent, nvim):
+    project.write("util.py", UTIL)
+    project.write("main.py", MAIN)
+    await nvim.open("util.py")
+    await agent.move("util.py", lines(2, 3, "def"), to=at(2, "bottom", file="main.py"))
+    await nvim.type("u")
+    await nvim.shows("(Remove the copy)")
+    await nvim.run("Tephra accept")
+    await nvim.shows("Undid")
+    assert (await nvim.lines(), project.text("main.py")) == (UTIL.splitlines(), MAIN)
+
+
 async def test_the_activity_list_jumps_shows_diffs_and_undoes(project, agent, nvim, op):
     project.write("closed.txt", "a\nb\n")
     await nvim.run("Tephra activity")
-    await nvim.shows(f"#{op} claude-code: Moved 2 lines")
+    await nvim.shows(f"#{op} Moved 2 lines to main.py · claude-code")
     later = (await agent.paste("closed.txt", at(2, "b", text="new\n")))["op"]
-    await nvim.shows(f"#{later} claude-code")
+    await nvim.shows(f"#{later} Pasted")
     # The cursor has stayed on the move, now second in the list.
     await nvim.run("Tephra diff")
     await nvim.shows("+def helper():")
     assert "-def helper():" in await nvim.lines()
     await nvim.type(":quit<CR><C-w>b:Tephra undo<CR>")
     await until_restored(project, nvim)
-    await nvim.shows("Undid")
-    await until(lambda: nvim.eval("getline('.')"), lambda line: line.endswith("(undone)"))
+    pasted, _ = await until(nvim.rows, lambda rows: rows[-1].endswith("undone (:Tephra redo)"))
+
+    await nvim.run("Tephra undo")
+    await nvim.shows("already")
+    await nvim.run("Tephra redo")
+    rows = await until(nvim.rows, lambda rows: "undone" not in rows[-1])
+    assert (rows[:-1], project.text("util.py")) == ([pasted], "import os\nrest\n")
     await nvim.type("k<CR>")
     assert await nvim.eval("[expand('%:t'), getline('.')]") == ["closed.txt", "new"]
 

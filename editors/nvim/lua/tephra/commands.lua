@@ -1,6 +1,7 @@
 -- The subcommands of `:Tephra`.
 
 local activity = require("tephra.activity")
+local changes = require("tephra.changes")
 local hub = require("tephra.hub")
 local notice = require("tephra.notice")
 local panel = require("tephra.panel")
@@ -9,12 +10,15 @@ local session = require("tephra.session")
 local settings = require("tephra.settings")
 local share = require("tephra.share")
 local status = require("tephra.status")
+local verdicts = require("tephra.verdicts")
 
 local M = {}
 
 ---@class tephra.Subcommand
 ---@field run fun(argument: string?, call: vim.api.keyset.create_user_command.command_args)
----@field takes? "op"|"name"|string[] Its one optional argument.
+---@field takes? string[] What its one optional argument may be: words, or placeholders.
+
+local PLACEHOLDERS = { op = "^%d+$", number = "^%d+$", name = "" }
 
 local function on_or_off(value)
   return value and "on" or "off"
@@ -56,17 +60,38 @@ local function answer(accepted)
   }
 end
 
-local function undo(op)
-  hub.command("tephra.undo", { tonumber(op) or activity.op_at_cursor() }, function(result)
-    notice.info(result.summary)
-  end)
+---@param op integer?
+local function undo_operation(op)
+  hub.command("tephra.undo", { op }, verdicts.note_undo)
 end
 
-local function diff(op)
-  op = tonumber(op) or activity.op_at_cursor()
+local function undo(what)
+  if tonumber(what) then
+    undo_operation(tonumber(what))
+  elseif what or changes.has_cursor() then
+    verdicts.undo(what)
+  else
+    activity.with_op_at_cursor(undo_operation)
+  end
+end
+
+---@param op integer?
+local function diff_operation(op)
   if op or not questions.enter() then
     activity.diff(op)
   end
+end
+
+local function diff(op)
+  if op then
+    diff_operation(tonumber(op))
+  else
+    activity.with_op_at_cursor(diff_operation)
+  end
+end
+
+local function show_changes(number)
+  changes.open(tonumber(number))
 end
 
 local function clear()
@@ -89,29 +114,31 @@ end
 local SUBCOMMANDS = {
   accept = answer(true),
   activity = { run = activity.open },
+  changes = { run = show_changes, takes = { "number" } },
   clear = { run = clear },
-  diff = { run = diff, takes = "op" },
+  diff = { run = diff, takes = { "op" } },
   follow = switch("follow"),
+  keep = { run = verdicts.keep, takes = { "hunk", "file", "run" } },
   messages = { run = show_messages },
   pause = plain("tephra.pause", "Agents cannot edit here until :Tephra resume."),
+  redo = { run = verdicts.redo },
   reject = answer(false),
   restart = { run = session.restart },
   resume = plain("tephra.resume", "Agents can edit again."),
   review = switch("review"),
-  share = { run = share.run, takes = "name" },
+  share = { run = share.run, takes = { "name" } },
   status = { run = show_status },
-  undo = { run = undo, takes = "op" },
+  undo = { run = undo, takes = { "op", "hunk", "file", "run" } },
 }
 
 local NAMES = vim.fn.sort(vim.tbl_keys(SUBCOMMANDS))
 
----@param takes "op"|"name"|string[]|nil
+---@param takes string[]?
 ---@param argument string
 local function fits(takes, argument)
-  if type(takes) == "table" then
-    return vim.list_contains(takes, argument)
-  end
-  return takes == "name" or (takes == "op" and argument:find("^%d+$") ~= nil)
+  return vim.iter(takes or {}):any(function(choice)
+    return argument:find(PLACEHOLDERS[choice] or ("^%s$"):format(choice)) ~= nil
+  end)
 end
 
 ---@param call vim.api.keyset.create_user_command.command_args
@@ -123,7 +150,7 @@ local function run(call)
   end
   local takes = subcommand.takes
   if #call.fargs > 2 or (argument and not fits(takes, argument)) then
-    local usage = type(takes) == "table" and table.concat(takes, "|") or takes
+    local usage = takes and table.concat(takes, "|")
     return notice.warn(
       ("Usage: :Tephra %s%s"):format(name, usage and (" [%s]"):format(usage) or "")
     )
@@ -138,9 +165,9 @@ end
 local function complete(lead, line, column)
   local words = vim.split(line:sub(1, column):match("Te?p?h?r?a?%s+(.*)") or "", "%s+")
   local takes = #words == 2 and vim.tbl_get(SUBCOMMANDS, words[1], "takes")
-  local choices = #words == 1 and NAMES or type(takes) == "table" and takes or {}
+  local choices = #words == 1 and NAMES or takes or {}
   return vim.tbl_filter(function(choice)
-    return vim.startswith(choice, lead)
+    return not PLACEHOLDERS[choice] and vim.startswith(choice, lead)
   end, choices)
 end
 

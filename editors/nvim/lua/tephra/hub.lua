@@ -80,22 +80,49 @@ function M.notify(method, params)
   end
 end
 
+---@param name string
+---@param arguments any[]
+---@param on_result fun(result: any)
+local function execute(name, arguments, on_result)
+  local function fail(message)
+    notice.warn(message)
+    on_result({ error = { message = message } })
+  end
+  if not (link and link.ready) then
+    return vim.schedule_wrap(fail)("Not connected. See :checkhealth tephra.")
+  end
+  local params = { command = name, arguments = arguments }
+  link.rpc.request("workspace/executeCommand", params, function(failure, result)
+    if failure then
+      fail(failure.message)
+    else
+      on_result(result)
+    end
+  end)
+end
+
 ---Run one of the hub's commands. If the hub refuses, it tells the user why.
 ---@param name string
 ---@param arguments any[]
 ---@param on_success? fun(result: any)
 function M.command(name, arguments, on_success)
-  if not (link and link.ready) then
-    return notice.warn("Not connected. See :checkhealth tephra.")
-  end
-  local params = { command = name, arguments = arguments }
-  link.rpc.request("workspace/executeCommand", params, function(failure, result)
-    if failure then
-      notice.warn(failure.message)
-    elseif on_success and not result.error then
+  execute(name, arguments, function(result)
+    if on_success and not result.error then
       on_success(result)
     end
   end)
+end
+
+---Like `command`, for a coroutine.
+---@param name string
+---@param arguments any[]
+---@return any result With `error` if the command failed.
+function M.await(name, arguments)
+  local waiting = coroutine.running()
+  execute(name, arguments, function(result)
+    assert(coroutine.resume(waiting, result))
+  end)
+  return coroutine.yield()
 end
 
 return M

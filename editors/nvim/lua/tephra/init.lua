@@ -8,6 +8,7 @@ local HIGHLIGHTS = {
   TephraPasted = "DiffAdd",
   TephraPastedLabel = "Added",
   TephraCut = "Removed",
+  TephraMoved = "Changed",
   TephraHint = "Comment",
   TephraWarning = "WarningMsg",
 }
@@ -18,6 +19,7 @@ local function start()
     vim.api.nvim_set_hl(0, group, { link = link, default = true })
   end
   require("tephra.commands").define()
+  require("tephra.mappings").define()
   -- Not at once: another call of `setup` may be about to name the program.
   vim.schedule(require("tephra.session").start)
 end

@@ -21,9 +21,21 @@ local LABELS = {
 ---@field range lsp.Range
 ---@field label? string
 
-local function place(buf, row, column, options)
+---What each extmark shows, by buffer and id.
+---@type table<integer, table<integer, vim.api.keyset.set_extmark>>
+local looks = {}
+---@type table<integer, boolean>
+local hidden = {}
+
+---@param buf integer
+---@param row integer
+---@param column integer
+---@param look vim.api.keyset.set_extmark
+---@param extent? { id?: integer, end_row?: integer, end_col?: integer }
+local function place(buf, row, column, look, extent)
+  local options = vim.tbl_extend("error", hidden[buf] and {} or look, extent or {})
   options.strict, options.priority = false, PRIORITY
-  api.nvim_buf_set_extmark(buf, NAMESPACE, row, column, options)
+  looks[buf][api.nvim_buf_set_extmark(buf, NAMESPACE, row, column, options)] = look
 end
 
 ---@param document tephra.Document
@@ -56,8 +68,8 @@ local function draw(document, mark)
   end
   if mark.kind == "pasted" then
     local end_row, end_column = text.locate(buf, shape, mark.range["end"])
-    local range = { end_row = end_row, end_col = end_column, hl_eol = true }
-    place(buf, row, column, vim.tbl_extend("error", range, { hl_group = "TephraPasted" }))
+    local look = { hl_group = "TephraPasted", hl_eol = true }
+    place(buf, row, column, look, { end_row = end_row, end_col = end_column })
   elseif column > 0 or not labelled then
     local scissors = { { "✂", "TephraCut" } }
     local position = column > 0 and "inline" or "eol"
@@ -75,7 +87,8 @@ function M.show(params)
   local document = sync.find(params.uri)
   -- An empty list is right for any version.
   if document and (document.version == params.version or #params.marks == 0) then
-    api.nvim_buf_clear_namespace(document.buf, NAMESPACE, 0, -1)
+    M.clear(document.buf)
+    looks[document.buf] = {}
     for _, mark in ipairs(params.marks) do
       draw(document, mark)
     end
@@ -84,7 +97,20 @@ end
 
 ---@param buf integer
 function M.clear(buf)
+  looks[buf] = nil
   api.nvim_buf_clear_namespace(buf, NAMESPACE, 0, -1)
+end
+
+---Hidden marks still follow the text.
+---@param buf integer
+---@param hide boolean
+function M.set_hidden(buf, hide)
+  hidden[buf] = hide or nil
+  for _, mark in ipairs(api.nvim_buf_get_extmarks(buf, NAMESPACE, 0, -1, { details = true })) do
+    local id, row, column, details = mark[1], mark[2], mark[3], assert(mark[4])
+    local extent = { id = id, end_row = details.end_row, end_col = details.end_col }
+    place(buf, row, column, looks[buf][id], extent)
+  end
 end
 
 function M.clear_all()

@@ -41,6 +41,11 @@ local function width_of(panel)
   return math.max(math.min(width, MAX_WIDTH, vim.o.columns - 2), 1)
 end
 
+---@param footer string
+local function footer_chunks(footer)
+  return { { (" %s "):format(footer), "TephraHint" } }
+end
+
 ---Float a panel in a corner, leaving focus where it is.
 ---@param panel tephra.Panel
 ---@return integer? win Nil where Neovim allows no new window.
@@ -56,7 +61,7 @@ function M.open(panel)
     style = "minimal",
     border = "rounded",
     title = (" %s "):format(vim.fn.strtrans(panel.title)),
-    footer = panel.footer and { { (" %s "):format(panel.footer), "TephraHint" } },
+    footer = panel.footer and footer_chunks(panel.footer),
     focusable = panel.footer ~= nil,
     -- A passing notice goes on top of a question.
     zindex = panel.footer and 40 or 45,
@@ -78,6 +83,14 @@ function M.open(panel)
     api.nvim_win_text_height(win, { end_row = math.min(#panel.lines, vim.o.lines) - 1 })
   api.nvim_win_set_height(win, math.min(needed.all, math.max(math.floor(vim.o.lines / 2) - 4, 1)))
   return win
+end
+
+---@param win integer?
+---@param footer string
+function M.set_footer(win, footer)
+  if win and api.nvim_win_is_valid(win) then
+    api.nvim_win_set_config(win, { footer = footer_chunks(footer) })
+  end
 end
 
 ---@param win integer?

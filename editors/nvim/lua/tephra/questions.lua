@@ -1,8 +1,9 @@
--- The hub's questions: reviews, and offers such as restoring the source of a move.
+-- Questions for the human: reviews, and offers such as restoring the source of a move.
 --
--- They wait in a panel until `:Tephra accept` or `:Tephra reject`: oldest first, but reviews, which
--- expire, before offers. A prompt would take the keys that the user is typing for an answer.
+-- They wait in a panel until `:Tephra accept` or `:Tephra reject`, by kind and then oldest first.
+-- A prompt would take the keys that the user is typing for an answer.
 
+local clock = require("tephra.clock")
 local notice = require("tephra.notice")
 local panel = require("tephra.panel")
 
@@ -13,13 +14,19 @@ local M = {}
 -- About as long as it takes to type an answer.
 local ANSWER_MS = 3000
 
+-- Reviews expire, and a conflict follows from the command that the human has just given.
+local RANKS = { review = 1, conflict = 2, offer = 3 }
+
 ---@class tephra.Question
+---@field kind "review"|"conflict"|"offer"
 ---@field title string
 ---@field lines string[]
 ---@field filetype? string
 ---@field hint string
+---@field border_group? string
+---@field deadline? number
 ---@field review_id? any
----@field asker? thread
+---@field on_answer? fun(accepted: boolean)
 
 ---@type tephra.Question[]
 local queue = {}
@@ -35,6 +42,15 @@ local function free_corner()
   return row > vim.o.lines / 2 and "NE" or "SE"
 end
 
+---@param question tephra.Question
+local function footer_of(question)
+  if not question.deadline then
+    return question.hint
+  end
+  local seconds = math.max(math.ceil((question.deadline - clock.now()) / 1000), 0)
+  return ("%s · %d s left"):format(question.hint, seconds)
+end
+
 local function redraw()
   panel.close(win)
   local question = queue[1]
@@ -43,17 +59,29 @@ local function redraw()
       title = question.title,
       lines = question.lines,
       filetype = question.filetype,
-      footer = question.hint,
+      footer = footer_of(question),
+      border_group = question.border_group,
       corner = free_corner(),
     })
 end
 
 ---@param question tephra.Question
----@return boolean accepted
-local function ask(question)
-  question.asker = coroutine.running()
+local function count_down(question)
+  if question == queue[1] then
+    panel.set_footer(win, footer_of(question))
+  end
+  if vim.list_contains(queue, question) then
+    vim.defer_fn(function()
+      count_down(question)
+    end, 1000)
+  end
+end
+
+---@param question tephra.Question
+---@return tephra.Question
+function M.ask(question)
   local place = #queue + 1
-  while question.review_id and place > 1 and not queue[place - 1].review_id do
+  while place > 1 and RANKS[queue[place - 1].kind] > RANKS[question.kind] do
     place = place - 1
   end
   table.insert(queue, place, question)
@@ -61,49 +89,87 @@ local function ask(question)
     displaced_at = #queue > 1 and vim.uv.now() or displaced_at
     redraw()
   end
+  if question.deadline then
+    count_down(question)
+  end
+  return question
+end
+
+---Take a question away unanswered, if it is still waiting.
+---@param question tephra.Question?
+function M.withdraw(question)
+  local was_shown = question ~= nil and question == queue[1]
+  queue = vim.tbl_filter(function(other)
+    return other ~= question
+  end, queue)
+  if was_shown then
+    displaced_at = vim.uv.now()
+    redraw()
+  end
+end
+
+---Call this in a coroutine.
+---@param question tephra.Question
+---@return boolean accepted
+local function await_answer(question)
+  local asker = coroutine.running()
+  question.on_answer = function(accepted)
+    assert(coroutine.resume(asker, accepted))
+  end
+  M.ask(question)
   return coroutine.yield()
 end
 
----@param index integer
----@param accepted boolean
-local function settle(index, accepted)
-  local question = table.remove(queue, index)
-  if index == 1 then
-    redraw()
-  end
-  assert(coroutine.resume(question.asker, accepted))
-end
+---@class tephra.Review
+---@field id any
+---@field agent string
+---@field summary string
+---@field label? string
+---@field diff string
+---@field deadline? number
 
----@param params { id: any, agent: string, summary: string, diff: string }
+---@param params tephra.Review
 ---@return { accepted: boolean }
 function M.review(params)
-  local accepted = ask({
-    title = ("Review %s: %s"):format(params.agent, params.summary),
+  local label = params.label or params.summary
+  local accepted = await_answer({
+    kind = "review",
+    title = ("%s wants to %s"):format(params.agent, label),
     -- Moving or deleting a whole file has no diff.
-    lines = panel.diff_lines(params.diff ~= "" and params.diff or params.summary),
+    lines = panel.diff_lines(params.diff ~= "" and params.diff or label),
     filetype = "diff",
     hint = ":Tephra accept · :Tephra reject · :Tephra diff to scroll",
+    deadline = params.deadline,
     review_id = params.id,
   })
   return { accepted = accepted }
 end
 
----@param params { id: any }
+---@param params { id: any, reason?: "timeout"|"withdrawn" }
 function M.review_ended(params)
-  for index, question in ipairs(queue) do
+  for _, question in ipairs(queue) do
     if question.review_id == params.id then
-      notice.info(("Timed out or withdrawn. %s"):format(question.title))
-      displaced_at = index == 1 and vim.uv.now() or displaced_at
-      return settle(index, false)
+      -- The hub itself tells of a time-out.
+      if params.reason ~= "timeout" then
+        local how = params.reason and "Withdrawn" or "Settled elsewhere"
+        notice.info(("%s: %s."):format(how, question.title))
+      end
+      M.withdraw(question)
+      return question.on_answer(false)
     end
   end
 end
 
----@param params lsp.ShowMessageRequestParams
+---@param params lsp.ShowMessageRequestParams|{ op?: integer }
 ---@return lsp.MessageActionItem|vim.NIL
 function M.offer(params)
+  -- A warning's question is asked from the status, which every editor gets.
+  if params.op then
+    return vim.NIL
+  end
   local action = params.actions[1]
-  local accepted = ask({
+  local accepted = await_answer({
+    kind = "offer",
     title = "Tephra",
     lines = vim.split(params.message:gsub("^Tephra: ", ""), "\r?\n"),
     hint = (":Tephra accept (%s) · :Tephra reject"):format(action.title),
@@ -120,7 +186,9 @@ function M.answer(accepted)
   elseif meant_for_another then
     notice.warn("The question has just changed. Look at this one, then answer again.")
   else
-    settle(1, accepted)
+    local question = table.remove(queue, 1)
+    redraw()
+    question.on_answer(accepted)
   end
 end
 
@@ -134,10 +202,10 @@ function M.enter()
   return queue[1] ~= nil
 end
 
-function M.dismiss_all()
-  for index = #queue, 1, -1 do
-    settle(index, false)
-  end
+---None is answered: the hub asks again about a review that still waits when the editor is back.
+function M.forget()
+  queue = {}
+  redraw()
 end
 
 local function dodge_cursor()

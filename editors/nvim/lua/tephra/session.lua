@@ -1,6 +1,7 @@
 -- Starts `tephra lsp`, keeps it running, and routes what it says.
 
 local activity = require("tephra.activity")
+local changes = require("tephra.changes")
 local disk = require("tephra.disk")
 local edit = require("tephra.edit")
 local follow = require("tephra.follow")
@@ -10,7 +11,10 @@ local notice = require("tephra.notice")
 local questions = require("tephra.questions")
 local settings = require("tephra.settings")
 local status = require("tephra.status")
+local suspension = require("tephra.suspension")
 local sync = require("tephra.sync")
+local verdicts = require("tephra.verdicts")
+local warnings = require("tephra.warnings")
 
 local M = {}
 
@@ -68,7 +72,10 @@ end
 
 local function forget_hub()
   marks.clear_all()
-  questions.dismiss_all()
+  warnings.update({})
+  questions.forget()
+  changes.forget()
+  verdicts.forget()
 end
 
 local function forget_connection()
@@ -90,13 +97,22 @@ local listener = {
   },
   notifications = {
     ["window/showMessage"] = notice.from_hub,
-    ["tephra/activity"] = activity.refresh,
+    ["tephra/activity"] = function()
+      activity.refresh()
+      changes.refresh()
+    end,
     ["tephra/marks"] = marks.show,
     ["tephra/reload"] = disk.reload,
     ["tephra/resend"] = sync.resend,
-    ["tephra/reset"] = forget_hub,
+    ["tephra/reset"] = function()
+      forget_hub()
+      suspension.report()
+    end,
     ["tephra/reviewEnded"] = questions.review_ended,
-    ["tephra/status"] = status.update,
+    ["tephra/status"] = function(params)
+      status.update(params)
+      warnings.update(params.warnings or {})
+    end,
   },
   on_ready = function()
     ready_at = vim.uv.now()
@@ -104,6 +120,7 @@ local listener = {
     -- Either may have changed while the hub was starting.
     update_folder()
     send_settings()
+    suspension.report()
     if status.paused then
       hub.command("tephra.pause", {})
     end
@@ -141,6 +158,7 @@ function M.start()
   local group = vim.api.nvim_create_augroup("tephra.session", {})
   vim.api.nvim_create_autocmd("DirChanged", { group = group, callback = update_folder })
   vim.api.nvim_create_autocmd("VimLeavePre", { group = group, callback = hub.disconnect })
+  suspension.watch()
   M.connect()
 end
 

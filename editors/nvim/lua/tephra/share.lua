@@ -46,6 +46,21 @@ local function range_of(document, kind, from, to)
   }
 end
 
+---@param document tephra.Document
+---@param from integer[]
+---@param to integer[]
+---@return lsp.Range[]
+local function rows_of_block(document, from, to)
+  local buf, shape = document.buf, document.shape
+  return vim.tbl_map(function(ends)
+    local first, last = ends[1], ends[2]
+    return {
+      start = text.position(buf, shape, first[2] - 1, math.max(first[3] - 1, 0)),
+      ["end"] = text.position(buf, shape, last[2] - 1, last[3]),
+    }
+  end, fn.getregionpos(from, to, { type = BLOCKWISE }))
+end
+
 ---@param name string? The slot, `@selection` by default.
 ---@param call vim.api.keyset.create_user_command.command_args
 function M.run(name, call)
@@ -54,10 +69,9 @@ function M.run(name, call)
   if not document then
     return notice.warn("Only text in a file can be shared, and only while connected.")
   end
-  if kind == BLOCKWISE then
-    return notice.warn("A block cannot be shared. Select with v or V.")
-  end
-  local arguments = { document.uri, range_of(document, kind, from, to), name }
+  local selected = kind == BLOCKWISE and rows_of_block(document, from, to)
+    or range_of(document, kind, from, to)
+  local arguments = { document.uri, selected, name }
   hub.command("tephra.share", arguments, function(slot)
     local plural = slot.lines == 1 and "" or "s"
     notice.info(("Shared %d line%s as %s."):format(slot.lines, plural, slot.slot))

@@ -166,6 +166,12 @@ function M.update(buf)
   return document
 end
 
+function M.update_all()
+  for _, buf in ipairs(api.nvim_list_bufs()) do
+    M.update(buf)
+  end
+end
+
 ---The open document with this URI, brought up to date.
 ---@param uri string
 ---@return tephra.Document?
@@ -243,9 +249,7 @@ function M.start()
       M.matches_disk(buf)
     end
   end)
-  for _, buf in ipairs(api.nvim_list_bufs()) do
-    M.update(buf)
-  end
+  M.update_all()
 end
 
 function M.stop()

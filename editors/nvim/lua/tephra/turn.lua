@@ -1,14 +1,10 @@
 -- Waits for a moment at which a buffer can change without upsetting a command in progress.
 
+local clock = require("tephra.clock")
+
 local M = {}
 
 local POLL_MS = 15
-
----@return number
-local function now_ms()
-  local seconds, microseconds = vim.uv.gettimeofday()
-  return assert(seconds) * 1000 + microseconds / 1000
-end
 
 ---Each of these holds on to line numbers, and would go on to use them on the changed text.
 ---@param buf integer
@@ -33,7 +29,7 @@ end
 ---@return boolean in_time
 function M.await(buf, deadline)
   local waiting = coroutine.running()
-  while now_ms() < deadline do
+  while clock.now() < deadline do
     if not is_busy(buf) then
       return true
     end
