@@ -41,7 +41,8 @@ class Endpoints:
         self.lasting_sessions = LastingSessions(engine)
 
     async def for_editor(self) -> Serve:
-        return partial((await self._load("lsp.endpoint")).serve, self._engine)
+        endpoint = await self._load("lsp.endpoint")
+        return partial(endpoint.serve, self._engine, limit=wire.MAX_MESSAGE)
 
     async def for_terminal(self, greeting: dict[str, Any]) -> dict[str, Any]:
         return dict(await (await self._load("hub.terminal")).answer(self._engine, greeting))

@@ -23,6 +23,10 @@ class OpIds:
         self.skip_past(self._last + 1)
         return self._last
 
+    def close(self) -> None:
+        os.close(self._descriptor)
+        self._descriptor = -1
+
     def skip_past(self, number: int) -> None:
         self._last = max(self._last, number)
         with suppress(OSError):  # The edit being numbered may already have been made.

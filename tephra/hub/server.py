@@ -40,7 +40,8 @@ class Hub:
         self._idle_seconds = idle_seconds or IDLE_SECONDS
         self._waits_for_review = idle_seconds is None
         self._absent_editors = AbsentEditors(runtime)
-        self._engine = Engine(OpIds(runtime), self._absent_editors.wait, OpIds(runtime, "last-run"))
+        self._op_ids, self._run_ids = OpIds(runtime), OpIds(runtime, "last-run")
+        self._engine = Engine(self._op_ids, self._absent_editors.wait, self._run_ids)
         self._endpoints = Endpoints(self._engine, runtime)
         self._hooks = Hooks(self._engine)
         self._listener = Listener(runtime)
@@ -66,6 +67,9 @@ class Hub:
         await self._watch()
         server.close()
         await self._finish_calls()
+        # Whoever stopped the hub may now remove its folder, and Windows removes no open file.
+        self._op_ids.close()
+        self._run_ids.close()
         self._lock.release()
         self._stopped.set()
         await asyncio.gather(*map(_close, list(self._connections)))

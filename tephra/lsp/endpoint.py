@@ -27,7 +27,9 @@ from tephra.lsp.protocol import Json
 _ALL_FILES = {"filters": [{"scheme": "file", "pattern": {"glob": "**"}}]}
 
 
-async def serve(engine: Engine, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def serve(
+    engine: Engine, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, limit: int
+) -> None:
     editor = LspEditor(engine.workspace)
     commands = Commands(engine, editor)
     display, by_name = commands.display, commands.handlers()
@@ -80,7 +82,7 @@ async def serve(engine: Engine, reader: asyncio.StreamReader, writer: asyncio.St
     editor.protocol.set_writer(cast(Any, writer))
     try:
         with suppress(asyncio.IncompleteReadError, ConnectionError):
-            await inbox.receive(editor, reader, stop)
+            await inbox.receive(editor, reader, stop, limit)
     finally:
         leave()
 

@@ -26,11 +26,17 @@ _LARGE, _PIECE = 2**15, 2**18
 _TURN_SECONDS = 0.001
 
 
-async def receive(editor: LspEditor, reader: asyncio.StreamReader, stop: asyncio.Event) -> None:
-    """Until the connection ends, or a handler sets `stop`."""
+async def receive(
+    editor: LspEditor, reader: asyncio.StreamReader, stop: asyncio.Event, limit: int
+) -> None:
+    """Until the connection ends, or a handler sets `stop`. `limit` is for a body, in bytes."""
     worked = 0.0
     async for length in _lengths(reader):
         try:
+            if length > limit:
+                for left in range(length, 0, -_PIECE):
+                    await reader.readexactly(min(_PIECE, left))
+                raise ValueError("A relay passes on no message of this size.")
             if length > _LARGE:
                 await _receive_large(editor, reader, length)
             else:

@@ -168,7 +168,7 @@ def _detect(file: str, data: bytes) -> str:
         compat_names=False,
     )["encoding"]
     if found is None:
-        raise _binary(file)
+        raise _binary(file, data)
     return codec_name(found)
 
 
@@ -186,7 +186,7 @@ def decode(file: str, data: bytes, encoding: str, errors: str = "strict") -> Con
             "encoding", f"{file} is not valid {name}. Name its encoding with the encoding argument."
         ) from error
     if any("\0" in piece for piece in text.pieces()):
-        raise _binary(file)
+        raise _binary(file, data)
     return Content(data, text, codec, bom)
 
 
@@ -196,7 +196,14 @@ def _decoded(data: bytes, start: int, codec: str, errors: str) -> Text:
     return Text.joined(codecs.iterdecode(blocks, codec, errors))
 
 
-def _binary(file: str) -> TephraError:
+def _binary(file: str, data: bytes) -> TephraError:
+    if (nul := data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, nul) + 1
+        return TephraError(
+            "not_text",
+            f"{file} looks binary: line {line:,} has a NUL byte. If it is UTF-16 or UTF-32 text, "
+            "name that with the encoding argument.",
+        )
     return TephraError(
         "not_text",
         f"{file} looks binary. If it is text, name its encoding with the encoding argument.",

@@ -29,9 +29,11 @@ def peak(pid):
 
 @contextmanager
 def holding_no_more_than_the_limit(pid):
+    Path(f"/proc/{pid}/clear_refs").write_text("5")  # Forgets the peak so far.
     before = peak(pid)
     yield
-    assert peak(pid) - before < 80
+    # The limit is 65 MiB, and the allocator may keep up to 32 more.
+    assert peak(pid) - before < 110
 
 
 def code_of(reply):
@@ -73,6 +75,18 @@ def test_an_editor_s_relay(hub):
         assert reply["id"] == 7
         assert "65 MiB" in reply["error"]["message"]
         assert "result" in relay.ask("tephra/sync")
+
+
+def test_the_hub_skips_what_no_editor_s_relay_would_send(hub):
+    greeting = {"kind": "lsp", "protocol": 1, "editor": "editor-1-00000000"}
+    with Peer("lsp", dial(hub)) as peer:
+        peer.link.sendall(line(greeting))
+        pid = json.loads(peer.stream.readline())["pid"]
+        peer.ask("initialize", {"processId": None, "capabilities": {}})
+        with holding_no_more_than_the_limit(pid):
+            for piece in [b"Content-Length: %d\r\n\r\n" % (201 * MIB), *[b"x" * MIB] * 201]:
+                peer.link.sendall(piece)
+            assert "result" in peer.ask("tephra/sync")
 
 
 async def test_http(hub, project):

@@ -52,11 +52,14 @@ def test_wide_encodings_are_still_detected(codec, mark, text):
     assert read((mark + text).encode(codec)) == (text, codec, mark.encode(codec))
 
 
-@pytest.mark.parametrize("data", [b"one\0two\0three\0", BOM_UTF8 + b"a\0", "é\0".encode()])
-def test_a_nul_makes_utf8_binary(data):
+@pytest.mark.parametrize(
+    ("data", "line"), [(b"one\0two\0three\0", 1), (BOM_UTF8 + b"a\0", 1), ("é\n\n\0".encode(), 3)]
+)
+def test_a_nul_makes_utf8_binary_and_is_pointed_out(data, line):
     with pytest.raises(TephraError) as refusal:
         read(data)
     assert refusal.value.code == "not_text"
+    assert f"line {line} has a NUL" in refusal.value.message
 
 
 @pytest.mark.parametrize(("codec", "text"), [("utf-16-le", "ascii\n"), ("cp1252", "café\n")])
