@@ -28,7 +28,7 @@ def may_transfer(operation: Operation) -> bool:
     """A quick test, true of every operation that has a transfer."""
     first = operation.first
     if first.kind is Kind.MOVE:
-        return _moves_text(operation)
+        return operation.spans_files
     return first.fed_by is not None and first.fed_by.kind is Kind.CUT
 
 
@@ -42,11 +42,7 @@ def transfer_of(history: History, operation: Operation) -> Transfer | None:
     while last.undone_by:
         last = last.undone_by
     arrivals = last.parts_as(Role.DESTINATION)
-    return Transfer(last, arrivals, first.undone) if _moves_text(last) else None
-
-
-def _moves_text(operation: Operation) -> bool:
-    return bool(operation.parts_as(Role.SOURCE) and operation.parts_as(Role.DESTINATION))
+    return Transfer(last, arrivals, first.undone) if last.spans_files else None
 
 
 def _cut_and_pasted(history: History, cut: Operation) -> Transfer | None:
