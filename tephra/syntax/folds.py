@@ -39,18 +39,24 @@ class Folded:
     """A text without some spans of it, and the way between its offsets and the whole text's."""
 
     def __init__(self, whole: Text, folds: Sequence[Span]) -> None:
+        self.whole, self._folds = whole, folds
         self._starts = [fold.start for fold in folds]
         self._hidden = list(accumulate((end - start for start, end in folds), initial=0))
         self.gaps = [start - gone for start, gone in zip(self._starts, self._hidden, strict=False)]
         kept = pairwise([Span(0, 0), *folds, Span(len(whole), len(whole))])
         self.text = Text.joined(whole[a.end : b.start] for a, b in kept) if folds else whole
 
+    def shows(self, span: Span) -> bool:
+        """Whether no fold holds or borders any of this span of the whole text."""
+        passed = bisect_right(self._starts, span.end)
+        return not passed or self._folds[passed - 1].end < span.start
+
     def to_whole(self, offset: int) -> int:
         return offset + self._hidden[bisect_right(self.gaps, offset)]
 
-    def from_whole(self, offset: int) -> int:
-        """For an offset that is in no fold."""
-        return offset - self._hidden[bisect_right(self._starts, offset)]
+    def from_whole(self, span: Span) -> Span:
+        """For a span whose ends are in no fold."""
+        return Span(*(end - self._hidden[bisect_right(self._starts, end)] for end in span))
 
 
 class Survey(NamedTuple):

@@ -2,13 +2,15 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tephra.syntax.languages import language_of
+from tephra.syntax.nearby import showing
 from tephra.syntax.outline import outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Place
+from tephra.text.change import Span
 from tephra.text.text import Text
 
 _TYPES = ("struct", "enum", "union", "type", "table")
@@ -18,19 +20,35 @@ def left_behind(file: str, text: Text, places: Sequence[Place]) -> dict[str, lis
     """For each type that the places take by symbol, the `impl` blocks or methods that stay."""
     if not any(place.layout for place in places):
         return {}
-    language = language_of(file, text)
-    return _left_behind(file, text, places) if language and language.members_apart else {}
+    language, spans = language_of(file, text), [place.span for place in places]
+    if not (language and language.members_apart):
+        return {}
+    # Only where a type goes does the rest of a long file matter.
+    folded = showing(file, text, spans)
+    if folded and not _takes_type(file, folded.text, list(map(folded.from_whole, spans))):
+        return {}
+    return _left_behind(file, text, spans)
 
 
 @isolated
-def _left_behind(file: str, text: Text, places: Sequence[Place]) -> dict[str, list[str]]:
-    outline = outline_of(file, text)
-    taken = sorted(text.lines.covering(*place.span) for place in places)
+def _takes_type(file: str, text: Text, spans: Sequence[Span]) -> bool:
+    goes = _within(text, spans)
+    return any(one.kind in _TYPES and goes(one) for one in outline_of(file, text).symbols)
+
+
+def _within(text: Text, spans: Sequence[Span]) -> Callable[[Symbol], bool]:
+    taken = sorted(text.lines.covering(*span) for span in spans)
 
     def goes(symbol: Symbol) -> bool:
         index = bisect_right(taken, symbol.name_line, key=lambda lines: lines[0])
         return index > 0 and symbol.name_line <= taken[index - 1][1]
 
+    return goes
+
+
+@isolated
+def _left_behind(file: str, text: Text, spans: Sequence[Span]) -> dict[str, list[str]]:
+    outline, goes = outline_of(file, text), _within(text, spans)
     types = {(s.parent, s.path) for s in outline.symbols if s.kind in _TYPES and goes(s)}
     left = defaultdict(list)
     for symbol in outline.symbols if types else ():

@@ -36,9 +36,17 @@ def around_names(file: str, text: Text, names: Sequence[str]) -> Folded | None:
     return _FOLDED.put(key, survey.folded_around(mentions), len(text))
 
 
-def around_span(file: str, text: Text, span: Span) -> Folded | None:
+def around_spans(file: str, text: Text, spans: Sequence[Span]) -> Folded | None:
+    """With these spans, and a whole sibling on either side of each."""
     survey = _survey(file, text)
-    return survey.folded_around([span]) if survey else None
+    return survey.folded_around(sorted(spans)) if survey else None
+
+
+def showing(file: str, text: Text, spans: Sequence[Span]) -> Folded | None:
+    """With these spans. The text in which they were just found will do, and is parsed already."""
+    recent = (one for one in _FOLDED.values() if one.whole is text)
+    known = next((one for one in recent if all(map(one.shows, spans))), None)
+    return known or around_spans(file, text, spans)
 
 
 def located(text: Text, folded: Folded | None, locate: Callable[[Text], Place]) -> Place:

@@ -10,7 +10,7 @@ from tephra.errors import TephraError
 from tephra.syntax.commas import as_members, inside_root
 from tephra.syntax.languages import Language, language_of
 from tephra.syntax.leading_comments import only_leads
-from tephra.syntax.nearby import around_span, located
+from tephra.syntax.nearby import around_spans, located, showing
 from tephra.syntax.outline import outline_of
 from tephra.syntax.strings import lines_in_strings, lines_in_strings_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES
@@ -33,8 +33,8 @@ def with_strings_from(file: str, text: Text, place: Place, clip: Clip) -> Clip:
     if language_of(file, text) is None or text.width() > MAX_SOURCE_BYTES:
         return clip
     span = place.span
-    if folded := around_span(file, text, span):
-        text, span = folded.text, Span(*map(folded.from_whole, span))
+    if folded := showing(file, text, [span]):
+        text, span = folded.text, folded.from_whole(span)
     found = _strings_within(file, text, span)
     return clip if found is None else replace(clip, in_strings=found)
 
@@ -133,11 +133,11 @@ def _among_symbols(file: str, text: Text, place: Place, margin: str) -> Place:
     """A point between lines, as if it had been named by the definition next to it."""
     if language_of(file, text) is None or text.width() > MAX_SOURCE_BYTES:
         return place
-    folded = around_span(file, text, place.span)
+    folded = around_spans(file, text, [place.span])
 
     def locate(within: Text) -> Place:
-        span = Span(*map(folded.from_whole, place.span)) if folded and within is not text else None
-        return _beside_neighbour(file, within, replace(place, span=span or place.span), margin)
+        span = folded.from_whole(place.span) if folded and within is not text else place.span
+        return _beside_neighbour(file, within, replace(place, span=span), margin)
 
     return located(text, folded, locate)
 

@@ -73,6 +73,9 @@ class Recent(Generic[T]):
     def get(self, key: object) -> T | None:
         return next((value for known, value, _ in self._kept if known == key), None)
 
+    def values(self) -> list[T]:
+        return [value for _, value, _ in self._kept]
+
     def put(self, key: object, value: T, size: int) -> T:
         kept = [(key, value, size), *(one for one in self._kept if one[0] != key)][: self._count]
         while len(kept) > 1 and sum(size for _, _, size in kept) > self._size:

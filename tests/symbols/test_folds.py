@@ -114,3 +114,13 @@ def test_a_move_in_a_long_file_sends_little_to_the_parser(scene, call, monkeypat
     order = [1, 0, *range(2, 500), *range(501, 2_000), 500, *range(2_000, 3_000)]
     assert scene.text("long.py") == "\n\n".join(functions[n] for n in order)
     assert 0 < max(sent) < 1_000
+
+
+def test_methods_that_stay_are_named_from_all_of_a_long_file(scene, call, monkeypatch):
+    monkeypatch.setattr(nearby, "_LONG", 0)
+    functions = "".join(f"func step{n}() {{}}\n\n" for n in range(100))
+    scene.write(
+        "long.go", f"package a\n\ntype Box struct{{}}\n\n{functions}func (Box) Open() {{}}\n"
+    )
+    assert call("cut", file="long.go", ranges=[{"symbol": "step50"}])["notes"] == []
+    assert "Box.Open" in call("cut", file="long.go", ranges=[{"symbol": "Box"}])["notes"][0]
