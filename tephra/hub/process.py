@@ -23,7 +23,7 @@ def run(runtime: Runtime, idle_seconds: float | None, on_listening: Callable[[],
     os.chdir(os.path.abspath(os.sep))
     os.umask(0o077)
     # A large job in a thread should hand the interpreter back soon: small calls wait for it often.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     asyncio.run(_serve(runtime, idle_seconds, on_listening))
 
 
