@@ -305,8 +305,8 @@ def make_folders(innermost: Path, umask: int, made: list[Path]) -> None:
 
 def remove_empty_folders(folders: Sequence[Path]) -> None:
     """`folders` is listed outermost first."""
-    with suppress(OSError):
-        for folder in reversed(folders):
+    for folder in reversed(folders):
+        with suppress(OSError):
             folder.rmdir()
 
 

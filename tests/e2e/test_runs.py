@@ -296,6 +296,26 @@ async def test_a_run_s_number_is_not_given_again(private_hub, agent, tephra):
     assert "unknown" in (await tephra("undo", "--run", old["run"])).stderr
 
 
+async def test_what_a_journal_resumes_counts_as_kept(
+    private_hub, project, original, new_agent, tephra, tmp_path
+):
+    agent = await new_agent("--journal", tmp_path / "journal", "--name", "ada")
+    first = await replace(agent, "a.py", ("one", "ONE"))
+    await replace(agent, "a.py", ("ONE", "Uno"))
+    await agent.move("a.py", {"symbol": "parse"}, to={"file": "p.py", "at": "end"}, create=True)
+    edited = project.snapshot()
+    await tephra("undo", "--run")
+    undone = (await agent.history())[0]
+    await tephra("stop")
+
+    await agent.history()
+    await tephra("undo", undone["op"])
+    assert project.snapshot() == edited
+    assert "No run here" in (await tephra("undo", "--run")).stderr
+    await agent.call("undo", since=first["op"])
+    assert project.snapshot() == original
+
+
 async def test_a_hub_stays_while_nobody_has_kept_its_edits(private_hub, new_agent, tephra):
     quick = "import tephra.hub, tephra.cli; tephra.hub.IDLE_SECONDS = 3; tephra.cli.main()"
     hub = private_hub.process = subprocess.Popen(

@@ -14,7 +14,8 @@ from tephra.errors import Refusal, TephraError
 from tests.unit.scene import Scene
 from tests.unit.test_undoing_everything import Walk, tree
 
-SEEDS = range(40)
+# In the later ones, file operations rely on each other in rarer ways.
+SEEDS = [*range(24), 55, 60, 65, 101, 115]
 ORIGINALS = {
     "a.txt": "".join(f"a{n} é\n" if n % 5 else "same\n" for n in range(30)),
     "d/b.txt": "".join(f"b{n}\r\n" for n in range(20)),

@@ -120,9 +120,8 @@ class FileUndo:
     def _require_as_made(self, inverse: Remove, draft: Draft) -> None:
         """With its edits undone, a copy must be just what was copied."""
         content, name = draft.view.snapshot.content, draft.view.name
-        for document, one in self.inverses:
-            if document is draft.view.snapshot.document and isinstance(one, Convert):
-                content = decode(name, one.data, one.encoding)
+        if conversions := self._conversions(draft.view.snapshot.document):
+            content = decode(name, conversions[-1].data, conversions[-1].encoding)
         if digest(content.with_text(name, draft.text)) != inverse.expected:
             raise EntryChanged(name)
 
@@ -131,31 +130,46 @@ class FileUndo:
         if not self.inverses:
             inverse.checked(self._roots)
             return
-        if new := inverse.new_path:
-            if (taken_by := self._origin(new)) is not None:
-                dir_entries.require_vacant(taken_by, self._roots.name(new))
-            if isinstance(inverse, Restore):
-                inverse.require_trashed(self._roots)
-        if inverse.creates or any(
-            one.document is document and not _move_by(one.operation) for one in self.inverses
-        ):
-            return
-        name = self._roots.name(inverse.path)
-        if (origin := self._origin(inverse.path)) is None:
-            return
-        if isinstance(inverse, RemoveFolder):
-            self._require_emptied(inverse.path, origin, name)
-        elif isinstance(inverse, Rename):
-            dir_entries.require(origin, name)
-        else:
-            replace(inverse, path=origin).checked(self._roots)
+        if (new := inverse.new_path) and (taken_by := self._survivor(new)):
+            dir_entries.require_vacant(taken_by, self._roots.name(new))
+        if isinstance(inverse, Restore):
+            inverse.require_trashed(self._roots)
+        if not inverse.creates and (origin := self._origin(inverse.path)):
+            self._check_entry(document, inverse, origin)
 
-    def _require_emptied(self, folder: Path, origin: Path, name: str) -> None:
-        going = {path for _, one in self.inverses for path in one.made}
-        with disk.reported(name):
-            children = [folder / child for child in os.listdir(origin)]
-        if any(child not in going and self._origin(child) for child in children):
-            raise EntryChanged(name)
+    def _check_entry(self, document: Document, inverse: FileOperation, origin: Path) -> None:
+        name, conversions = self._roots.name(inverse.path), self._conversions(document)
+        match inverse:
+            case RemoveFolder(folder):
+                if self._holds_survivor(folder, origin):
+                    raise EntryChanged(name)
+            case Rename(entry):
+                # An earlier one may make it, as the folder above something else.
+                arrivals = filter(None, (one.new_path for _, one in self.inverses))
+                if not any(_within(path, entry) for path in arrivals):
+                    dir_entries.require(origin, name)
+            case Remove(expected=expected) if conversions:
+                replace(inverse, path=origin, expected=conversions[0].expected).checked(self._roots)
+                if digest(conversions[-1].data) != expected:
+                    raise EntryChanged(name)
+            case _ if not conversions:
+                replace(inverse, path=origin).checked(self._roots)
+
+    def _conversions(self, document: Document) -> list[Convert]:
+        return [
+            one for owner, one in self.inverses if owner is document and isinstance(one, Convert)
+        ]
+
+    def _survivor(self, path: Path) -> Path | None:
+        """As `_origin`, but a folder that was only made for other entries goes with them."""
+        origin = self._origin(path)
+        if origin and any(path in one.made for _, one in self.inverses) and origin.is_dir():
+            return origin if self._holds_survivor(path, origin) else None
+        return origin
+
+    def _holds_survivor(self, folder: Path, origin: Path) -> bool:
+        with disk.reported(self._roots.name(folder)):
+            return any(self._survivor(folder / child) for child in os.listdir(origin))
 
     def _origin(self, path: Path) -> Path | None:
         """Where the entry that will be at this path is now. None if none of today's will be."""

@@ -51,6 +51,13 @@ class Run:
         return list(dict.fromkeys(path for one in self.operations for path in one.all_paths))
 
     @property
+    def made_folders(self) -> set[Path]:
+        """Those that it made only to put something in them."""
+        parts = [part for one in self.operations for part in one.all_parts]
+        makers = (part.document.inverses.get(part.rev, part) for part in parts)
+        return {folder for one in makers for folder in one.made or ()}
+
+    @property
     def pending(self) -> list[Operation]:
         """What there is to keep or take back, oldest first."""
         return [] if self.resumed else list(filter(is_pending, originals(self.operations)))

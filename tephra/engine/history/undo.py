@@ -199,7 +199,7 @@ async def revert(
             facts._replace(files=list(dict.fromkeys(files))),
             changes,
             operations,
-            in_turn=len(operations) > 1 or not single,
+            in_turn=True,
             notes=list(dict.fromkeys(rewind.notes)),
             partial=bool(single and not of_run and text and text.partial),
             sweeping=len(due) > 1,

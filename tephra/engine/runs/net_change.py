@@ -108,11 +108,11 @@ async def net_change(call: Call, run: Run, *, trust_times: bool = False) -> NetC
 
     surveys: dict[Hashable, Survey] = {}
     for group in _groups(list(turns.values())):
-        state = _state(group, unfit)
+        state = _state(call, group, unfit)
         found = run.surveys.get(state) if trust_times else None
         if found is None:
             views = await _views(call, group)
-            state = _state(group, unfit, views)
+            state = _state(call, group, unfit, views)
             # File operations also depend on names that are none of the run's.
             found = None if any(turn.file_parts for turn in group) else run.surveys.get(state)
             found = found or await blocking(partial(survey, call, group, views, unfit))
@@ -157,6 +157,7 @@ def _groups(turns: Sequence[Turn]) -> list[list[Turn]]:
 
 
 def _state(
+    call: Call,
     group: Sequence[Turn],
     unfit: Mapping[int, Refusal],
     views: Mapping[Document, object] | None = None,
@@ -168,7 +169,9 @@ def _state(
         with suppress(OSError):
             status = os.lstat(document.path)
             stamp = status.st_ino, status.st_size, status.st_mtime_ns
-        return document.path, view.snapshot.rev if isinstance(view, View) else document.rev, stamp
+        rev = view.snapshot.rev if isinstance(view, View) else document.rev
+        unsaved = [one.unsaved for one in call.engine.workspace.buffers(document.path)]
+        return document.path, rev, stamp, *unsaved
 
     documents = dict.fromkeys(part.document for turn in group for part in turn.all_parts)
     turns = [(turn.targets[0].id, frozenset(turn.spared), turn.op in unfit) for turn in group]

@@ -1,8 +1,8 @@
 """The human's verdict on a run, one of its files or one hunk: keep it, or take it back."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from tephra.engine.history.runs import Run
 from tephra.engine.refusals import CannotUndo, NoSuchChange
 from tephra.engine.runs.net_change import NetChange, net_change
 from tephra.engine.transaction.outcome import Outcome
+from tephra.engine.transaction.plan import Plan
 from tephra.errors import Refusal
 from tephra.text.undo.hunks import Hunk
 from tephra.workspace.threads import blocking
@@ -101,7 +102,8 @@ async def take_back(
         operations = [one for one, turn in net.turns.items() if turn.edits & wanted]
         facts = undo.Undone(operations, False, (), run.number, whole=wanted >= net.edits)
         try:
-            outcome = await undo.revert(call, facts, partial(_turns, call, net, operations, wanted))
+            turns = partial(_turns, call, net, operations, wanted)
+            outcome = await undo.revert(call, facts, turns, partial(_tidying, run.made_folders))
         except undo.Obstructed as found:
             # It shows only now that the other edits stay, or that a file has changed again.
             blocked |= {edit: one.refusal for one in found.obstacles for edit in one.edits}
@@ -157,6 +159,25 @@ def _turns(
             raise CannotUndo(operation.id, "undone")
         turns.append(Turn.of(operation.id, [target], target.edits - wanted))
     return turns
+
+
+def _tidying(folders: set[Path], plan: Plan[undo.Undone]) -> Plan[undo.Undone]:
+    """A folder goes with the last file in it, even if the one that it was made for went earlier."""
+
+    def above(paths: Iterable[Path], made: Iterable[Path]) -> tuple[Path, ...]:
+        return tuple(sorted({*made, *(one for path in paths for one in folders & {*path.parents})}))
+
+    if not folders:
+        return plan
+    if plan.operations:
+        *others, last = plan.operations
+        made = above((one.path for one in plan.operations), last.made)
+        return replace(plan, operations=[*others, replace(last, made=made)])
+    changes = [
+        one if one.unmake is None else replace(one, unmake=above([one.view.path], one.unmake))
+        for one in plan.changes
+    ]
+    return replace(plan, changes=changes)
 
 
 def _conflicts(net: NetChange, blocked: Mapping[EditId, Refusal]) -> Iterator[Conflict]:
