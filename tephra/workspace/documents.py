@@ -100,8 +100,10 @@ class Documents:
 
     def _weigh(self, document: Document) -> None:
         memory = document.memory
-        self._total += memory - self._memory.pop(document, 0)
+        # It is never missing from `_memory` meanwhile, since planners call `get` in their threads.
+        self._total += memory - self._memory.get(document, 0)
         self._memory[document] = memory
+        self._memory.move_to_end(document)
 
     def _shrink(self) -> None:
         while self._total > self.budget:

@@ -185,6 +185,26 @@ async def test_half_a_move_takes_the_other_half_along(project, original, agent, 
     assert list(await shown(editor)) == ["c.txt"]
 
 
+@pytest.mark.parametrize("file", ["a.py", "b.py"], ids=["lost", "doubled"])
+async def test_settling_a_move_leaves_the_rest_of_an_undone_run_alone(project, agent, editor, file):
+    buffers = {name: await editor.open(name) for name in ("a.py", "b.py")}
+    await replace(agent, "c.txt", ("end", "END"))
+    await agent.move("a.py", {"symbol": "parse"}, to={"file": "b.py", "at": "end"})
+    moved = {name: buffer.text for name, buffer in buffers.items()}
+    await editor.command("tephra.undoRun")
+
+    async def ignore(question):
+        return None
+
+    # The editor's own undo, in one of the two files.
+    editor.reviewer, buffer = ignore, buffers[file]
+    buffer.splice(0, len(buffer.text), moved[file])
+    await until(lambda: editor.command("tephra.restore"), lambda reply: "op" in reply)
+    assert {name: buffer.text for name, buffer in buffers.items()} == moved
+    assert project.text("c.txt") == FILES["c.txt"]
+    assert "error" in await editor.command("tephra.restore")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only there can the trash be a scratch folder")
 async def test_files_come_back_with_their_names_bytes_and_modes(
     project, original, new_agent, editor, tmp_path

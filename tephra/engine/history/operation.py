@@ -187,6 +187,14 @@ class Operation:
         return operation
 
     @property
+    def is_compound(self) -> bool:
+        """Whether it undid several operations at once, or is a redo or undo of such an undo."""
+        operation = self
+        while len(operation.reverted) == 1:
+            operation = operation.reverted[0]
+        return bool(operation.reverted)
+
+    @property
     def has_first_effect(self) -> bool:
         """Whether it is the first operation of its chain, or a redo of that."""
         operation, depth = self, 0

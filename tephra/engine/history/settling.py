@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tephra.engine.call import Call
 from tephra.engine.history import undo
 from tephra.engine.history.lost_moves import MoveWarning
+from tephra.engine.history.operation import Role
 from tephra.engine.transaction.outcome import Outcome
 from tephra.errors import Refusal
 
@@ -21,6 +22,10 @@ async def settle(call: Call, warning: MoveWarning) -> Outcome[undo.Undone]:
         now = await moves.check(warning.operation)
         if now is None or now.kind != warning.kind:
             raise NothingToSettle(warning.op)
+        if now.transfer.taker.is_compound:
+            # It undid or redid a whole run, whose other files are no part of the move.
+            role = Role.SOURCE if now.kind == "lost" else Role.DESTINATION
+            return await undo.undo_half(call, now.transfer.taker, role)
         if now.kind == "lost":
             return await undo.restore(call, now.transfer)
         if not now.transfer.pastes:

@@ -42,15 +42,16 @@ def transfer_of(history: History, operation: Operation) -> Transfer | None:
     while last.undone_by:
         last = last.undone_by
     arrivals = last.parts_as(Role.DESTINATION)
-    return Transfer(last, arrivals, first.undone) if last.spans_files else None
+    return Transfer(last, arrivals, first.undone) if last.spans_files and not last.undone else None
 
 
 def _cut_and_pasted(history: History, cut: Operation) -> Transfer | None:
-    taker = cut.in_force()
+    taker = None if cut.undone else cut.standing()
     if taker is None or not taker.parts_as(Role.SOURCE):
         return None
     later = takewhile(lambda one: one is not cut, history.newest_first())
-    pastes = [paste for one in later if one.fed_by is cut and (paste := one.in_force())]
+    pasted = (one for one in later if one.fed_by is cut and not one.undone)
+    pastes = [paste for one in pasted if (paste := one.standing())]
     arrivals = [part for paste in pastes for part in paste.parts_as(Role.DESTINATION)]
     # Within one file, the editor's own undo reaches both halves.
     elsewhere = {part.document for part in arrivals} - {part.document for part in taker.parts}

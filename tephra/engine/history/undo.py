@@ -94,6 +94,18 @@ async def restore(call: Call, transfer: Transfer) -> Outcome[Undone]:
     return await _revert(call, facts, turns, revise=as_restore, searches=False)
 
 
+async def undo_half(call: Call, operation: Operation, role: Role) -> Outcome[Undone]:
+    """Revert only the files that gave moved text, or only those that received it."""
+
+    def turns() -> list[Turn]:
+        target = target_of(call, operation)
+        others = target.edits - {edit for part in target.parts_as(role) for edit in part.edits}
+        return [Turn.of(operation.id, [target], others | target.taken_back)]
+
+    facts = Undone([operation], not operation.has_first_effect, ())
+    return await _revert(call, facts, turns, searches=False)
+
+
 def choose(call: Call, op: int | None, among: Sequence[Operation] | None = None) -> Operation:
     """The operation with this id, or else the newest edit that is neither undone nor an undo."""
     session, history = call.session, call.engine.history
