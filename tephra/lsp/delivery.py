@@ -173,7 +173,7 @@ class Delivery:
         return {(len(edit.old), edit.new) for edit in (*self.wire_edits, *self._change.edits)}
 
     def _resembles(self, seen: Edit) -> bool:
-        from rapidfuzz.fuzz import partial_ratio
+        from rapidfuzz import fuzz
 
         if (len(seen.old), seen.new) in self._signatures:
             return True
@@ -184,6 +184,9 @@ class Delivery:
             ours, theirs = (edit.new.strip()[:_COMPARED_LENGTH].casefold() for edit in (sent, seen))
             if ours and ours in theirs and len(theirs) > 1:
                 return True
-            if min(len(ours), len(theirs)) > _TYPED_LENGTH and partial_ratio(ours, theirs) > 90:
+            if (
+                min(len(ours), len(theirs)) > _TYPED_LENGTH
+                and fuzz.partial_ratio(ours, theirs) > 90
+            ):
                 return True
         return False

@@ -22,3 +22,9 @@ def test_the_map_names_every_module():
     modules = [path for path in (ROOT / "tephra").rglob("*.py") if not path.stem.startswith("_")]
     missing = [one for one in modules if one.stem not in named]
     assert [one for one in missing if one.parent.name not in listed_elsewhere] == []
+
+
+def test_rapidfuzz_is_imported_only_by_its_top():
+    """Two threads that enter it by different modules can each find the other's half loaded."""
+    sources = (ROOT / "tephra").rglob("*.py")
+    assert [one for one in sources if "rapidfuzz." in one.read_text(encoding="utf-8")] == []

@@ -82,11 +82,12 @@ class MoveHalf:
 
     def _overwritten(self) -> bool:
         """As when a buffer is typed into before it has reloaded, and so never had the text."""
-        from rapidfuzz.fuzz import partial_ratio
+        from rapidfuzz import fuzz
 
         sample = self.sample
         others = [edit.new for edit in self._removals(Author.TYPING)]
         alike = (
-            2 * len(new) > len(sample) and partial_ratio(sample, new) >= _ALIKE for new in others
+            2 * len(new) > len(sample) and fuzz.partial_ratio(sample, new) >= _ALIKE
+            for new in others
         )
         return bool(others) and not (any(alike) or self.present or self._moved_on())

@@ -110,14 +110,14 @@ class Finder:
         return [self._with_indent(anchor, span) for span in nearest]
 
     def near_miss(self, anchor: Anchor, near: int) -> Span | None:
-        from rapidfuzz.fuzz import partial_ratio_alignment
+        from rapidfuzz import fuzz
 
         if self._allowance < 0:
             return None
         start = max(near - _NEAR_MISS_REACH, 0)
         window = self._text[start : near + _NEAR_MISS_REACH]
         self._allowance -= 16 * len(window)
-        best = partial_ratio_alignment(anchor.wanted, window, score_cutoff=50)
+        best = fuzz.partial_ratio_alignment(anchor.wanted, window, score_cutoff=50)
         return Span(start + best.dest_start, start + best.dest_end) if best else None
 
     def _search(self, anchor: Anchor, near: int, reach: int) -> Iterator[Span]:

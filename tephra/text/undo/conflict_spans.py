@@ -29,7 +29,7 @@ class Estimates:
 
     def _follow(self, offset: int, side: Side) -> int:
         """Carry an offset; inside a rewritten stretch, by aligning its characters."""
-        from rapidfuzz.distance import Indel
+        from rapidfuzz import distance
 
         point = Span(offset, offset)
         if not (inside := self._since.touching(point)):
@@ -39,7 +39,7 @@ class Estimates:
         if len(edit.old) * len(edit.new) > MAX_ALIGNMENT:
             return base + within * len(edit.new) // len(edit.old)
         if edit.start not in self._alignments:
-            self._alignments[edit.start] = list(Indel.opcodes(edit.old, edit.new))
+            self._alignments[edit.start] = list(distance.Indel.opcodes(edit.old, edit.new))
         blocks = self._alignments[edit.start]
         block = blocks[bisect_right(blocks, within, key=attrgetter("src_end"))]
         return int(base + block.dest_start + (within - block.src_start) * (block.tag == "equal"))

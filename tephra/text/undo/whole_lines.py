@@ -75,9 +75,9 @@ def _margin(text: str) -> str:
 
 def align(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     """For each of the old lines that is still there, its index among the new ones."""
-    from rapidfuzz.distance import Indel
+    from rapidfuzz import distance
 
-    blocks = Indel.opcodes(old, new) if len(old) * len(new) <= MAX_ALIGNMENT else ()
+    blocks = distance.Indel.opcodes(old, new) if len(old) * len(new) <= MAX_ALIGNMENT else ()
     return {
         block.src_start + offset: block.dest_start + offset
         for block in blocks
