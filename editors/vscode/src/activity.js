@@ -1,121 +1,154 @@
-/** The activity view: every operation in the workspace, newest first. */
+/** The activity view, and the status bar item for the newest run that is pending. */
 
 /** @import { Hub } from "./hub" */
-/** @import { Operation, Place } from "./protocol" */
+/** @import { Run, RunDiff } from "./protocol" */
+/** @import { Row } from "./rows" */
 
-const {
-  commands,
-  EventEmitter,
-  Range,
-  ThemeColor,
-  ThemeIcon,
-  TreeItem,
-  TreeItemCollapsibleState,
-  Uri,
-  window,
-  workspace,
-} = require("vscode");
-const { DiffTabs } = require("./diffs");
+const { commands, Disposable, EventEmitter, window, workspace } = require("vscode");
+const { Refresher } = require("./refresher");
+const { settledRow, topRows } = require("./rows");
+const { statusItem } = require("./status");
+const { counted, lineCounts, plain } = require("./words");
 
-/** @typedef {{ operation: Operation, place?: Place }} Row An operation, or one of its files. */
+// The hub works out each run's net change for a refresh, which a hidden view needs less often.
+const REFRESH_MS = { visible: 200, hidden: 1500 };
 
-/** @type {Record<string, string>} */
-const ICONS = {
-  copy: "copy",
-  cut: "remove",
-  paste: "add",
-  move: "arrow-swap",
-  undo: "discard",
-};
+class Activity {
+  /** @type {Row[]} */
+  #rows = [];
+  /** What the rows were made from, as JSON. */
+  #source = "";
+  /** @type {Map<string | undefined, Row[]>} By their parent's id, the rows that keep their place. */
+  #pinned = new Map();
+  /** @type {Map<string | undefined, { state: string, redo?: number }>} By the row's id. */
+  #outcomes = new Map();
+  /** @type {EventEmitter<undefined>} */
+  #changed = new EventEmitter();
+  #view = window.createTreeView("tephra.activity", {
+    showCollapseAll: true,
+    treeDataProvider: {
+      onDidChangeTreeData: this.#changed.event,
+      getChildren: (/** @type {Row | undefined} */ row) => (row ? this.#children(row) : this.#rows),
+      getParent: (row) => row.parent,
+      getTreeItem: (row) => row,
+    },
+  });
+  #pending = statusItem("pending", "Tephra: Pending Changes");
+  #refresher = new Refresher(
+    () => this.#refresh(),
+    () => REFRESH_MS[this.#view.visible ? "visible" : "hidden"],
+  );
+  #hub;
+  #subscriptions;
 
-/** @param {Hub} hub */
-function showActivity(hub) {
-  const changed = new EventEmitter();
-  const tabs = new DiffTabs("tephra-diff");
-
-  /** @param {Row} [parent] @returns {Promise<Row[]>} */
-  async function children(parent) {
-    if (parent) return parent.operation.files.map((place) => ({ ...parent, place }));
-    const history = await hub.read("tephra.history");
-    return history?.operations.map((operation) => ({ operation })) ?? [];
+  /** @param {Hub} hub */
+  constructor(hub) {
+    this.#hub = hub;
+    this.#subscriptions = Disposable.from(
+      this.#view,
+      this.#pending,
+      this.#refresher,
+      this.#view.onDidChangeVisibility(({ visible }) => visible && this.#showNewest()),
+      commands.registerCommand("tephra.showActivity", async () => {
+        await commands.executeCommand("tephra.activity.focus");
+        await this.#showNewest();
+      }),
+      hub.onActivity(() => this.#refresher.soon()),
+      hub.onStatus(() => this.#refresher.soon()),
+      // Typing changes what is pending, and what conflicts.
+      workspace.onDidChangeTextDocument(({ document }) => {
+        if (document.uri.scheme === "file" && this.#view.badge?.value) this.#refresher.soon();
+      }),
+      hub.onReset(() => {
+        this.#pinned.clear();
+        this.#outcomes.clear();
+        void this.#refresher.now();
+      }),
+    );
   }
 
   /**
-   * Asks again, because typing has moved the lines since the list was drawn.
-   * @param {number} op
-   * @param {string} uri
+   * Keeps the files and hunks around a row in their places, so that acting on it shifts nothing.
+   * @param {Row} row
    */
-  async function goTo(op, uri) {
-    const operations = (await hub.run("tephra.history"))?.operations;
-    const place = operations?.find((one) => one.op === op)?.files.find((one) => one.uri === uri);
-    const line = Math.max(0, (place?.line ?? 1) - 1);
-    await commands.executeCommand("vscode.open", Uri.parse(uri), {
-      selection: new Range(line, 0, line, 0),
-    });
+  pin({ parent }) {
+    if (!parent) return;
+    this.#pinned.set(parent.id, parent.drawn);
+    this.pin(parent);
   }
 
-  return [
-    changed,
-    tabs,
-    window.registerTreeDataProvider("tephra.activity", {
-      onDidChangeTreeData: changed.event,
-      getChildren: children,
-      getTreeItem: ({ operation, place }) =>
-        place ? placeItem(operation, place) : operationItem(operation),
-    }),
-    hub.on("tephra/activity", () => changed.fire(undefined)),
-    hub.onReset(() => changed.fire(undefined)),
-    commands.registerCommand("tephra.goToOperation", goTo),
-    rowCommand("tephra.undoOperation", (op) => hub.run("tephra.undo", op)),
-    rowCommand("tephra.diffOperation", async (op) => {
-      const diff = await hub.run("tephra.diff", op);
-      if (diff) await tabs.open(diff, `Operation ${op}`, { preview: true });
-    }),
-  ];
+  /**
+   * What a pinned row says once it has nothing pending. Undefined forgets that.
+   * @param {Row} row
+   * @param {{ state: string, redo?: number }} [outcome]
+   */
+  record({ id }, outcome) {
+    if (outcome) this.#outcomes.set(id, outcome);
+    else this.#outcomes.delete(id);
+    this.#source = "";
+  }
+
+  refresh() {
+    return this.#refresher.now();
+  }
+
+  dispose() {
+    this.#subscriptions.dispose();
+  }
+
+  /** The list may have been left scrolled, with what came since then out of sight. */
+  async #showNewest() {
+    await this.#refresher.now();
+    const [first] = this.#rows;
+    if (first && this.#view.visible) await this.#view.reveal(first, { select: false });
+  }
+
+  /** The rows are ready before VS Code hears of them, since a click during a redraw is lost. */
+  async #refresh() {
+    const hub = this.#hub;
+    const runs = (await hub.read("tephra.runs"))?.runs ?? [];
+    this.#summarize(runs);
+    if (!this.#view.visible) return;
+    const history = (await hub.read("tephra.history")) ?? { operations: [] };
+    const source = JSON.stringify([hub.warnings, runs, history]);
+    if (source === this.#source) return;
+    this.#source = source;
+
+    /** @type {Map<number, Promise<RunDiff | undefined>>} */
+    const diffs = new Map();
+    this.#rows = topRows(hub.warnings, runs, history, async (run) => {
+      if (!diffs.has(run)) diffs.set(run, hub.read("tephra.diffRun", run));
+      return diffs.get(run);
+    });
+    this.#changed.fire(undefined);
+  }
+
+  /** @param {Run[]} runs */
+  #summarize(runs) {
+    const files = new Set(runs.flatMap((run) => run.files.map(({ uri }) => uri)));
+    this.#view.badge = { value: files.size, tooltip: `${counted(files.size, "file")} pending` };
+    const newest = runs.find((run) => run.files.length > 0);
+    if (!newest) return this.#pending.hide();
+    const { run, agent } = newest;
+    this.#pending.text = `$(diff-multiple) Run ${run}: ${lineCounts(newest)}`;
+    this.#pending.tooltip = plain(`Show what ${agent} changed`);
+    this.#pending.command = { title: "Show Changes", command: "tephra.diffRun", arguments: [run] };
+    this.#pending.show();
+  }
+
+  /** @param {Row} parent */
+  async #children(parent) {
+    const rows = [...(await parent.children())];
+    const live = new Set(rows.map(({ id }) => id));
+    this.#pinned.get(parent.id)?.forEach((row, index) => {
+      if (live.has(row.id) || !row.part.uri) return;
+      const outcome = this.#outcomes.get(row.id) ?? { state: "nothing pending" };
+      rows.splice(index, 0, settledRow(row, outcome));
+    });
+    for (const row of rows) row.parent = parent;
+    parent.drawn = rows;
+    return rows;
+  }
 }
 
-/**
- * While it redraws the list, VS Code still shows the old rows but passes none to a command.
- * @param {string} name
- * @param {(op: number) => Promise<unknown>} run
- */
-function rowCommand(name, run) {
-  return commands.registerCommand(name, async (row) => {
-    if (row) await run(row.operation.op);
-    else void window.showInformationMessage("Tephra: the list has just changed. Click again.");
-  });
-}
-
-/** @param {Operation} operation */
-function operationItem(operation) {
-  const { op, tool, agent, summary, undone, undoable, files } = operation;
-  const time = new Date(operation.time).toLocaleTimeString([], { timeStyle: "short" });
-  const item = new TreeItem(summary);
-  item.id = `${op} ${operation.time}`;
-  item.description = [undone && "undone", agent, time].filter(Boolean).join(" · ");
-  item.tooltip = `${summary}\n${item.description}`;
-  const colour = undone ? new ThemeColor("disabledForeground") : undefined;
-  item.iconPath = new ThemeIcon(ICONS[tool] ?? "edit", colour);
-  item.contextValue = [!tool.startsWith("copy") && "edit", undoable && "undoable"]
-    .filter(Boolean)
-    .join(" ");
-  item.command = files[0] && goToCommand(op, files[0]);
-  if (files.length > 1) item.collapsibleState = TreeItemCollapsibleState.Collapsed;
-  return item;
-}
-
-/** @param {Operation} params @param {Place} place */
-function placeItem({ op }, place) {
-  const uri = Uri.parse(place.uri);
-  const item = new TreeItem(workspace.asRelativePath(uri));
-  item.resourceUri = uri;
-  item.command = goToCommand(op, place);
-  return item;
-}
-
-/** @param {number} op @param {Place} params */
-function goToCommand(op, { uri }) {
-  return { title: "Go To", command: "tephra.goToOperation", arguments: [op, uri] };
-}
-
-exports.showActivity = showActivity;
+exports.Activity = Activity;

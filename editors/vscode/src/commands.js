@@ -5,7 +5,8 @@
 const { commands, window } = require("vscode");
 const { toLspRange } = require("./lsp");
 const { toggle } = require("./settings");
-const { counted, plain } = require("./words");
+const { counted } = require("./words");
+const { confirm } = require("./workbench");
 
 /** Lenses, code actions and key bindings call these with the arguments that the hub takes. */
 const HUB_COMMANDS = /** @type {const} */ ([
@@ -16,9 +17,10 @@ const HUB_COMMANDS = /** @type {const} */ ([
   "tephra.pause",
   "tephra.resume",
   "tephra.clear",
+  "tephra.runs",
+  "tephra.restore",
+  "tephra.dismiss",
 ]);
-
-const CONFIRMATION_MS = 5000;
 
 /** @param {Hub} hub */
 function registerCommands(hub) {
@@ -30,7 +32,6 @@ function registerCommands(hub) {
     "tephra.toggleReview": () => toggle("review"),
     "tephra.shareSelection": () => shareSelection(hub),
     "tephra.clearMarks": () => hub.run("tephra.clear"),
-    "tephra.showActivity": () => commands.executeCommand("tephra.activity.focus"),
     "tephra.reconnect": () => hub.connect(),
   };
   return [
@@ -50,21 +51,16 @@ async function undoLast(hub) {
 /** @param {Hub} hub */
 async function shareSelection(hub) {
   const editor = window.activeTextEditor;
-  if (editor?.document.uri.scheme !== "file" || editor.selection.isEmpty) {
+  const selections = editor?.selections.filter(({ isEmpty }) => !isEmpty) ?? [];
+  if (editor?.document.uri.scheme !== "file" || selections.length === 0) {
     void window.showInformationMessage("Tephra: select some text in a file first.");
     return;
   }
-  const shared = await hub.run(
-    "tephra.share",
-    editor.document.uri.toString(),
-    toLspRange(editor.selection),
-  );
-  if (shared) confirm(`Shared ${counted(shared.lines, "line")} as ${shared.slot}`);
-}
-
-/** @param {string} text */
-function confirm(text) {
-  window.setStatusBarMessage(`$(check) ${plain(text)}`, CONFIRMATION_MS);
+  const uri = editor.document.uri.toString();
+  const shared = await hub.run("tephra.share", uri, selections.map(toLspRange));
+  if (!shared) return;
+  const several = shared.selections > 1 ? ` from ${shared.selections} selections` : "";
+  confirm(`Shared ${counted(shared.lines, "line")}${several} as ${shared.slot}`);
 }
 
 exports.registerCommands = registerCommands;

@@ -14,6 +14,7 @@ const {
   window,
   workspace,
 } = require("vscode");
+const { allTabs } = require("./workbench");
 
 /** The diffs under one URI scheme. A URI's query is the key of its diff. */
 class DiffTabs {
@@ -58,11 +59,13 @@ class DiffTabs {
 
   /** @param {string} key */
   async close(key) {
-    const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
-    await window.tabGroups.close(
-      tabs.filter((tab) => this.keyOf(shownBy(tab)) === key),
-      true,
-    );
+    const tabs = allTabs().filter((tab) => this.keyOf(shownBy(tab)) === key);
+    await window.tabGroups.close(tabs, true);
+  }
+
+  async closeAll() {
+    const tabs = allTabs().filter((tab) => this.keyOf(shownBy(tab)));
+    await window.tabGroups.close(tabs, true);
   }
 
   /** @param {Uri | undefined} uri */

@@ -1,8 +1,9 @@
 /** Joins VS Code to Tephra's hub. The hub decides; each module here does one thing that it asks. */
 
 const { offerActions } = require("./actions");
-const { showActivity } = require("./activity");
+const { Activity } = require("./activity");
 const { reportBuffers } = require("./buffers");
+const { serveButtons } = require("./buttons");
 const { registerCommands } = require("./commands");
 const { applyEdits } = require("./edits");
 const { Hub } = require("./hub");
@@ -10,9 +11,12 @@ const { showMarks } = require("./marks");
 const { offerMcpServer } = require("./mcp");
 const { showMessages } = require("./messages");
 const { serveReviews } = require("./review");
+const { registerRunCommands, Runs } = require("./runs");
+const { RunTabs } = require("./runTabs");
 const { serveSaving } = require("./saving");
 const { onSettingChanged, settings } = require("./settings");
 const { showStatus } = require("./status");
+const { showWarnings } = require("./warnings");
 
 /** @type {Hub | undefined} */
 let running;
@@ -21,6 +25,9 @@ let running;
 function activate(context) {
   const hub = new Hub();
   running = hub;
+  const activity = new Activity(hub);
+  const runTabs = new RunTabs(hub);
+  const runs = new Runs(hub, runTabs);
   const sendSettings = () =>
     hub.notify("workspace/didChangeConfiguration", { settings: settings() });
   context.subscriptions.push(
@@ -31,7 +38,11 @@ function activate(context) {
     ...showMessages(hub),
     ...showMarks(hub),
     ...offerActions(hub),
-    ...showActivity(hub),
+    activity,
+    runTabs,
+    ...registerRunCommands(runs),
+    ...serveButtons(hub, runs, activity),
+    ...showWarnings(hub),
     ...showStatus(hub),
     ...registerCommands(hub),
     ...offerMcpServer(),

@@ -1,7 +1,7 @@
 /** The connection to the hub, through `tephra lsp`. */
 
 /** @import { ChildProcess } from "node:child_process" */
-/** @import { CommandResults, FromHub, Refusal, ToHub } from "./protocol" */
+/** @import { CommandResults, FromHub, Refusal, Status, ToHub } from "./protocol" */
 
 const { execFile, spawn } = require("node:child_process");
 const { homedir } = require("node:os");
@@ -30,15 +30,35 @@ class Hub {
   #reset = new EventEmitter();
   /** The hub has gone or been replaced: its marks, questions and status no longer hold. */
   onReset = this.#reset.event;
+  /** @type {EventEmitter<void>} */
+  #activity = new EventEmitter();
+  /** The history has changed. */
+  onActivity = this.#activity.event;
+  /** @type {EventEmitter<void>} */
+  #statusChanged = new EventEmitter();
+  onStatus = this.#statusChanged.event;
+  /** @type {Status | undefined} Undefined while there is no hub. */
+  status;
 
   #output = window.createOutputChannel("Tephra");
   /** @type {Map<string, (params: any) => unknown>} */
-  #handlers = new Map([["tephra/reset", () => this.#reset.fire()]]);
+  #handlers = new Map();
   /** @type {{ child: ChildProcess, connection: Connection, ready: boolean } | undefined} */
   #relay;
   #connecting = Promise.resolve();
   /** @type {number[]} */
   #endings = [];
+
+  constructor() {
+    this.on("tephra/reset", () => this.#reset.fire());
+    this.on("tephra/activity", () => this.#activity.fire());
+    this.on("tephra/status", (status) => this.#setStatus(status));
+    this.onReset(() => this.#setStatus(undefined));
+  }
+
+  get warnings() {
+    return this.status?.warnings ?? [];
+  }
 
   get isRunning() {
     return this.#relay?.ready === true;
@@ -125,9 +145,11 @@ class Hub {
   async stop() {
     const relay = this.#relay;
     if (!relay) return;
+    // This goes first, so that the hub takes no question that the reset ends for a no.
+    const shutDown = relay.connection.request("shutdown").catch(this.#log);
     this.#forgetRelay();
     const deadline = Date.now() + STOP_PATIENCE_MS;
-    await before(deadline, relay.connection.request("shutdown").catch(this.#log));
+    await before(deadline, shutDown);
     relay.connection.notify("exit");
     await before(deadline, relay.connection.closed);
     relay.child.kill();
@@ -167,6 +189,12 @@ class Hub {
     void warn(`"${program()} lsp" keeps ending. Its output says why.`, {
       "Show Output": () => this.#output.show(),
     });
+  }
+
+  /** @param {Status | undefined} status */
+  #setStatus(status) {
+    this.status = status;
+    this.#statusChanged.fire();
   }
 
   #forgetRelay() {

@@ -1,22 +1,21 @@
 /** The hub's `window/*` messages. */
 
 /** @import { Hub } from "./hub" */
-/** @import { MessageAction, MessageParams } from "./protocol" */
+/** @import { MessageParams } from "./protocol" */
 
 const { TextEditorRevealType, Uri, ViewColumn, window } = require("vscode");
 const { fromLspRange } = require("./lsp");
-const { plain } = require("./words");
+const { toast } = require("./toasts");
 const { editorOf, openDocument } = require("./workbench");
 
-// LSP's message types.
-const ERROR = 1;
-const WARNING = 2;
+/** @type {Record<number, "error" | "warning">} By LSP's message type. */
+const SEVERITIES = { 1: "error", 2: "warning" };
 
 /** @param {Hub} hub */
 function showMessages(hub) {
   return [
-    hub.on("window/showMessage", notify),
-    hub.on("window/showMessageRequest", notify),
+    hub.on("window/showMessage", (params) => void notify(params)),
+    hub.on("window/showMessageRequest", (params) => ask(hub, params)),
     // The edit is not selected, and its file never covers the one being typed in.
     hub.on("window/showDocument", async ({ uri, selection }) => {
       const beside = { viewColumn: besideTheHuman(), preserveFocus: true, preview: true };
@@ -36,15 +35,25 @@ function besideTheHuman() {
   return all.find((group) => !group.isActive)?.viewColumn ?? ViewColumn.Beside;
 }
 
-/** @param {MessageParams} params @returns {Promise<MessageAction | null>} */
-async function notify(params) {
-  const show =
-    params.type === ERROR
-      ? window.showErrorMessage
-      : params.type === WARNING
-        ? window.showWarningMessage
-        : window.showInformationMessage;
-  return (await show(plain(params.message), ...(params.actions ?? []))) ?? null;
+/**
+ * A question about a warning lasts as long as the warning.
+ * @param {Hub} hub
+ * @param {MessageParams} params
+ */
+async function ask(hub, params) {
+  const { promise: settled, resolve } = Promise.withResolvers();
+  const listener = hub.onStatus(() => {
+    if (!hub.warnings.some(({ op }) => op === params.op)) resolve(undefined);
+  });
+  const title = await notify(params, params.op === undefined ? undefined : settled);
+  listener.dispose();
+  return params.actions?.find((action) => action.title === title) ?? null;
+}
+
+/** @param {MessageParams} params @param {Promise<unknown>} [until] */
+function notify({ type, message, actions = [] }, until) {
+  const buttons = actions.map(({ title }) => title);
+  return toast(SEVERITIES[type] ?? "information", message, buttons, { until });
 }
 
 exports.besideTheHuman = besideTheHuman;

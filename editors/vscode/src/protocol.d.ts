@@ -31,6 +31,8 @@ export interface MessageParams {
   type: number;
   message: string;
   actions?: MessageAction[];
+  /** The warning that a question is about. */
+  op?: number;
 }
 
 export interface DocumentEdit {
@@ -74,7 +76,8 @@ export interface Diff {
 export interface ReviewParams extends Diff {
   id: number | string;
   agent: string;
-  summary: string;
+  label: string;
+  deadline: Deadline;
 }
 
 export interface Mark {
@@ -93,6 +96,13 @@ export interface MarksParams {
 export interface Status {
   agents: string[];
   paused: boolean;
+  warnings?: Warning[];
+}
+
+export interface Warning extends Place {
+  op: number;
+  kind: "lost" | "doubled";
+  message: string;
 }
 
 export interface Place {
@@ -110,14 +120,83 @@ export interface Operation {
   undone: boolean;
   undoable: boolean;
   files: Place[];
+  label?: string;
+  run?: number;
+  human?: boolean;
+  kept?: boolean;
+  undoes?: number[];
+  redo?: number;
+}
+
+export interface History {
+  operations: Operation[];
+  refused?: { time: string; agent: string; label: string; reason: string }[];
+}
+
+export interface RunFile {
+  uri: string;
+  name: string;
+  change: "edited" | "created" | "deleted" | "renamed";
+  added: number;
+  removed: number;
+  from?: string;
+  encoding?: { from: string; to: string };
+  folder?: boolean;
+  conflict?: boolean;
+}
+
+export interface Run {
+  run: number;
+  agent: string;
+  time: string;
+  kept: boolean;
+  undone: boolean;
+  redo?: number;
+  added: number;
+  removed: number;
+  operations: number[];
+  files: RunFile[];
+}
+
+export interface Hunk {
+  id: string;
+  before: { line: number; count: number };
+  after: { line: number; count: number };
+  moved?: Place & { direction: "from" | "to"; name: string };
+  conflict?: boolean;
+}
+
+export interface FileDiff extends RunFile {
+  before: string;
+  after: string;
+  hunks: Hunk[];
+}
+
+export interface RunDiff {
+  run: number;
+  agent: string;
+  files: FileDiff[];
+}
+
+/** Some of a run: all of it, a file, or a hunk of that. `rest` leaves out what conflicts. */
+export interface Part {
+  uri?: string;
+  hunk?: string;
+  rest?: boolean;
 }
 
 /** What each of the hub's commands returns, unless it is refused. */
 export interface CommandResults {
   "tephra.undo": { summary: string };
-  "tephra.history": { operations: Operation[] };
+  "tephra.history": History;
+  "tephra.runs": { runs: Run[] };
+  "tephra.diffRun": RunDiff;
+  "tephra.undoRun": { op: number; summary: string };
+  "tephra.keepRun": { run: number; kept: boolean };
+  "tephra.restore": { summary: string };
+  "tephra.dismiss": object;
   "tephra.diff": Diff;
-  "tephra.share": { slot: string; lines: number };
+  "tephra.share": { slot: string; lines: number; selections: number };
   "tephra.pause": { paused: boolean };
   "tephra.resume": { paused: boolean };
   "tephra.clear": object;
@@ -126,7 +205,12 @@ export interface CommandResults {
 export type Route = "buffer" | "disk";
 
 export interface Refusal {
-  error: { code: string; message: string };
+  error: {
+    code: string;
+    message: string;
+    conflicts?: (Place & { name: string })[];
+    rest?: boolean;
+  };
 }
 
 /** The handler for each of the hub's requests and notifications. */
@@ -144,6 +228,7 @@ export interface FromHub {
   "tephra/marks": (params: MarksParams) => void;
   "tephra/status": (params: Status) => void;
   "tephra/activity": () => void;
+  "tephra/reset": () => void;
 }
 
 /** The parameters of each notification that the extension sends. */

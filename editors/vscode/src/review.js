@@ -4,46 +4,74 @@
 /** @import { ReviewParams } from "./protocol" */
 
 const { randomUUID } = require("node:crypto");
-const { commands, ProgressLocation, Uri, window } = require("vscode");
+const { commands, Uri, window } = require("vscode");
 const { DiffTabs, shownBy } = require("./diffs");
 const { besideTheHuman } = require("./messages");
+const { statusItem, URGENT } = require("./status");
+const { toast } = require("./toasts");
 const { plain } = require("./words");
 const { setContext } = require("./workbench");
+
+/** @typedef {ReviewParams & { answer(accepted: boolean): void }} Question */
 
 /** @param {Hub} hub */
 function serveReviews(hub) {
   const tabs = new DiffTabs("tephra-review");
-  /** @type {Map<string, { id: ReviewParams["id"], answer(accepted: boolean): void }>} */
+  /** @type {Map<string, Question>} By the key of its tab, oldest first. */
   const questions = new Map();
+  const countdown = statusItem("review", "Tephra: Time Left to Review");
+  countdown.backgroundColor = URGENT;
+  /** @type {NodeJS.Timeout | undefined} */
+  let ticker;
 
   /** @param {ReviewParams} params */
   async function ask(params) {
     const key = randomUUID();
-    const verdict = new Promise((answer) => questions.set(key, { id: params.id, answer }));
+    /** @type {PromiseWithResolvers<boolean>} */
+    const { promise: verdict, resolve: answer } = Promise.withResolvers();
+    questions.set(key, { ...params, answer });
     try {
-      void setContext("reviewing", true);
+      tick();
       const beside = { viewColumn: besideTheHuman(), preserveFocus: true, preview: false };
       // Moving or deleting a file has a summary, but no diff.
       if (params.files.length > 0) await tabs.open(params, "Review", beside, key);
-      // Only a progress notification can be taken down again when the review ends elsewhere.
-      const title = prompt(params, key);
-      const accepted = await window.withProgress(
-        { location: ProgressLocation.Notification, title, cancellable: true },
-        (_, token) => {
-          token.onCancellationRequested(() => questions.get(key)?.answer(false));
-          return verdict;
-        },
-      );
-      return { accepted };
+      const options = { until: verdict, insist: true };
+      const choice = await toast("information", prompt(params), ["Accept", "Reject"], options);
+      if (choice) answer(choice === "Accept");
+      return { accepted: await verdict };
     } finally {
       questions.delete(key);
-      void setContext("reviewing", questions.size > 0);
+      tick();
       void tabs.close(key);
     }
   }
 
+  /** Shows the time that is left for the oldest question. */
+  function tick() {
+    clearTimeout(ticker);
+    void setContext("reviewing", questions.size > 0);
+    const [oldest] = questions;
+    if (!oldest) return countdown.hide();
+    const [key, question] = oldest;
+    const seconds = Math.max(0, Math.ceil((question.deadline - Date.now()) / 1000));
+    const others = questions.size > 1 ? ` (and ${questions.size - 1} more)` : "";
+    countdown.text = `$(watch) Review: ${seconds} s left${others}`;
+    countdown.tooltip = plain(prompt(question));
+    countdown.command = { title: "Answer", command: "tephra.answerReview", arguments: [key] };
+    countdown.show();
+    ticker = setTimeout(tick, 1000);
+  }
+
+  /** @param {string} key */
+  async function choose(key) {
+    const question = questions.get(key);
+    const title = question && plain(prompt(question));
+    const choice = title && (await window.showQuickPick(["Accept", "Reject"], { title }));
+    if (choice) answer(key, choice === "Accept");
+  }
+
   /**
-   * A link gives a key and a tab's button its URI. The palette gives nothing.
+   * A tab's button gives its URI. The palette gives nothing.
    * @param {unknown} target
    * @param {boolean} accepted
    */
@@ -60,25 +88,25 @@ function serveReviews(hub) {
 
   return [
     tabs,
+    countdown,
     hub.on("tephra/review", ask),
     hub.on("tephra/reviewEnded", ({ id }) => {
       for (const question of questions.values()) if (question.id === id) question.answer(false);
     }),
     hub.onReset(() => {
       for (const question of questions.values()) question.answer(false);
+      // A reload of the window brings back the tabs, but not their questions.
+      void tabs.closeAll();
     }),
+    commands.registerCommand("tephra.answerReview", choose),
     commands.registerCommand("tephra.acceptEdit", (target) => answer(target, true)),
     commands.registerCommand("tephra.rejectEdit", (target) => answer(target, false)),
   ];
 }
 
-/** @param {ReviewParams} params @param {string} key */
-function prompt({ agent, summary }, key) {
-  /** @param {string} text @param {string} command */
-  const link = (text, command) =>
-    `[${text}](command:${command}?${encodeURIComponent(JSON.stringify([key]))})`;
-  const choices = `${link("Accept", "tephra.acceptEdit")} or ${link("Reject", "tephra.rejectEdit")}`;
-  return `${choices} this edit by ${plain(`${agent}: ${summary}`)}`;
+/** @param {ReviewParams} params */
+function prompt({ agent, label, deadline }) {
+  return `${agent} wants to ${label}. Answer by ${new Date(deadline).toLocaleTimeString()}.`;
 }
 
 exports.serveReviews = serveReviews;

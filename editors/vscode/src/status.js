@@ -9,37 +9,39 @@ const { counted, plain } = require("./words");
 const { setContext } = require("./workbench");
 
 const LONGEST_NAME = 30;
+const URGENT = new ThemeColor("statusBarItem.warningBackground");
 
 /** @param {Hub} hub */
 function showStatus(hub) {
-  const item = window.createStatusBarItem("status", StatusBarAlignment.Right);
-  item.name = "Tephra";
+  const item = statusItem("status", "Tephra");
   item.command = "tephra.showMenu";
-  /** @type {Status | undefined} Undefined while there is no connection. */
-  let status;
 
-  /** @param {Status | undefined} next */
-  function update(next) {
-    status = next;
+  function update() {
+    const { status } = hub;
     item.text = label(status);
     item.tooltip = tooltip(status);
-    const warning = new ThemeColor("statusBarItem.warningBackground");
-    item.backgroundColor = status?.paused ? warning : undefined;
+    item.backgroundColor = status?.paused ? URGENT : undefined;
     void setContext("paused", status?.paused ?? false);
   }
 
-  update(undefined);
+  update();
   item.show();
   return [
     item,
-    hub.on("tephra/status", update),
-    hub.onReset(() => update(undefined)),
-    onSettingChanged("tephra", () => update(status)),
+    hub.onStatus(update),
+    onSettingChanged("tephra", update),
     commands.registerCommand("tephra.showMenu", async () => {
-      const choice = await window.showQuickPick(menu(status), { title: "Tephra" });
+      const choice = await window.showQuickPick(menu(hub.status), { title: "Tephra" });
       if (choice) await commands.executeCommand(choice.command);
     }),
   ];
+}
+
+/** @param {string} id @param {string} name */
+function statusItem(id, name) {
+  const item = window.createStatusBarItem(id, StatusBarAlignment.Right);
+  item.name = name;
+  return item;
 }
 
 /** @param {Status | undefined} status */
@@ -76,6 +78,7 @@ function menu(status) {
   /** @param {boolean} isOn */
   const turn = (isOn) => `Turn ${isOn ? "Off" : "On"}`;
   return [
+    { label: "$(diff-multiple) Show Changes of Run", command: "tephra.diffRun" },
     { label: "$(discard) Undo Last Agent Edit", command: "tephra.undoLast" },
     status.paused
       ? { label: "$(debug-start) Resume Agent Edits", command: "tephra.resumeAgents" }
@@ -89,3 +92,5 @@ function menu(status) {
 }
 
 exports.showStatus = showStatus;
+exports.statusItem = statusItem;
+exports.URGENT = URGENT;

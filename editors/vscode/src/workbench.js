@@ -1,9 +1,12 @@
-/** What the extension host knows of the window, which is another process and may be far away. */
+/** The window as the extension host sees it. It is another process, and may be far away. */
 
 /** @import { TextDocument } from "vscode" */
-/** @import { Deadline } from "./protocol" */
+/** @import { Deadline, Place } from "./protocol" */
 
-const { commands, Uri, window, workspace } = require("vscode");
+const { commands, Range, Uri, window, workspace } = require("vscode");
+const { plain } = require("./words");
+
+const CONFIRMATION_MS = 5000;
 
 /** @param {string} uri */
 function openDocument(uri) {
@@ -49,8 +52,33 @@ async function before(deadline, work) {
   }
 }
 
+function allTabs() {
+  return window.tabGroups.all.flatMap((group) => group.tabs);
+}
+
+/** @param {string} uri @param {number} line Counted from 1. */
+async function goTo(uri, line) {
+  const index = Math.max(0, line - 1);
+  const selection = new Range(index, 0, index, 0);
+  await commands.executeCommand("vscode.open", Uri.parse(uri), { selection });
+}
+
+/** @param {string} title @param {Place} place */
+function goToCommand(title, { uri, line }) {
+  return { title, command: "tephra.goTo", arguments: [uri, line] };
+}
+
+/** Says briefly that something worked. @param {string} text */
+function confirm(text) {
+  window.setStatusBarMessage(`$(check) ${plain(text)}`, CONFIRMATION_MS);
+}
+
+exports.allTabs = allTabs;
 exports.before = before;
 exports.catchUp = catchUp;
+exports.confirm = confirm;
 exports.editorOf = editorOf;
+exports.goTo = goTo;
+exports.goToCommand = goToCommand;
 exports.openDocument = openDocument;
 exports.setContext = setContext;

@@ -1,4 +1,4 @@
-"""Makes docs/images/vscode.png: `uv run python -m tests.editors.vscode.screenshot`."""
+"""Makes docs/images/vscode*.png: `uv run python -m tests.editors.vscode.screenshot`."""
 
 import asyncio
 import shutil
@@ -7,9 +7,9 @@ from pathlib import Path
 from playwright.async_api import expect
 
 from tests.editors.vscode.window import open_window
-from tests.support import Agent, Hub, Project, at, lines
+from tests.support import Agent, Hub, Project, at
 
-IMAGE = Path(__file__).parents[3] / "docs" / "images" / "vscode.png"
+IMAGES = Path(__file__).parents[3] / "docs" / "images"
 
 SETTINGS = {
     "breadcrumbs.enabled": False,
@@ -21,6 +21,7 @@ SETTINGS = {
     "window.commandCenter": False,
     "window.title": "${rootName}",
     "workbench.colorTheme": "Dark Modern",
+    "workbench.hover.delay": 600_000,
 }
 
 UTIL = '''\
@@ -74,19 +75,29 @@ async def stage(vscode, agent):
 
     await agent.paste("main.py", at(1, "util", char=6, end_char=9, text="durations"))
     destination = at(6, "def format_duration", file="durations.py")
-    await agent.move("util.py", lines(8, 19, "def parse_duration"), to=destination)
+    await agent.move("util.py", {"symbol": "parse_duration"}, to=destination)
 
     page = vscode.page
-    await page.get_by_role("button", name="Tephra Activity Section").click()
+    await vscode.command("tephra.showActivity")
     await widen_side_bar(page, by=90)
-    await expect(vscode.activity).to_have_count(2)
-    await vscode.activity.first.locator(".monaco-tl-twistie").click()
-    await expect(vscode.activity).to_have_count(4)
+    await expect(vscode.activity.filter(has_text="Moved")).to_be_visible()
     await vscode.open("durations.py", column=2)
     await expect(vscode.lenses).to_have_count(2)
     # Highlighting arrives last, and gives `def` a colour of its own.
     await expect(page.locator(".view-line span span:text-is('def')")).to_have_count(4)
     await vscode.activity.first.hover()
+
+
+async def show_the_run(vscode):
+    await vscode.page.set_viewport_size({"width": 1440, "height": 900})
+    await vscode.command("workbench.action.joinAllGroups")
+    await vscode.activity.first.click()
+    await expect(vscode.lenses.filter(has_text="Keep File")).to_have_count(3)
+    row = vscode.activity.filter(has_text="durations.py").first
+    await row.locator(".monaco-tl-twistie").click()
+    hunk = vscode.activity.filter(has_text="moved from")
+    await expect(hunk).to_be_visible()
+    await row.hover()
 
 
 async def widen_side_bar(page, by):
@@ -113,7 +124,9 @@ async def main():
             agent = await Agent(hub, project.root, "--name", "claude-code").connect()
             try:
                 await stage(vscode, agent)
-                await vscode.page.screenshot(path=IMAGE)
+                await vscode.page.screenshot(path=IMAGES / "vscode.png")
+                await show_the_run(vscode)
+                await vscode.page.screenshot(path=IMAGES / "vscode-run.png")
             finally:
                 await agent.close()
 

@@ -34,7 +34,7 @@ async def test_undo_and_activity_follow_f2(name, file, typed, vscode, project, a
     await expect(vscode.lenses).to_contain_text("pasted 1 line")
 
     await vscode.palette("Tephra: Show Activity")
-    await vscode.activity.first.click()
+    await vscode.activity.filter(has_text=f"#{pasted['op']} ").click()
     await eventually(vscode.cursor, (file, 1, 0, 1, 0))
 
     await agent.undo(pasted["op"])

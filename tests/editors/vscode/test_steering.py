@@ -1,6 +1,7 @@
 """The human steers: undo, pause, share, follow and review."""
 
 import asyncio
+import re
 
 from playwright.async_api import expect
 
@@ -43,6 +44,11 @@ async def test_the_selection_is_shared_without_the_clipboard(vscode, project, ag
     assert await agent.slot("@selection") == "one\ntw"
     assert await vscode.probe("clipboard") == "the human's own"
 
+    await vscode.probe("selectAll", [[1, 1, 1, 3], [0, 0, 0, 2], [0, 3, 0, 5]])
+    await vscode.command("tephra.shareSelection")
+    await expect(vscode.page.locator(".statusbar")).to_contain_text("from 3 selections")
+    assert (await agent.slot("@selection")).split() == ["😀", "on", "wo"]
+
 
 async def turn_on(vscode, mode):
     # Naming the setting has it put back after the test.
@@ -73,11 +79,53 @@ async def test_review_shows_the_diff_and_carries_the_edit_over_typing(vscode, pr
 
     await vscode.type("typed\n")
     assert await vscode.buffer("a.txt") == ("typed\none\ntwo\n", True)
-    await vscode.notifications.get_by_role("link", name="Accept").click()
+    await vscode.notifications.get_by_role("button", name="Accept").click()
     await call
     assert await vscode.buffer("a.txt") == ("typed\none\nproposed\ntwo\n", True)
     await eventually(lambda: vscode.probe("tabs"), ["a.txt"])
     await expect(vscode.notifications).to_have_count(0)
+
+
+async def test_an_accepted_edit_that_cannot_land_is_reported_and_listed(vscode, project, agent):
+    project.write("a.txt", "one\ntwo\n")
+    await vscode.open("a.txt")
+    await turn_on(vscode, "review")
+    call = asyncio.create_task(refused("conflict", agent.cut("a.txt", lines(1, 1, "one"))))
+    question = vscode.notifications.filter(has_text="claude-code wants to cut")
+    await expect(question.locator(".monaco-button")).to_have_text(["Accept", "Reject"])
+    await expect(vscode.status_item("review")).to_contain_text(re.compile(r"\d+ s left"))
+
+    await vscode.select(0, 1)
+    await vscode.type("x")
+    await vscode.palette("Tephra: Accept Edit")
+    await call
+    await expect(question).to_have_count(0)
+    await expect(vscode.notifications.filter(has_text="accepted")).to_be_visible()
+    await expect(vscode.status_item("review")).to_have_count(0)
+    assert await vscode.buffer("a.txt") == ("oxne\ntwo\n", True)
+    await vscode.command("tephra.showActivity")
+    await expect(vscode.activity.filter(has_text="did not land").first).to_contain_text("a.txt")
+
+
+async def test_pause_and_review_hold_through_a_reload(vscode, project, hub, agent):
+    async def editors():
+        return len((await asyncio.to_thread(hub.status))["editors"])
+
+    project.write("a.txt", "one\n")
+    await vscode.command("tephra.pauseAgents")
+    async with vscode.reloading():
+        await eventually(editors, 0)
+        await refused("rejected", agent.cut("a.txt", lines(1, 1, "one")))
+    await expect(vscode.status).to_contain_text("paused")
+
+    await vscode.command("tephra.resumeAgents")
+    await turn_on(vscode, "review")
+    async with vscode.reloading():
+        await eventually(editors, 0)
+        call = asyncio.create_task(refused("rejected", agent.cut("a.txt", lines(1, 1, "one"))))
+    await vscode.notifications.get_by_role("button", name="Reject").click()
+    await call
+    assert project.text("a.txt") == "one\n"
 
 
 async def test_a_rejected_move_changes_nothing(vscode, project, agent):

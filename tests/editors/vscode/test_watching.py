@@ -58,12 +58,42 @@ async def test_marks_follow_typing_survive_a_tab_switch_and_clear(vscode, projec
     await expect(vscode.lenses).to_have_count(0)
 
 
-async def test_undoing_the_pasted_half_offers_to_restore_the_source(vscode, project, agent):
+async def test_a_half_undone_move_is_warned_of_until_it_is_settled(vscode, project, agent):
+    warning = vscode.status_item("warning")
+    # Earlier tests discard their buffers, with whatever was moved into them.
+    while await warning.count():
+        await vscode.ask("tephra.dismiss")
+        await vscode.sync()
+    await vscode.command("notifications.clearAll")
     write_both(project)
-    await vscode.open("app.txt")
+    await vscode.open("util.txt")
+    await vscode.open("app.txt", column=2)
     await move_two_lines(project, agent)
+    offer = vscode.notifications.get_by_role("button", name="Restore")
+
     await vscode.press("ControlOrMeta+z")
-    await restore_source(vscode, project)
+    await expect(offer).to_be_visible()
+    await expect(warning).to_contain_text("in neither file")
+    await vscode.command("redo")
+    await expect(warning).to_have_count(0)
+    await expect(offer).to_have_count(0)
+
+    await vscode.open("util.txt")
+    await vscode.press("ControlOrMeta+z")
+    await expect(warning).to_contain_text("in both files")
+    await vscode.command("redo")
+    await expect(warning).to_have_count(0)
+
+    await vscode.open("app.txt", column=2)
+    await vscode.press("ControlOrMeta+z")
+    await expect(offer).to_be_visible()
+    await vscode.command("notifications.clearAll")
+    await vscode.command("tephra.showActivity")
+    await expect(vscode.activity.first).to_contain_text("in neither file")
+    await warning.click()
+    await vscode.pick("Restore It")
+    await expect(warning).to_have_count(0)
+    assert (await vscode.buffer("util.txt"))[0] == SOURCE
 
 
 async def test_discarding_the_pasted_half_offers_to_restore_the_source(vscode, project, agent):
@@ -72,10 +102,6 @@ async def test_discarding_the_pasted_half_offers_to_restore_the_source(vscode, p
     await vscode.type("x")
     await move_two_lines(project, agent)
     await vscode.command("workbench.action.revertAndCloseActiveEditor")
-    await restore_source(vscode, project)
-
-
-async def restore_source(vscode, project):
     offer = vscode.notifications.filter(has_text="util.txt")
     await offer.get_by_role("button", name="Restore").click()
 
@@ -85,40 +111,39 @@ async def restore_source(vscode, project):
     await eventually(source, SOURCE)
 
 
-async def test_activity_lists_jumps_diffs_and_undoes(vscode, project, agent):
+async def test_activity_lists_jumps_diffs_undoes_and_redoes(vscode, project, agent):
     write_both(project)
     await agent.copy("util.txt", lines(1, 1, "keep"))
+    replacement = at(1, "top", end_line=1, whole_lines=True, text="head\n")
+    replaced = await agent.paste("app.txt", replacement)
+    before = project.snapshot()
     moved = await move_two_lines(project, agent)
+    after = project.snapshot()
     await vscode.palette("Tephra: Show Activity")
-    row = vscode.activity.first
-    await expect(row).to_contain_text(moved["summary"])
+    await expect(vscode.activity.filter(has_text=f"#{replaced['op']} Replaced")).to_be_visible()
+    row = vscode.activity.filter(has_text=f"#{moved['op']} Moved 2 lines to app.txt")
     await expect(row).to_contain_text("claude-code")
 
     await row.click()
     await eventually(vscode.cursor, ("app.txt", 1, 0, 1, 0))
+    await vscode.push(row, "Show Diff")
+    for line in ("+two", "-two"):
+        await expect(vscode.page.locator(".view-line", has_text=line)).to_be_visible()
 
-    added = vscode.page.locator(".view-line", has_text="+two")
-    again = vscode.notifications.filter(has_text="Click again")
-    # The news of the move may redraw the list under the first click.
-    for _ in range(2):
-        await row.hover()
-        await row.get_by_role("button", name="Show Diff").click()
-        await expect(added.or_(again).first).to_be_visible()
-        if await added.count():
-            break
-    await expect(added).to_be_visible()
-    await expect(vscode.page.locator(".view-line", has_text="-two")).to_be_visible()
-
-    await row.hover()
-    await row.get_by_role("button", name="Undo").click()
-    await expect(vscode.activity.nth(1)).to_contain_text(f"{moved['summary']}undone")
-    assert project.snapshot() == {"util.txt": SOURCE.encode(), "app.txt": DESTINATION.encode()}
+    place = await row.bounding_box()
+    await vscode.push(row, "Undo", twice=True)
+    await expect(row).to_contain_text("undone by you")
+    assert (project.snapshot(), await row.bounding_box()) == (before, place)
+    await vscode.push(row, "Redo")
+    await expect(row).not_to_contain_text("undone")
+    assert project.snapshot() == after
 
 
 async def test_a_click_that_comes_with_no_row_undoes_nothing(vscode, project, agent):
     write_both(project)
     await move_two_lines(project, agent)
     moved = project.snapshot()
+    await vscode.pause_between_clicks()
     await vscode.command("tephra.undoOperation")
     await expect(vscode.notifications).to_contain_text("Click again")
     assert project.snapshot() == moved
@@ -143,8 +168,9 @@ async def test_names_stay_text(vscode, project, new_agent):
 
     # A space before each bracket is what keeps it text.
     name = re.compile(r"\$\W?\(bug\)\[x\]\W?\(command:noop\)")
-    for place in (vscode.status, vscode.lenses.first, vscode.activity.first):
+    for place in (vscode.status, vscode.lenses.first):
         await expect(place).to_contain_text(name)
+    await expect(vscode.activity.filter(has_text=name).first).to_be_visible()
     await vscode.open("app.txt")
     await vscode.press("ControlOrMeta+z")
     await expect(vscode.notifications.filter(has_text=name)).to_be_visible()

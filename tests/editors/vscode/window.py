@@ -47,8 +47,7 @@ async def open_window(program, chromium, hub, folder, settings=None, **page_opti
             page.set_default_timeout(PATIENCE * 1000)
             await page.goto(f"{address}?folder={quote(str(folder))}", timeout=START_PATIENCE * 1000)
             window = Window(page, socket, folder)
-            await expect(window.status).to_contain_text("no agents", timeout=START_PATIENCE * 1000)
-            await eventually(lambda: asyncio.to_thread(socket.exists), True)
+            await window.ready()
             yield window
             await browser.close()
 
@@ -60,13 +59,18 @@ class Window:
         self.page = page
         self.folder = folder
         self.keyboard = page.keyboard
-        self.status = page.locator(".statusbar-item[id='tephra.tephra.status']")
+        self.status = self.status_item("status")
         self.notifications = page.locator(".notification-toast")
         self.lenses = page.locator(".codelens-decoration a:visible")
-        self.activity = page.get_by_role("tree", name="Tephra Activity").get_by_role("treeitem")
+        self.activity = page.locator("[id='workbench.view.extension.tephra']").get_by_role(
+            "treeitem"
+        )
         self._choices = page.locator(".quick-input-list .monaco-list-row")
         self._socket = socket
         self._configured = set()
+
+    def status_item(self, name):
+        return self.page.locator(f".statusbar-item[id='tephra.tephra.{name}']")
 
     async def probe(self, method, *arguments):
         async with asyncio.timeout(PATIENCE):
@@ -79,6 +83,10 @@ class Window:
 
     async def command(self, name, *arguments):
         await self.probe("command", name, *arguments)
+
+    async def ask(self, name, *arguments):
+        """A command's result."""
+        return await self.probe("ask", name, *arguments)
 
     async def sync(self):
         """Wait until the hub has heard of all that has happened in the window."""
@@ -118,6 +126,43 @@ class Window:
         await expect(focused.filter(has_text=text)).to_be_visible()
         await self.keyboard.press("Enter")
 
+    async def push(self, row, name, *, twice=False):
+        """Click a row's button. With `twice`, click the same spot again 300 ms later."""
+        await self.pause_between_clicks()
+        await self.drawn()
+        await row.hover()
+        await row.get_by_role("button", name=name, exact=True).click()
+        if twice:
+            await asyncio.sleep(0.3)
+            await self.page.mouse.down()
+            await self.page.mouse.up()
+
+    async def drawn(self):
+        """Wait until the activity view is up to date, since a click during a redraw is lost."""
+        await self.command("tephra.showActivity")
+
+    async def pause_between_clicks(self):
+        """The extension takes two clicks within half a second for one."""
+        await self.sync()
+        await asyncio.sleep(0.5)
+
+    @asynccontextmanager
+    async def reloading(self):
+        """Reloads the window, and stays between the old one and the new for the block."""
+        address = self.page.url
+        await self.page.goto("about:blank")
+        self._socket.unlink()
+        try:
+            yield
+        finally:
+            await self.page.goto(address, timeout=START_PATIENCE * 1000)
+            await self.ready()
+
+    async def ready(self):
+        await expect(self.status).to_contain_text("Tephra", timeout=START_PATIENCE * 1000)
+        await expect(self.status).not_to_contain_text("not connected")
+        await eventually(lambda: asyncio.to_thread(self._socket.exists), True)
+
     async def configure(self, settings):
         self._configured |= set(settings)
         await self.probe("configure", settings)
@@ -135,6 +180,10 @@ class Window:
         path, *positions = await self.probe("cursor")
         return path.removeprefix(f"{self.folder}/"), *positions
 
+    async def compared(self):
+        """The two sides of each file in the diff that is in front."""
+        return {path.rpartition("/")[2]: sides for path, *sides in await self.probe("compared")}
+
     async def marked(self):
         """The visible lines that are drawn as pasted, and those that have a cut mark."""
         return await self.page.evaluate(_MARKED_LINES)
@@ -145,6 +194,7 @@ class Window:
         await self.probe("configure", dict.fromkeys(self._configured))
         self._configured.clear()
         await self.command("workbench.action.closePanel")
+        await self.command("workbench.action.closeSidebar")
         await self.command("tephra.resumeAgents")
 
 

@@ -12,9 +12,14 @@ const tabs = () => window.tabGroups.all.flatMap((group) => group.tabs);
 
 const methods = {
   command: async (...args) => void (await commands.executeCommand(...args)),
+  ask: (...args) => commands.executeCommand(...args),
 
   async open(path, viewColumn) {
     await window.showTextDocument(Uri.file(path), { preview: false, viewColumn });
+  },
+
+  selectAll(selections) {
+    window.activeTextEditor.selections = selections.map((one) => new Selection(...one));
   },
 
   async select(...positions) {
@@ -41,6 +46,14 @@ const methods = {
   },
 
   tabs: () => tabs().map((tab) => tab.label),
+
+  compared() {
+    const input = window.tabGroups.activeTabGroup.activeTab?.input;
+    const text = (uri) => workspace.textDocuments.find((one) => `${one.uri}` === `${uri}`)?.getText();
+    const diffs = input?.textDiffs ?? (input?.modified ? [input] : []);
+    return diffs.map(({ original, modified }) => [modified.path, text(original), text(modified)]);
+  },
+
   problems: () => languages.getDiagnostics().flatMap(([, found]) => found).length,
   clipboard: (text) => (text ? vscode.env.clipboard.writeText(text) : vscode.env.clipboard.readText()),
 
