@@ -70,7 +70,8 @@ class _Terminal:
 
     async def undo(self, op: int | None) -> Json:
         operation = self._operation(op)
-        return result(await undo.undo(self._call(operation.all_paths), operation))
+        outcome = await undo.undo(self._call(operation.all_paths), operation)
+        return result(outcome, has_paste=False)
 
     async def undo_run(self, number: int | None, *, rest: bool) -> Json:
         run = self._run(number)
@@ -81,7 +82,10 @@ class _Terminal:
             way_out = f"\nTo take back the rest: tephra undo --run {run.number} --rest"
             message = wording.run_conflict(conflict, self._names).message
             raise HubError(message + way_out * conflict.has_rest) from None
-        reply, notes = result(outcome), wording.verdict_notes(verdict, self._names, kept=False)
+        reply, notes = (
+            result(outcome, has_paste=False),
+            wording.verdict_notes(verdict, self._names, kept=False),
+        )
         return reply | {"notes": notes + reply["notes"]}
 
     def _operation(self, op: int | None) -> Operation:

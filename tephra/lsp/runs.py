@@ -95,7 +95,7 @@ class RunCommands:
             if not await self._editor.ask(error.message, "Undo the rest", "Cancel"):
                 return error.to_json()
             return await self._undo(run.number, (options or {}) | {"rest": True})
-        reply = result(outcome)
+        reply = result(outcome, has_paste=False)
         return reply | {"notes": self._tell(verdict, kept=False) + reply["notes"]}
 
     async def _keep(self, number: Any = None, options: Any = None, *_: Any) -> Json:

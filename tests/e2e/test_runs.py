@@ -336,6 +336,20 @@ async def test_what_a_journal_resumes_counts_as_kept(
     assert project.snapshot() == original
 
 
+async def test_a_journal_knows_what_the_undo_of_some_hunks_finished(
+    private_hub, new_agent, editor, tephra, tmp_path
+):
+    agent = await new_agent("--journal", tmp_path / "journal", "--name", "ada")
+    await replace(agent, "a.py", ("one", "ONE"), ("three", "THREE"))
+    await replace(agent, "b.py", ("top", "TOP"))
+    first = (await shown(editor))["a.py"]["hunks"][0]
+    await editor.command("tephra.keepRun", None, {"hunk": first["id"]})
+    await editor.command("tephra.undoRun")
+    await agent.history()
+    await tephra("stop")
+    assert [one["undone"] for one in await agent.history()] == [False, True, False]
+
+
 async def test_a_hub_stays_while_nobody_has_kept_its_edits(private_hub, new_agent, tephra):
     quick = "import tephra.hub, tephra.cli; tephra.hub.IDLE_SECONDS = 3; tephra.cli.main()"
     hub = private_hub.process = subprocess.Popen(

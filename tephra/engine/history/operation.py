@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import Enum
+from itertools import compress, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -211,8 +212,19 @@ class Operation:
             operation.undone_by = self
         for operation, edits in in_part.items():
             operation.undone_in_part = [*operation.undone_in_part, (self, edits)]
+        if len(whole) == 1 and len(redone := whole[0].undoes) == 1:
+            self._keep_as(redone[0])
         if self.human:
             self.run = max((one.run for one in self.reverted), default=0)
+
+    def _keep_as(self, original: Operation) -> None:
+        """What was kept stays kept in a redo. If its edits differ now, so does all of that file."""
+        before = {one.document: one for one in original.all_parts}
+        for part in self.all_parts if original.kept_edits else ():
+            old = before[part.document].edits if part.document in before else []
+            kept = [edit in original.kept_edits for edit in old]
+            same = len(kept) == len(part.edits)
+            self.kept_edits |= set(compress(part.edits, kept if same else repeat(any(kept))))
 
     def parts_as(self, role: Role) -> list[Part]:
         return [part for part in self.parts if part.role is role]
@@ -230,10 +242,12 @@ class Operation:
         return operation
 
     def standing(self, among: int = 1) -> Operation | None:
-        """As `in_force`, but never a redo that brought back more than `among` operations."""
+        """As `in_force`, but never a redo that did more than bring back `among` operations."""
         if self.in_force() is None:
             return None
         operation = self
-        while (undo := operation.undone_by) and undo.undone_by and len(undo.undoes) <= among:
-            operation = undo.undone_by
+        while (undo := operation.undone_by) and (redo := undo.undone_by):
+            if len(undo.undoes) > among or len(redo.undoes) > 1 or undo.partial:
+                break
+            operation = redo
         return operation

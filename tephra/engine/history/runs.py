@@ -10,7 +10,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from tephra.engine.history.log import History
-from tephra.engine.history.operation import Operation
+from tephra.engine.history.operation import EditId, Operation
 
 RECENT_RUNS = 20
 
@@ -79,24 +79,42 @@ class Run:
         )
 
 
-def originals(operations: Collection[Operation]) -> list[Operation]:
-    """Without those that only undid or redid others among them."""
-    among = set(operations)
+def originals(operations: Collection[Operation], *, heed_kept: bool = True) -> list[Operation]:
+    """Without those that only undid or redid others among them. What is kept is not among them."""
+    among = {one for one in operations if not (heed_kept and (one.kept or one.kept_edits))}
+    return [
+        one
+        for one in operations
+        if not (one.reverted and all(_stems_from(other, among) for other in one.reverted))
+    ]
 
-    def goes_back_to_one(operation: Operation) -> bool:
-        while len(operation.reverted) == 1 and operation.reverted[0] not in among:
-            operation = operation.reverted[0]
-        return any(one in among or goes_back_to_one(one) for one in operation.reverted)
 
-    return [one for one in operations if not (one.reverted and goes_back_to_one(one))]
+def buried(
+    undo: Operation, among: Collection[Operation]
+) -> Iterator[tuple[Operation, set[EditId]]]:
+    """What an undo reverted of these, newest first, each with the edits that it did not revert.
+
+    Reverting that undo brings them back, so they must then be reverted too.
+    """
+    for one in reversed(undo.reverted):
+        if _stems_from(one, among):
+            in_part = next((edits for by, edits in one.undone_in_part if by is undo), None)
+            yield one, set() if in_part is None else one.edits - in_part
+
+
+def _stems_from(operation: Operation, among: Collection[Operation]) -> bool:
+    while len(operation.reverted) == 1 and operation not in among:
+        operation = operation.reverted[0]
+    reverted = operation.reverted
+    return operation in among or (bool(reverted) and all(_stems_from(o, among) for o in reverted))
 
 
 def is_pending(operation: Operation) -> bool:
     """Whether some edit of it is neither kept nor taken back."""
     if operation.kept or (standing := operation.standing()) is None:
         return False
-    if standing is not operation and not standing.human and standing.run != operation.run:
-        # A later run redid it, and answers for it now.
+    if standing.run != operation.run and (operation.reverted or not standing.human):
+        # Another run redid it, or the human's verdict on another run did, and answers for it now.
         return False
     settled = standing.kept_edits | standing.taken_back
     return not (settled and standing.edits <= settled)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Operation, Role
 from tephra.engine.history.rewind import Obstacle, Rewind, Turn
-from tephra.engine.history.runs import originals
+from tephra.engine.history.runs import buried, originals
 from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.history.transfers import Transfer
 from tephra.engine.ordering import last_sent
@@ -68,12 +68,18 @@ async def undo_since(call: Call, first: Operation) -> Outcome[Undone]:
     """The session's operations from that one on, newest first, all or nothing."""
     later = takewhile(lambda one: one is not first, call.engine.history.newest_first())
     own = [one for one in (*later, first) if one.session_id == call.session.id and _is_edit(one)]
-    if not (named := [one for one in originals(own) if not one.undone]):
+    if not (named := [one for one in originals(own, heed_kept=False) if not one.undone]):
         raise CannotUndo(None, "none_left")
 
+    among = set(own)
+
     def turns() -> list[Turn]:
-        targets = [(one.id, target_of(call, one)) for one in named]
-        return [Turn.of(op, [target], target.taken_back) for op, target in targets]
+        found: dict[Operation, Turn] = {}
+        for one in named:
+            target = target_of(call, one)
+            for each, spared in [(target, target.taken_back), *buried(one, among)]:
+                found.setdefault(each, Turn.of(one.id, [each], spared))
+        return list(found.values())
 
     return await _revert(call, Undone(named, False, ()), turns)
 

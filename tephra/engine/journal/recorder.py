@@ -38,14 +38,14 @@ class Recorder:
         self._latest: asyncio.Future[str | None] | None = None
 
     def operation_recorded(self, operation: Operation, written: Sequence[Written]) -> None:
-        if any(map(self._is_ours, operation.undoes)):
+        if any(map(self._is_ours, operation.reverted)):
             self._adopted.add(operation.id)
         if self._is_ours(operation):
             # The journal's thread gets copies, since renames and undos go on meanwhile.
             new_parts = operation.parts[len(operation.parts) - len(written) :]
             parts = list(zip(new_parts, map(_new_step, written), strict=True))
             inverses = [part.document.inverses[part.rev] for part in operation.file_parts]
-            self.save([Entry(replace(operation), parts, inverses)])
+            self.save([Entry(_as_stored(operation), parts, inverses)])
 
     def sessions_changed(self) -> None:
         """The journal does not store who is connected."""
@@ -81,6 +81,14 @@ class Recorder:
 
     def _is_ours(self, operation: Operation) -> bool:
         return operation.session_id == self._session.id or operation.id in self._adopted
+
+
+def _as_stored(operation: Operation) -> Operation:
+    """The format knows only whole undos, so one of some hunks is stored as having no redo."""
+    if not operation.undoes_in_part:
+        return replace(operation)
+    finished = [one for one in operation.undoes_in_part if one.undone]
+    return replace(operation, undoes=finished, partial=True)
 
 
 def _new_step(written: Written) -> NewStep:

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from tephra.engine.call import Call
 from tephra.engine.history.operation import EditId, Kind, Operation
 from tephra.engine.history.rewind import Turn
-from tephra.engine.history.runs import Run
+from tephra.engine.history.runs import Run, buried
 from tephra.engine.history.undo import ref_of, target_of
 from tephra.engine.runs.groups import connected
 from tephra.engine.runs.moved_text import Move, Place, moves
@@ -28,6 +28,8 @@ class NetChange:
     run: Run
     # What is pending of each operation, newest first.
     turns: Mapping[Operation, Turn]
+    # Those of them that are undone, each with the agent's undo, which reached beyond the run too.
+    revived: Mapping[Operation, Operation]
     all_files: Sequence[FileChange]
     blocked: Mapping[EditId, Refusal]
 
@@ -70,6 +72,8 @@ class NetChange:
     def _ties(self) -> dict[EditId, set[EditId]]:
         def links() -> Iterator[Iterable[EditId]]:
             yield from self._moved_edits()
+            for operation, undo in self.revived.items():
+                yield self.turns[operation].edits | self.turns[undo].edits
             yield from (turn.edits for turn in self.turns.values() if turn.file_parts)
             yield from (one.source.hunk.keys | one.destination.hunk.keys for one in self.moves)
             folders = [one for one in self.files if one.content == "folder"]
@@ -98,13 +102,20 @@ async def net_change(call: Call, run: Run, *, trust_times: bool = False) -> NetC
     """
     turns: dict[Operation, Turn] = {}
     unfit: dict[int, Refusal] = {}
+    revived: dict[Operation, Operation] = {}
     for operation in reversed(run.pending):
+        if operation in turns:
+            continue
         target = operation.standing() or operation
         turns[operation] = Turn.of(operation.id, [target], target.kept_edits | target.taken_back)
         try:
             target_of(call, operation)
         except Refusal as refusal:
             unfit[operation.id] = refusal.with_traceback(None)
+        for other, spared in buried(operation, run.operations):
+            if not other.first.kept:
+                revived[other] = operation
+                turns[other] = Turn.of(other.id, [other], spared | other.kept_edits)
 
     surveys: dict[Hashable, Survey] = {}
     for group in _groups(list(turns.values())):
@@ -120,7 +131,7 @@ async def net_change(call: Call, run: Run, *, trust_times: bool = False) -> NetC
     run.surveys = surveys
     files = [file for one in surveys.values() for file in one.files]
     blocked = {edit: why for one in surveys.values() for edit, why in one.blocked.items()}
-    return NetChange(run, turns, files, blocked)
+    return NetChange(run, turns, revived, files, blocked)
 
 
 def _moves_text(turn: Turn) -> bool:

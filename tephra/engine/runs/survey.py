@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tephra.engine.call import Call
+from tephra.engine.history.draft import Draft
 from tephra.engine.history.operation import EditId, Part
 from tephra.engine.history.rewind import Rewind, Turn
 from tephra.engine.refusals import FileMissing
@@ -125,6 +126,10 @@ def _file_change(
         before = after = Text()
     elif old_path != document.path and old_path and inverses:
         kind = "renamed"
+    is_blocked = any(edit in blocked for edit in edits)
+    if is_blocked and kind == "edited" and draft and not inverses and _is_as_found(draft, oldest):
+        # Its changes were discarded all at once, which no single edit's undo can tell.
+        before, undos, is_blocked = after, [], False
     if kind in ("created", "deleted") or not exists:
         whole = Change.of([Edit(0, str(after), str(before))])
         undos = [Undo(whole, [(edit, Span(0, len(after))) for edit in edits])]
@@ -145,7 +150,15 @@ def _file_change(
         hunks(after, undos, before),
         edits,
         frozenset(edit for edit in edits if edit.rev in document.inverses),
-        any(edit in blocked for edit in edits),
+        is_blocked,
         content,
         encodings if exists and encodings and encodings[0] != encodings[1] else None,
     )
+
+
+def _is_as_found(draft: Draft, first: Part) -> bool:
+    """Whether the file's live text is what it was before that step."""
+    snapshot = draft.view.snapshot
+    since = snapshot.timeline.since(snapshot.timeline.before(first.rev))
+    known = since is not None and snapshot.exists and snapshot.timeline.knows(first.rev)
+    return known and snapshot.text.apply((since or Change()).invert()) == snapshot.text

@@ -75,7 +75,7 @@ async def keep(call: Call, run: Run, scope: Scope) -> Verdict:
         net = await net_change(call, run)
         edits, verdict = await blocking(partial(_select, net, scope))
         operations = [one for one, turn in net.turns.items() if turn.edits & edits]
-        for operation in operations:
+        for operation in (one for one in operations if one not in net.revived):
             (target,) = net.turns[operation].targets
             target.kept_edits |= target.edits & edits
             operation.kept = target.edits <= target.kept_edits
@@ -88,7 +88,7 @@ async def take_back(
 ) -> tuple[Outcome[undo.Undone], Verdict]:
     """All or nothing. With `rest`, all but what conflicts."""
     net = await net_change(call, run)
-    if not net.turns:
+    if not net.turns or (net.blocked and not net.files):
         raise NoSuchChange(run.number, "pending")
     asked, verdict = await blocking(partial(_select, net, scope))
     blocked = {edit: cause for edit, cause in net.blocked.items() if edit in asked}
@@ -108,6 +108,9 @@ async def take_back(
             # It shows only now that the other edits stay, or that a file has changed again.
             blocked |= {edit: one.refusal for one in found.obstacles for edit in one.edits}
             continue
+        if done := call.engine.history.get(outcome.op or 0):
+            # What it reverted may have been a redo that belongs to another run.
+            done.run = run.number
         _settled(call.engine, run, operations)
         return outcome, verdict._replace(left=conflicts)
 
@@ -154,8 +157,10 @@ def _turns(
 ) -> list[Turn]:
     turns = []
     for operation in operations:
-        target, turn = undo.target_of(call, operation), net.turns[operation]
-        if [target] != turn.targets or target.taken_back & wanted:
+        (target,) = net.turns[operation].targets
+        if operation not in net.revived and (
+            undo.target_of(call, operation) is not target or target.taken_back & wanted
+        ):
             raise CannotUndo(operation.id, "undone")
         turns.append(Turn.of(operation.id, [target], target.edits - wanted))
     return turns
