@@ -292,3 +292,40 @@ async def test_text_that_is_in_one_file_brings_no_warning(project, agent, plugin
     await main.replace("stray\n", "")
     status = await plugin.status(lambda now: now.warnings)
     assert [one.op for one in status.warnings] == [lost["op"]]
+
+
+async def test_redoing_a_run_brings_back_the_warning_that_its_undo_settled(agent, plugin, both):
+    util, main = both
+    await agent.paste("util.py", at(4, "rest", text="new\n"))
+    await move(agent)
+    await agent.paste("util.py", {"at": "end", "text": "last\n"})
+    await main.replace(MOVED, "")
+    await warned(plugin, "lost")
+    undone = await plugin.command("tephra.undoRun")
+    await warned(plugin)
+    await plugin.command("tephra.undo", undone["op"])
+    await warned(plugin, "lost")
+    await plugin.command("tephra.restore")
+    assert (util.text, main.text) == (f"import os\n{MOVED}new\nrest\nlast\n", MAIN)
+
+
+async def test_taking_back_half_of_a_runs_undo_is_warned_of(project, agent, plugin, both):
+    util, main = both
+    project.write("third.py", "x\n")
+    await move(agent)
+    await agent.paste("third.py", at(1, "x", text="new\n"))
+    await plugin.command("tephra.undoRun")
+    await util.replace(MOVED, "")
+    await warned(plugin, "lost")
+    await plugin.command("tephra.restore")
+    assert (util.text + main.text).count(MOVED) == 1
+
+
+async def test_an_edit_beside_doubled_text_does_not_end_the_warning(agent, plugin, both):
+    util, _ = both
+    await move(agent)
+    await util.type(MOVED, before="rest")
+    await warned(plugin, "doubled")
+    await agent.paste("util.py", {"find": "rest", "text": "other"})
+    await agent.paste("main.py", {"at": "start", "text": "new\n"})
+    await plugin.status(lambda now: [one.line for one in now.warnings] == [3])

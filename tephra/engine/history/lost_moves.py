@@ -11,6 +11,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -34,10 +35,10 @@ _KEYSTROKE_LENGTH = 2
 
 @dataclass(eq=False)
 class MoveWarning:
-    kind: Literal["lost", "doubled"]
     # The move, or a paste of the cut text.
     operation: Operation
     transfer: Transfer
+    kind: Literal["lost", "doubled"]
     departure: Part
     arrival: Part
     # In the file of `part`.
@@ -95,7 +96,10 @@ class LostMoves:
                 self._disk_marks[one.step.rev] = hash(one.write.snapshot.content.data)
             if len(self._disk_marks) > 2 * RECENT_MOVES:
                 del self._disk_marks[next(iter(self._disk_marks))]
-        if warned := {path for warning in self.warnings for path in warning.paths}:
+        if operation.is_undo and operation.has_first_effect:
+            # A redo brings back whatever its undo had put right.
+            self.suspect(operation.all_paths)
+        elif warned := {path for warning in self.warnings for path in warning.paths}:
             self.suspect(warned.intersection(operation.all_paths))
 
     def typed(self, path: Path, change: Change) -> None:
@@ -157,21 +161,26 @@ class LostMoves:
         departures = {one: await self._text(one, arrived=False) for one in transfer.departures}
         arrivals = {one: await self._text(one, arrived=True) for one in transfer.arrivals}
 
+        known = self._warnings.get(_number(operation))
+        # Later edits can hide what the human took back. The text itself then shows if it holds.
+        was = known.kind if known and known.transfer == transfer else None
+
+        def is_gone(text: MoveHalf | None) -> bool:
+            return bool(text and (text.taken_back or (was == "lost" and not text.present)))
+
+        def is_back(text: MoveHalf | None) -> bool:
+            return bool(text and (text.taken_back or (was == "doubled" and text.retyped)))
+
         def judge() -> MoveWarning | None:
-            if all(text and text.taken_back for text in arrivals.values()):
+            warning = partial(MoveWarning, operation, transfer)
+            if all(map(is_gone, arrivals.values())):
                 for part, text in departures.items():
                     if text and not (text.taken_back or text.retyped):
-                        parts = part, transfer.arrivals[0]
-                        return MoveWarning(
-                            "lost", operation, transfer, *parts, text.line, text.sample
-                        )
-            elif back := [part for part, text in departures.items() if text and text.taken_back]:
+                        return warning("lost", part, transfer.arrivals[0], text.line, text.sample)
+            elif back := [part for part, text in departures.items() if is_back(text)]:
                 for part, text in arrivals.items():
                     if text and text.present and not text.taken_back:
-                        parts = back[0], part
-                        return MoveWarning(
-                            "doubled", operation, transfer, *parts, text.line, text.sample
-                        )
+                        return warning("doubled", back[0], part, text.line, text.sample)
             return None
 
         return await blocking(judge)

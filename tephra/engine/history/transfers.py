@@ -36,11 +36,11 @@ def transfer_of(history: History, operation: Operation) -> Transfer | None:
     """The transfer that an operation belongs to, as it stands after any undo and redo."""
     if not may_transfer(operation):
         return None
-    first = last = operation.first
+    first = operation.first
     if first.fed_by:
         return _cut_and_pasted(history, first.fed_by)
-    while last.undone_by:
-        last = last.undone_by
+    # A redo of a whole run has no step of this move's own, so the move stands for itself.
+    last = first.standing() or first.last_undo or first
     arrivals = last.parts_as(Role.DESTINATION)
     return Transfer(last, arrivals, first.undone) if last.spans_files and not last.undone else None
 
