@@ -45,10 +45,10 @@ class Relay(ABC):
         runtime: Runtime,
         framing: Framing,
         streams: Streams | None = None,
-        max_file_size: int | None = None,
+        client_limit: int = wire.MAX_MESSAGE,
     ) -> None:
         self._read, self._frame = framing
-        self._client_limit = wire.client_limit(max_file_size)
+        self._client_limit = client_limit
         self.runtime = runtime
         self.hub: client.Connection | None = None
         self.exit_code: int | None = None

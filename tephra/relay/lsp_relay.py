@@ -28,8 +28,8 @@ _LONGEST_DELAY = 5.0
 
 
 class LspRelay(Relay):
-    def __init__(self, runtime: Runtime, max_file_size: int | None = None) -> None:
-        super().__init__(runtime, framing.LSP, max_file_size=max_file_size)
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime, framing.LSP)
         self._name = f"editor-{os.getpid()}-{os.urandom(4).hex()}"
         self._lock: Lock | None = None
         self._replay = Replay()

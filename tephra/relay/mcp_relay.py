@@ -49,7 +49,8 @@ class _Request:
 
 class McpRelay(Relay):
     def __init__(self, runtime: Runtime, options: Message, streams: Streams | None = None) -> None:
-        super().__init__(runtime, framing.MCP, streams, options.get("max_file_size"))
+        limit = wire.client_limit(options.get("max_file_size"))
+        super().__init__(runtime, framing.MCP, streams, limit)
         self._options: Message = options | (
             {"relay": os.urandom(16).hex()} if "journal" in options else {}
         )

@@ -67,13 +67,14 @@ def test_the_hub(hub, project):
 def test_an_editor_s_relay(hub):
     with RawRelay(hub, "lsp") as relay:
         relay.handshake()
+        message = [HEAD, *[b"x" * MIB] * 201, TAIL]
         with holding_no_more_than_the_limit(relay.process.pid):
-            for piece in [b"Content-Length: %d\r\n\r\n" % sum(map(len, MESSAGE)), *MESSAGE]:
+            for piece in [b"Content-Length: %d\r\n\r\n" % sum(map(len, message)), *message]:
                 relay.link.sendall(piece)
             while "method" in (reply := relay.receive()):
                 pass
         assert reply["id"] == 7
-        assert "65 MiB" in reply["error"]["message"]
+        assert "200 MiB" in reply["error"]["message"]
         assert "result" in relay.ask("tephra/sync")
 
 
