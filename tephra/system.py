@@ -81,6 +81,13 @@ if sys.platform == "win32":
     def exchange(one: os.PathLike[str], other: os.PathLike[str]) -> bool:
         return False
 
+    def die_after(seconds: float) -> None:
+        import faulthandler
+
+        faulthandler.cancel_dump_traceback_later()
+        if seconds:
+            faulthandler.dump_traceback_later(seconds, exit=True)
+
     def is_running(pid: int) -> bool:
         return False  # There is no need to ask: Windows refuses to remove a file in use.
 
@@ -197,6 +204,12 @@ else:
         if (code := ctypes.get_errno()) in (errno.EINVAL, errno.ENOSYS, errno.EOPNOTSUPP):
             return False
         raise OSError(code, os.strerror(code))
+
+    def die_after(seconds: float) -> None:
+        """End this process then, even in the middle of C code. Zero calls that off."""
+        import signal
+
+        signal.setitimer(signal.ITIMER_REAL, seconds)
 
     def is_running(pid: int) -> bool:
         try:

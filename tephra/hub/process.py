@@ -1,6 +1,7 @@
 """Becoming the one hub of a runtime folder, and running until it stops."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -24,6 +25,8 @@ def run(runtime: Runtime, idle_seconds: float | None, on_listening: Callable[[],
     os.umask(0o077)
     # A large job in a thread should hand the interpreter back soon: small calls wait for it often.
     sys.setswitchinterval(0.0001)
+    # A call makes thousands of objects that its end frees, so looking for cycles sooner is wasted.
+    gc.set_threshold(10_000)
     asyncio.run(_serve(runtime, idle_seconds, on_listening))
 
 

@@ -10,13 +10,13 @@ from tephra.text.change import Change
 from tephra.text.text import Text
 
 
-def new_error_line(file: str, change: Change, new: Text) -> int | None:
-    """The line of a syntax error in `new`, if there was none before `change`."""
+def new_error_line(file: str, change: Change, new: Text, old: Text | None = None) -> int | None:
+    """The line of a syntax error in `new`, if there was none before `change` was made to `old`."""
     language = language_of(file, new)
     if language is None or language.prose or not change or new.width() > MAX_SOURCE_BYTES:
         return None
     try:
-        if survey_of(file, new, change):
+        if survey_of(file, new, change, old):
             return None
         sound, line = _check_whole(file, change, new)
     except ParserFailed:

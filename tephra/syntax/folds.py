@@ -131,14 +131,16 @@ _SURVEYS = Recent[Survey](64, 16 * 2**20)
 BROKEN = Recent[bool](256)
 
 
-def survey_of(file: str, text: Text, change: Change | None = None) -> Survey | None:
-    """None if the text may have an error. `change` is what led to it, if that is known."""
+def survey_of(
+    file: str, text: Text, change: Change | None = None, old: Text | None = None
+) -> Survey | None:
+    """None if the text may have an error. `change` led to it from `old`, if those are known."""
     if BROKEN.get(file):
         return None
     known = _SURVEYS.get(file)
     if known is None:
         survey = _first_survey(file, text)
-    elif change and _leads(known.text, change, text):
+    elif change and known.text == old and len(known.text) + change.growth == len(text):
         survey = known.after(file, change, text)
     elif known.text == text:
         survey = known._replace(text=text)
@@ -148,10 +150,6 @@ def survey_of(file: str, text: Text, change: Change | None = None) -> Survey | N
         BROKEN.put(file, True, 0)
         return None
     return _SURVEYS.put(file, survey, len(text))
-
-
-def _leads(old: Text, change: Change, new: Text) -> bool:
-    return len(old) + change.growth == len(new) and old.apply(change) == new
 
 
 def forget_survey(file: str) -> None:

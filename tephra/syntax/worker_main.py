@@ -1,12 +1,12 @@
 """A parser's process. It does one job after another, until the hub closes its input."""
 
-import faulthandler
 import os
 import pickle
 import sys
 import traceback
 from typing import BinaryIO
 
+from tephra import system
 from tephra.errors import Refusal
 from tephra.syntax import workers
 
@@ -20,7 +20,7 @@ def _serve(jobs: BinaryIO, answers: BinaryIO) -> None:
         except EOFError:
             return
         # The hub ends a worker that hangs. This ends one whose hub has died meanwhile.
-        faulthandler.dump_traceback_later(seconds + _SPARE_SECONDS, exit=True)
+        system.die_after(seconds + _SPARE_SECONDS)
         function, arguments, options = pickle.load(jobs)
         try:
             answer = pickle.dumps((function(*arguments, **options), None))
@@ -30,7 +30,7 @@ def _serve(jobs: BinaryIO, answers: BinaryIO) -> None:
             answer = pickle.dumps((None, (type(error), error.args, vars(error))))
         answers.write(answer)
         answers.flush()
-        faulthandler.cancel_dump_traceback_later()
+        system.die_after(0)
 
 
 if __name__ == "__main__":

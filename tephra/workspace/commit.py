@@ -83,24 +83,16 @@ class Commit:
     """The caller holds the files' locks, and shields `run` from cancellation."""
 
     def __init__(
-        self,
-        workspace: Workspace,
-        roots: Roots,
-        umask: int,
-        late: Callable[[Written], None],
-        waiting: Callable[[], None],
+        self, workspace: Workspace, roots: Roots, umask: int, late: Callable[[Written], None]
     ) -> None:
-        """`late` is called if a write that was left in doubt lands after all.
-
-        `waiting` is called, from any thread, each time a wait for the disk or an editor begins.
-        """
+        """`late` is called if a write that was left in doubt lands after all."""
         self.written: list[Written] = []
         self.performed: list[Performed] = []
         self._workspace = workspace
         self._roots = roots
         self._umask = umask
         self._late = late
-        self._writer = Writer(workspace, umask, waiting)
+        self._writer = Writer(workspace, umask)
 
     async def run(
         self,

@@ -8,7 +8,7 @@ import re
 import secrets
 import stat
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -17,7 +17,6 @@ from pathlib import Path
 
 from tephra import system
 from tephra.errors import Code, TephraError
-from tephra.workspace.roots import real_path
 from tephra.workspace.threads import in_background
 
 _TEMPORARY_PREFIX = ".tephra-"
@@ -132,14 +131,14 @@ class Replacement:
     made_folders: list[Path] = field(default_factory=list)
     _temporary: Path | None = None
 
-    def stage(self, before_sync: Callable[[], None] = lambda: None) -> None:
+    def stage(self) -> None:
         if self.old:
             require_writable(self.path, self.file, self.old.status)
         if self.data is None or (self.old and self.old.status.st_nlink > 1):
             return
         with reported(self.file):
             try:
-                self._write_temporary(self.data, before_sync)
+                self._write_temporary(self.data)
             except OSError as error:
                 self.discard()
                 # A closed folder, or an owner that we cannot give, leaves writing in place.
@@ -179,7 +178,7 @@ class Replacement:
         remove_empty_folders(self.made_folders)
         self.made_folders = []
 
-    def _write_temporary(self, data: bytes, before_sync: Callable[[], None]) -> None:
+    def _write_temporary(self, data: bytes) -> None:
         if not self.old:
             make_folders(self.path.parent, self.umask, self.made_folders)
         _clear_strays(self.path.parent)
@@ -193,7 +192,6 @@ class Replacement:
                 system.copy_ownership(self.path, self.old.status, stream.fileno())
             mode = stat.S_IMODE(self.old.status.st_mode) if self.old else self.mode & ~self.umask
             os.chmod(temporary, mode)
-            before_sync()
             system.sync_file(stream.fileno())
 
     def _rename(self, temporary: Path) -> None:
@@ -230,7 +228,7 @@ class Replacement:
 
     def _require_unchanged(self) -> None:
         self._require_old(self.path)
-        if real_path(self.path) != self.path:
+        if os.path.normcase(os.path.realpath(self.path)) != os.path.normcase(self.path):
             raise Changed
 
     def _require_old(self, path: Path) -> None:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from threading import Lock
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -15,15 +14,16 @@ _PLANNERS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="planner")
 
 
 class Job(Generic[T]):
-    """Work for a thread. It starts when it is awaited, unless some thread has started it sooner."""
+    """Work for a thread. It starts when it is awaited, unless it was started sooner."""
 
     def __init__(self, work: Callable[[], T], pool: ThreadPoolExecutor = _WORKERS) -> None:
         self._work, self._pool = work, pool
         self._future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._started = Lock()
+        self._started = False
 
     def start(self) -> None:
-        if self._started.acquire(blocking=False):
+        if not self._started:
+            self._started = True
             self._pool.submit(self._run)
 
     def __await__(self) -> Generator[Any, None, T]:

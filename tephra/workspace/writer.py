@@ -73,10 +73,9 @@ class _Staged(NamedTuple):
 
 
 class Writer:
-    def __init__(self, workspace: Workspace, umask: int, waiting: Callable[[], None]) -> None:
+    def __init__(self, workspace: Workspace, umask: int) -> None:
         self._workspace = workspace
         self._umask = umask
-        self._waiting = waiting
         self._staged: dict[Path, _Staged] = {}
 
     async def stage(self, writes: Sequence[Write]) -> None:
@@ -122,7 +121,6 @@ class Writer:
         def landed_late(landing: Landing) -> None:
             late(Written(write, landing.step, landing.text, buffer=buffer, saved=False))
 
-        self._waiting()
         deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
         try:
             landing = await buffer.attempt(write.change, write.reverts, deadline, landed_late)
@@ -185,6 +183,6 @@ class Writer:
         content = snapshot.content.edited(ref.name, write.change, write.text)
         data = None if write.unmake is not None and not len(content.text) else content.data
         replacement = disk.Replacement(ref.path, ref.name, snapshot.file, data, self._umask)
-        replacement.stage(before_sync=self._waiting)
+        replacement.stage()
         staged = self._staged[ref.path] = _Staged(write, content, replacement)
         return staged

@@ -98,6 +98,8 @@ def _drift(request: Request, place: Place) -> Drift | None:
 
 
 def _is_elsewhere(meant: Place, belief: Belief, place: Place, view: View) -> bool:
+    if not belief.unseen:
+        return False
     if belief.unseen.touching(meant.span) or meant.map(belief.unseen).span != place.span:
         return True
     return meant.whole_lines and has_grown(meant.span, belief.text, belief.unseen, view.first.text)

@@ -15,7 +15,7 @@ from tephra.syntax.check import new_error_line
 from tephra.text.change import Change
 from tephra.text.report import inserted_lines, shifts, unified_diff
 from tephra.text.text import Text
-from tephra.workspace.writer import Written
+from tephra.workspace.writer import Write, Written
 
 Status = Literal["proposed", "dry_run", "unconfirmed", "done"]
 
@@ -37,17 +37,20 @@ class FileOutcome:
     written: Written | None = None
 
     @classmethod
-    def of(cls, planned: TextChange, written: Written | None) -> FileOutcome:
+    def of(cls, planned: TextChange, write: Write | None, written: Written | None) -> FileOutcome:
         view, meanwhile = planned.view, written.meanwhile if written else Change()
         change = written.step.change if written else planned.change
-        text = written.text if written else view.text.apply(change)
+        text = written.text if written else (write or planned.write()).text
+        # A reply says nothing of an importer's lines.
+        shown = planned.role is not Role.IMPORTER
+        # First, so that the parser's process works while this one writes.
+        before = None if meanwhile else view.text
+        error_line = new_error_line(view.name, change, text, before) if shown else None
         old, since = view.addressed
         moved = shifts(old, since.compose(meanwhile).compose(change), text)
-        seen, error_line = view.seen, None
-        # A reply says nothing of an importer's lines.
-        if planned.role is not Role.IMPORTER:
+        seen = view.seen
+        if shown:
             seen = seen.after_use(view.first).after_edit(view.snapshot, meanwhile, change)
-            error_line = new_error_line(view.name, change, text)
         return cls(
             view, planned.role, change, text, inserted_lines(change, text), moved, error_line, seen
         )
@@ -74,13 +77,23 @@ class FileOutcome:
 
 
 def file_outcomes(
-    plan: Plan[object], named: Sequence[View], written: Sequence[Written] = ()
+    plan: Plan[object],
+    named: Sequence[View],
+    writes: Sequence[Write],
+    written: Sequence[Written] = (),
 ) -> list[FileOutcome]:
-    """For the files that the call named, and then any others. It may take long: use a thread."""
+    """For the files that the call named, and then any others. It may take long: use a thread.
+
+    `writes` are those that are being made meanwhile, whose texts need not be built twice.
+    """
     planned = {view: TextChange(view, Change()) for view in named}
     planned |= {one.view: one for one in plan.changes}
     done = {one.document: one for one in written}
-    return [FileOutcome.of(one, done.get(view.first.document)) for view, one in planned.items()]
+    making = {one.snapshot.document: one for one in writes}
+    return [
+        FileOutcome.of(one, making.get(view.first.document), done.get(view.first.document))
+        for view, one in planned.items()
+    ]
 
 
 @dataclass(frozen=True)

@@ -206,15 +206,14 @@ class Transaction(Generic[Facts]):
                 operation.mark_undone(self._plan.undoes, self._plan.undoes_in_part)
             self._engine.record(operation, [written])
 
+        commit = Commit(self._workspace, session.roots, session.options.umask, landed_late)
+        plan, writes = self._plan, self._plan.writes
         # Most plans land as they are, so the reply is worked out while the disk or editor is busy.
-        forecast = self._forecast = self._work_out()
-        commit = Commit(
-            self._workspace, session.roots, session.options.umask, landed_late, forecast.start
-        )
+        self._forecast = Job(partial(file_outcomes, plan, self._views.named, writes))
+        self._forecast.start()
         async with held:
             try:
-                plan = self._plan
-                await commit.run(plan.writes, plan.operations, self._replan, in_turn=plan.in_turn)
+                await commit.run(writes, plan.operations, self._replan, in_turn=plan.in_turn)
             except Unfinished as unfinished:
                 unfinished.op, operation.in_doubt = operation.id, bool(unfinished.in_doubt)
                 await self._record(operation, "unconfirmed", commit.written, commit.performed)
@@ -280,4 +279,4 @@ class Transaction(Generic[Facts]):
         return replace(outcome, summary=self._call.summarize(outcome))
 
     def _work_out(self, written: Sequence[Written] = ()) -> Job[list[FileOutcome]]:
-        return Job(partial(file_outcomes, self._plan, self._views.named, written))
+        return Job(partial(file_outcomes, self._plan, self._views.named, (), written))
