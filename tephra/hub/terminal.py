@@ -64,7 +64,7 @@ class _Terminal:
         return {"summary": summary, "diff": await blocking(diff)}
 
     async def diff_run(self, number: int | None) -> Json:
-        net = await net_change(self._call([]), self._run(number))
+        net = await net_change(self._call([]), await self._run(number))
         diff = await blocking(partial(wording.patch, net, self._names))
         return {"summary": wording.heading(net), "diff": diff}
 
@@ -74,7 +74,7 @@ class _Terminal:
         return result(outcome, has_paste=False)
 
     async def undo_run(self, number: int | None, *, rest: bool) -> Json:
-        run = self._run(number)
+        run = await self._run(number)
         call = self._call(run.paths)
         try:
             outcome, verdict = await verdicts.take_back(call, run, verdicts.Scope(), rest=rest)
@@ -94,8 +94,8 @@ class _Terminal:
         )
         return undo.choose(self._call([]), op, here)
 
-    def _run(self, number: int | None) -> Run:
-        return verdicts.choose(self._engine, number, lambda run: self._is_here(run.paths))
+    async def _run(self, number: int | None) -> Run:
+        return await verdicts.choose(self._call([]), number, lambda run: self._is_here(run.paths))
 
     def _is_here(self, paths: Sequence[Path]) -> bool:
         return any(path in self._names for path in paths)

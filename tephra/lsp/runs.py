@@ -60,7 +60,7 @@ class RunCommands:
         }
 
     async def _diff(self, number: Any = None, *_: Any) -> Json:
-        net = await net_change(self._call([]), self._run(number))
+        net = await net_change(self._call([]), await self._run(number))
         reply, names = self._summary(net), self._names
         links = {
             file: {key: one[key] for key in ("uri", "name")} for file, one in _pairs(net, reply)
@@ -79,7 +79,8 @@ class RunCommands:
         return await blocking(describe)
 
     async def _undo(self, number: Any = None, options: Any = None, *_: Any) -> Json:
-        run, rest = self._run(number), isinstance(options, dict) and options.get("rest") is True
+        run = await self._run(number)
+        rest = isinstance(options, dict) and options.get("rest") is True
         call, scope = self._call(run.paths), self._scope(run, options)
         try:
             outcome, verdict = await verdicts.take_back(call, run, scope, rest=rest)
@@ -99,7 +100,7 @@ class RunCommands:
         return reply | {"notes": self._tell(verdict, kept=False) + reply["notes"]}
 
     async def _keep(self, number: Any = None, options: Any = None, *_: Any) -> Json:
-        run = self._run(number)
+        run = await self._run(number)
         verdict = await verdicts.keep(self._call([]), run, self._scope(run, options))
         return {"run": run.number, "kept": not run.pending, "notes": self._tell(verdict, kept=True)}
 
@@ -110,11 +111,11 @@ class RunCommands:
             self._editor.warn(f"{note}.")
         return notes(verdict)
 
-    def _run(self, number: Any) -> Run:
+    async def _run(self, number: Any) -> Run:
         if not (number is None or (isinstance(number, int | str) and str(number).isdecimal())):
             raise TephraError("invalid_argument", "This command takes a run's number.")
-        return verdicts.choose(
-            self._engine, None if number is None else int(number), self._concerns
+        return await verdicts.choose(
+            self._call([]), None if number is None else int(number), self._concerns
         )
 
     def _scope(self, run: Run, options: Any) -> Scope:

@@ -22,6 +22,10 @@ class Scene:
         self.buffers = {}
 
     def close(self):
+        if tasks := asyncio.all_tasks(self.loop):
+            for task in tasks:
+                task.cancel()
+            self.loop.run_until_complete(asyncio.wait(tasks))
         self.loop.close()
 
     def agent(self):

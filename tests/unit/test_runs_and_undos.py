@@ -1,5 +1,7 @@
 """Runs that hold an agent's own undos, and work that was kept or discarded meanwhile."""
 
+from contextlib import suppress
+
 import pytest
 
 from tephra.engine.history import undo
@@ -25,7 +27,7 @@ def edit(call):
 
 
 def newest(scene):
-    return verdicts.choose(scene.engine, None, lambda _: True)
+    return scene.human(verdicts.choose, None, lambda _: True)
 
 
 def pending(scene):
@@ -90,9 +92,65 @@ def test_a_kept_hunk_stays_kept_through_undo_and_redo(scene, call, edit):
     assert words(scene) == "ONE two three"
 
 
-def test_a_run_that_was_discarded_shows_nothing(scene, call, edit):
+def test_an_edit_that_a_later_run_undid_and_redid_is_still_pending(scene, call, edit):
+    edit("one")
+    scene.engine.end_run(scene.engine.sessions[0])
+    call("undo", op=call("undo")["op"])
+    assert pending(scene) == [1]
+    take_back(scene)
+    assert (words(scene), pending(scene)) == ("one two three", [])
+
+
+def test_a_run_with_nothing_to_show_does_not_hide_an_older_one(scene, edit):
+    edit("one")
+    scene.engine.end_run(scene.engine.sessions[0])
+    edit("two")
+    scene.write("a.txt", TEXT.replace("one", "ONE"))
+    take_back(scene)
+    assert words(scene) == "one two three"
+
+
+def move(call, line):
+    call("move", file="a.txt", ranges=[{"find": line}], to={"file": "b.txt", "at": "end"})
+
+
+@pytest.mark.parametrize("typed", ["", "typed\n"])
+@pytest.mark.parametrize("reset", [["a.txt"], ["b.txt"], ["a.txt", "b.txt"]])
+def test_files_that_were_reset_leave_the_run(scene, call, edit, reset, typed):
+    files = {"a.txt": TEXT, "b.txt": "bee\n"}
+    scene.write("b.txt", files["b.txt"])
     edit("one")
     call("paste", file="a.txt", targets=[{"find": "ONE", "text": "Uno"}])
-    call("move", file="a.txt", ranges=[{"find": "two\n"}], to={"at": "end"})
+    move(call, "two\n")
+    call("paste", file="b.txt", targets=[{"find": "bee", "text": "wasp"}])
+    for name in reset:
+        scene.write(name, files[name])
+        call("read", file=name)
+        files[name] += typed
+        scene.write(name, files[name])
+    shown = scene.human(net_change, newest(scene)).files
+    assert {one.path.name for one in shown} == files.keys() - reset
+    take_back(scene)
+    assert ({name: scene.text(name) for name in files}, pending(scene)) == (files, [])
+
+
+def test_a_reset_does_not_stand_for_moved_text_that_it_did_not_bring_back(scene, call, edit):
+    scene.write("b.txt", "")
+    edit("one")
+    scene.write("a.txt", scene.text("a.txt") + "the human's own\n")
+    call("read", file="a.txt")
+    move(call, "the human's own\n")
     scene.write("a.txt", TEXT)
-    assert scene.human(net_change, newest(scene)).files == []
+    with suppress(verdicts.RunConflict):
+        take_back(scene)
+    assert (scene.text("a.txt") + scene.text("b.txt")).count("the human's own") == 1
+
+
+def test_a_reset_that_was_undone_counts_for_nothing(scene, call, edit):
+    edit("one")
+    edit("three")
+    edited = scene.text("a.txt")
+    scene.write("a.txt", TEXT)
+    call("read", file="a.txt")
+    scene.write("a.txt", edited + "typed\n")
+    assert scene.human(net_change, newest(scene)).files

@@ -1,6 +1,6 @@
 """One file as an undo has it so far. The undo of several operations revises it for each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from tephra.engine.history.operation import Part, Role
@@ -8,11 +8,14 @@ from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.text.change import Change
 from tephra.text.timeline import Author, Step, Timeline, net, steps_between
+from tephra.text.undo.resets import reset_steps
 
 
 class Draft:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, revs: Collection[int] = ()) -> None:
+        """`revs` are the steps to revert, if a reset of the whole file may stand for their undo."""
         self.view = view
+        self.reset = reset_steps(view.snapshot.timeline, revs, view.text)
         self.text = view.text
         self.exists = view.snapshot.exists
         # The undos so far, as they would be in the file's log if each were made by itself.

@@ -50,6 +50,9 @@ class Turn(NamedTuple):
     def edits(self) -> set[EditId]:
         return {one for part in self.all_parts for one in part.edits if one not in self.spared}
 
+    def takes_all_of(self, part: Part) -> bool:
+        return not (self.spared and any(one in self.spared for one in part.edits))
+
 
 class Obstacle(NamedTuple):
     refusal: Refusal
@@ -67,18 +70,25 @@ class Rewind:
         call: Call,
         view_of: Callable[[Document, str | None], View],
         buffers: Sequence[Buffer] | None,
+        turns: Sequence[Turn],
         *,
         single: bool = False,
         removes_open_files: bool = False,
     ) -> None:
         """With `buffers`, text that has gone is looked for in them and in the project.
 
-        `single` promises that there will be one turn.
+        `turns` are those that will be reverted, and `single` promises that there is one.
         """
         self._call, self._view_of, self._buffers = call, view_of, buffers
         self._single, self._removes_open_files = single, removes_open_files
         # The files that the plan's own writes remove, with the folders that go too.
         self._unmade: dict[Draft, Sequence[Path]] = {}
+        # The steps that go in full. A journal's steps are not in their file's own log.
+        self._revs: dict[Document, set[int]] = {}
+        for turn in turns if len(turns) > 1 else ():
+            for part in turn.parts:
+                if part.rev > 0 and turn.takes_all_of(part):
+                    self._revs.setdefault(part.document, set()).add(part.rev)
         self.drafts: dict[Document, Draft] = {}
         self.files = FileUndo(call)
         self.obstacles: list[Obstacle] = []
@@ -131,7 +141,7 @@ class Rewind:
             view = self._view_of(document, part.removed_in)
             if view.snapshot.document is not document:
                 raise FileMovedOn(op, part.path.name)
-            self.drafts[document] = Draft(view)
+            self.drafts[document] = Draft(view, self._revs.get(document, ()))
         return self.drafts[document]
 
     def _apply(self, file: FileReversal, turn: Turn) -> None:
@@ -142,8 +152,7 @@ class Rewind:
         goes = part.made is not None and removable and len(draft.text) == -change.growth
         draft.play(part.role.opposite)
         if reversal.regions or draft.exists == goes:
-            whole = not (turn.spared and any(one in turn.spared for one in part.edits))
-            draft.revert(part, change, whole=whole)
+            draft.revert(part, change, whole=turn.takes_all_of(part))
         if goes and self._single and not (snapshot.buffer or self.files.inverses):
             self._unmade[draft] = part.made or ()
         elif goes and draft.exists:

@@ -113,11 +113,23 @@ def is_pending(operation: Operation) -> bool:
     """Whether some edit of it is neither kept nor taken back."""
     if operation.kept or (standing := operation.standing()) is None:
         return False
-    if standing.run != operation.run and (operation.reverted or not standing.human):
-        # Another run redid it, or the human's verdict on another run did, and answers for it now.
+    if _has_passed_on(operation, standing):
         return False
     settled = standing.kept_edits | standing.taken_back
     return not (settled and standing.edits <= settled)
+
+
+def _has_passed_on(operation: Operation, standing: Operation) -> bool:
+    """Whether another run redid it, or the human's verdict on one did, and answers for it now."""
+    if operation.reverted and standing.human and standing.run != operation.run:
+        return True
+    link = operation
+    while link is not standing and (undo := link.undone_by) and (redo := undo.undone_by):
+        # A run that undoes something and redoes it has changed nothing.
+        if not redo.human and redo.run not in (undo.run, operation.run):
+            return True
+        link = redo
+    return False
 
 
 class Runs:

@@ -157,7 +157,12 @@ class TextUndo:
         for part, draft in parts:
             by_draft.setdefault(draft, []).append(part)
         self._reverters = reverters = {
-            draft: Reverter(self._steps(part, draft), draft.text, self._spared_in(part))
+            draft: Reverter(
+                self._steps(part, draft),
+                draft.text,
+                self._spared_in(part),
+                taken_back=part.rev in draft.reset,
+            )
             for draft, (part, *more) in by_draft.items()
             if not more
         }

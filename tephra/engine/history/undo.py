@@ -205,7 +205,7 @@ async def revert(
 
         due = turns()
         single, of_run = len(due) == 1, facts.run is not None
-        rewind = Rewind(call, view_of, buffers, single=single, removes_open_files=of_run)
+        rewind = Rewind(call, view_of, buffers, due, single=single, removes_open_files=of_run)
         for turn in due:
             text = rewind.revert(turn)
             if rewind.obstacles:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tephra.engine.call import Call
-from tephra.engine.history.draft import Draft
 from tephra.engine.history.operation import EditId, Part
 from tephra.engine.history.rewind import Rewind, Turn
 from tephra.engine.refusals import FileMissing
@@ -77,7 +76,7 @@ def survey(call: Call, turns: Sequence[Turn], views: Views, unfit: Mapping[int, 
             raise view or FileMissing(document.path.name)
         return view
 
-    rewind = Rewind(call, view_of, None, removes_open_files=True)
+    rewind = Rewind(call, view_of, None, turns, removes_open_files=True)
     undos: dict[Document, list[Undo[EditId]]] = {}
     own: dict[Document, list[tuple[Turn, Part]]] = {}
     for turn in turns:
@@ -126,10 +125,6 @@ def _file_change(
         before = after = Text()
     elif old_path != document.path and old_path and inverses:
         kind = "renamed"
-    is_blocked = any(edit in blocked for edit in edits)
-    if is_blocked and kind == "edited" and draft and not inverses and _is_as_found(draft, oldest):
-        # Its changes were discarded all at once, which no single edit's undo can tell.
-        before, undos, is_blocked = after, [], False
     if kind in ("created", "deleted") or not exists:
         whole = Change.of([Edit(0, str(after), str(before))])
         undos = [Undo(whole, [(edit, Span(0, len(after))) for edit in edits])]
@@ -150,15 +145,7 @@ def _file_change(
         hunks(after, undos, before),
         edits,
         frozenset(edit for edit in edits if edit.rev in document.inverses),
-        is_blocked,
+        any(edit in blocked for edit in edits),
         content,
         encodings if exists and encodings and encodings[0] != encodings[1] else None,
     )
-
-
-def _is_as_found(draft: Draft, first: Part) -> bool:
-    """Whether the file's live text is what it was before that step."""
-    snapshot = draft.view.snapshot
-    since = snapshot.timeline.since(snapshot.timeline.before(first.rev))
-    known = since is not None and snapshot.exists and snapshot.timeline.knows(first.rev)
-    return known and snapshot.text.apply((since or Change()).invert()) == snapshot.text

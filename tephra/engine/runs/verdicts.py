@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from tephra.engine.engine import Engine
 from tephra.engine.history import undo
 from tephra.engine.history.operation import EditId, Operation
 from tephra.engine.history.rewind import Turn
-from tephra.engine.history.runs import Run
+from tephra.engine.history.runs import RECENT_RUNS, Run
 from tephra.engine.refusals import CannotUndo, NoSuchChange
 from tephra.engine.runs.net_change import NetChange, net_change
 from tephra.engine.transaction.outcome import Outcome
@@ -54,15 +55,25 @@ def hunk_id(hunk: Hunk[EditId]) -> str:
     return hashlib.blake2b(repr(sorted(hunk.keys)).encode(), digest_size=8).hexdigest()
 
 
-def choose(engine: Engine, number: int | None, where: Callable[[Run], bool]) -> Run:
-    """The run with this number, or else the newest that has anything pending."""
-    if number is None:
-        run = next((one for one in engine.runs.newest_first() if one.pending and where(one)), None)
-    else:
-        run = engine.runs.get(number)
-    if run is None:
-        raise NoSuchChange(number, "any_run" if number is None else "run")
-    return run
+async def choose(call: Call, number: int | None, where: Callable[[Run], bool]) -> Run:
+    """The run with this number, or else the newest that has anything pending.
+
+    One whose edits have cancelled out, or were reverted without Tephra, comes after all others.
+    """
+    runs = call.engine.runs
+    if number is not None:
+        if (run := runs.get(number)) is None:
+            raise NoSuchChange(number, "run")
+        return run
+    pending = [
+        *islice((one for one in runs.newest_first() if one.pending and where(one)), RECENT_RUNS)
+    ]
+    if not pending:
+        raise NoSuchChange(None, "any_run")
+    for run in pending if len(pending) > 1 else ():
+        if (await net_change(call, run, trust_times=True)).files:
+            return run
+    return pending[0]
 
 
 async def keep(call: Call, run: Run, scope: Scope) -> Verdict:
@@ -88,7 +99,7 @@ async def take_back(
 ) -> tuple[Outcome[undo.Undone], Verdict]:
     """All or nothing. With `rest`, all but what conflicts."""
     net = await net_change(call, run)
-    if not net.turns or (net.blocked and not net.files):
+    if not net.turns:
         raise NoSuchChange(run.number, "pending")
     asked, verdict = await blocking(partial(_select, net, scope))
     blocked = {edit: cause for edit, cause in net.blocked.items() if edit in asked}

@@ -16,10 +16,17 @@ from tephra.text.undo.whole_lines import as_lines, revert_lines
 class Reverter:
     """One step in one file. The regions of a move may be revised before they are added up."""
 
-    def __init__(self, steps: Sequence[Step], text: Text, spared: Container[int] = ()) -> None:
+    def __init__(
+        self,
+        steps: Sequence[Step],
+        text: Text,
+        spared: Container[int] = (),
+        *,
+        taken_back: bool = False,
+    ) -> None:
         """`text` is the result of all of `steps`. The first is the one to revert.
 
-        Its edits at the `spared` positions stay as they are.
+        Its edits at the `spared` positions stay as they are. With `taken_back`, all have gone.
         """
         self._spared = spared
         self.later = LaterChanges(steps, text)
@@ -28,7 +35,7 @@ class Reverter:
         self._estimates = Estimates(self.later.since, text)
         # For each of the edits in `later`. One that is spared, or has been taken back, has none.
         self.regions = [
-            [] if position in spared else self.revert(edit)
+            [] if taken_back or position in spared else self.revert(edit)
             for position, edit in enumerate(self.later.edits)
         ]
 
