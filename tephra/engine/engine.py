@@ -13,6 +13,7 @@ from tephra.engine.history.log import History
 from tephra.engine.history.lost_moves import LostMoves
 from tephra.engine.history.operation import Kind, Operation
 from tephra.engine.history.runs import Runs
+from tephra.engine.ordering import next_place
 from tephra.engine.refused_edits import RefusedEdits
 from tephra.engine.session import Session
 from tephra.engine.slots import SharedSlots
@@ -96,7 +97,7 @@ class Engine:
         self, session: Session, tool: str, kind: Kind, paths: Sequence[Path]
     ) -> Operation:
         operation = Operation(next(self.op_numbers), kind, tool, session.name, session.id, paths)
-        operation.human = session.human
+        operation.human, operation.sent = session.human, next_place()
         if not session.human:
             operation.run = self.runs.number_for(session.run)
         self._begun[operation.id] = operation

@@ -82,7 +82,7 @@ class Turn:
     def __init__(
         self, roots: Roots, claims: Callable[[], Claims], on_end: Callable[[Turn], None]
     ) -> None:
-        self.number = next(_NUMBERS)
+        self.number = next_place()
         self._roots = roots
         self._claims = claims
         self._on_end = on_end
@@ -147,6 +147,11 @@ class CallsInFlight:
     def _leave(self, turn: Turn) -> None:
         self._turns.remove(turn)
         self._room.release()
+
+
+def next_place() -> int:
+    """In the order sent. A call takes one as it arrives, and an edit with no call as it is made."""
+    return next(_NUMBERS)
 
 
 def last_sent(newest_first: Iterable[Operation]) -> Operation | None:

@@ -37,6 +37,14 @@ async def test_an_edit_is_listed_undone_and_redone(project, hooks, new_agent):
     assert project.text("a") == AFTER + "four\n"
 
 
+async def test_undo_takes_the_newest_edit_whichever_tool_made_it(project, hooks, agent):
+    await agent.paste("a", at(1, "one", text="zero\n"))
+    async with hooks.around("Edit", file_path="a"):
+        project.write("a", "zero\n" + AFTER)
+    await agent.undo()
+    assert project.text("a") == "zero\n" + BEFORE
+
+
 async def test_undo_brings_back_the_bytes_of_a_file_that_was_rewritten(project, hooks, agent):
     for number, (old, new) in enumerate(
         [

@@ -227,7 +227,8 @@ class Transaction(Generic[Facts]):
         paths += [path for one in plan.operations for path in one.paths]
         distinct = list(dict.fromkeys(paths))
         operation = self._engine.new_operation(self._session, self._call.tool, plan.kind, distinct)
-        operation.sent = self._call.turn.number if self._call.turn else 0
+        if self._call.turn:
+            operation.sent = self._call.turn.number
         operation.label = self._call.label and self._call.label(plan)
         operation.fed_by, operation.partial = plan.fed_by, plan.partial
         operation.sweeping = plan.sweeping or any(one.sweeping for one in plan.undoes)
