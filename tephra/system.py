@@ -81,6 +81,9 @@ if sys.platform == "win32":
     def exchange(one: os.PathLike[str], other: os.PathLike[str]) -> bool:
         return False
 
+    def can_read(pipe: int) -> bool:
+        return False  # Windows polls only sockets.
+
     def die_after(seconds: float) -> None:
         import faulthandler
 
@@ -204,6 +207,14 @@ else:
         if (code := ctypes.get_errno()) in (errno.EINVAL, errno.ENOSYS, errno.EOPNOTSUPP):
             return False
         raise OSError(code, os.strerror(code))
+
+    def can_read(pipe: int) -> bool:
+        """Whether a read is sure not to wait."""
+        import select
+
+        poll = select.poll()
+        poll.register(pipe, select.POLLIN)
+        return bool(poll.poll(0))
 
     def die_after(seconds: float) -> None:
         """End this process then, even in the middle of C code. Zero calls that off."""

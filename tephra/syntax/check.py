@@ -1,19 +1,23 @@
 """The syntax check: finds the line where an edit gave a file its first syntax error."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from tephra.syntax.errors import error_line, misaligned_line
-from tephra.syntax.folds import BROKEN, forget_survey, survey_of
+from tephra.syntax.folds import BROKEN, SURVEYS, survey_of
 from tephra.syntax.languages import language_of
-from tephra.syntax.seams import is_sound
+from tephra.syntax.seams import is_sound, seams_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Unparsable, parse, source_of, tree_of
-from tephra.syntax.workers import ParserFailed, isolated
+from tephra.syntax.workers import ParserFailed, Pending, isolated
 from tephra.text.change import Change
 from tephra.text.text import Text
+
+_FITS_IN_PIPE = 3_000
 
 
 def new_error_line(file: str, change: Change, new: Text, old: Text | None = None) -> int | None:
     """The line of a syntax error in `new`, if there was none before `change` was made to `old`."""
-    language = language_of(file, new)
-    if language is None or language.prose or not change or new.width() > MAX_SOURCE_BYTES:
+    if not _is_checked(file, change, new):
         return None
     try:
         if survey_of(file, new, change, old):
@@ -22,9 +26,46 @@ def new_error_line(file: str, change: Change, new: Text, old: Text | None = None
     except ParserFailed:
         return None
     if sound:
-        forget_survey(file)
+        SURVEYS.drop(file)
         BROKEN.drop(file)
     return line
+
+
+def _is_checked(file: str, change: Change, new: Text) -> bool:
+    language = language_of(file, new)
+    return bool(language and not language.prose and change and new.width() <= MAX_SOURCE_BYTES)
+
+
+class QuickCheck(NamedTuple):
+    """A check that needs no thread to wait for it. It can only tell that there is no error."""
+
+    is_ready: Callable[[], bool]
+    # It must be called once, and blocks unless it is ready. False leaves it to `new_error_line`.
+    passed: Callable[[], bool]
+
+
+def begin_check(file: str, old: Text, change: Change, new: Text) -> QuickCheck | None:
+    """None unless the check can be sent off at once. For a short text this never blocks."""
+    if not _is_checked(file, change, new):
+        return QuickCheck(lambda: True, lambda: True)
+    known = SURVEYS.get(file)
+    if known is None or known.text != old:
+        return None
+    folded, finish = known.begin(change, new)
+    if folded.text.width() > _FITS_IN_PIPE:
+        return None
+    if (pending := Pending.begin(seams_of, file, folded.text, folded.gaps)) is None:
+        return None
+
+    def passed() -> bool:
+        try:
+            survey = finish(pending.result())
+        except ParserFailed:
+            # Another try would most likely end in the same way.
+            return True
+        return bool(survey and SURVEYS.put(file, survey, len(new)))
+
+    return QuickCheck(lambda: pending.is_ready, passed)
 
 
 @isolated

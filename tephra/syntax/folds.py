@@ -19,7 +19,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ class Folded:
     """A text without some spans of it, and the way between its offsets and the whole text's."""
 
     def __init__(self, whole: Text, folds: Sequence[Span]) -> None:
-        self.whole, self._folds = whole, folds
+        self.whole, self.folds = whole, folds
         self._starts = [fold.start for fold in folds]
         self._hidden = list(accumulate((end - start for start, end in folds), initial=0))
         self.gaps = [start - gone for start, gone in zip(self._starts, self._hidden, strict=False)]
@@ -49,7 +50,7 @@ class Folded:
     def shows(self, span: Span) -> bool:
         """Whether no fold holds or borders any of this span of the whole text."""
         passed = bisect_right(self._starts, span.end)
-        return not passed or self._folds[passed - 1].end < span.start
+        return not passed or self.folds[passed - 1].end < span.start
 
     def to_whole(self, offset: int) -> int:
         return offset + self._hidden[bisect_right(self.gaps, offset)]
@@ -71,11 +72,23 @@ class Survey(NamedTuple):
 
     def after(self, file: str, change: Change, new: Text) -> Survey | None:
         """None if `new` has an error, or if the change has put a fold in other surroundings."""
-        offsets, parents = self.seams
+        folded, finish = self.begin(change, new)
+        return finish(seams_of(file, folded.text, folded.gaps))
+
+    def begin(
+        self, change: Change, new: Text
+    ) -> tuple[Folded, Callable[[Seams | None], Survey | None]]:
+        """`after` in two halves: the text to parse, and what to do with its seams."""
+        offsets = self.seams.offsets
         folds = list(self._folds(edit.span for edit in change.edits))
         spans = [change.map_span(Span(offsets[a], offsets[b])) for a, b in folds]
         folded = Folded(new, spans)
-        found = seams_of(file, folded.text, folded.gaps)
+        return folded, partial(self._joined, folds, folded)
+
+    def _joined(
+        self, folds: Sequence[tuple[int, int]], folded: Folded, found: Seams | None
+    ) -> Survey | None:
+        offsets, parents = self.seams
         same = found and _matched(found, folded.gaps, [parents[a] for a, _ in folds])
         if found is None or same is None:
             return None
@@ -83,7 +96,7 @@ class Survey(NamedTuple):
             list(map(folded.to_whole, found.offsets)), [same.get(p, p) for p in found.parents]
         )
         merged, done = Seams([], []), 0
-        for (first, last), span in zip(folds, spans, strict=True):
+        for (first, last), span in zip(folds, folded.folds, strict=True):
             reach, shift = bisect_left(shown.offsets, span.start), span.start - offsets[first]
             inside = [one + shift for one in offsets[first:last]] if shift else offsets[first:last]
             merged.offsets.extend(shown.offsets[done:reach] + inside)
@@ -91,7 +104,7 @@ class Survey(NamedTuple):
             done = reach
         merged.offsets.extend(shown.offsets[done:])
         merged.parents.extend(shown.parents[done:])
-        return Survey(new, merged)
+        return Survey(folded.whole, merged)
 
     def _folds(self, spans: Iterable[Span]) -> Iterator[tuple[int, int]]:
         """The seams at both ends of each fold, by index. `spans` are in order, and stay."""
@@ -126,7 +139,7 @@ def _matched(
 
 
 # Each file's last survey. Most of its text is shared with the file's document.
-_SURVEYS = Recent[Survey](64, 16 * 2**20)
+SURVEYS = Recent[Survey](64, 16 * 2**20)
 # Whether each file had an error when it was last parsed. A survey would then be wasted.
 BROKEN = Recent[bool](256)
 
@@ -137,7 +150,7 @@ def survey_of(
     """None if the text may have an error. `change` led to it from `old`, if those are known."""
     if BROKEN.get(file):
         return None
-    known = _SURVEYS.get(file)
+    known = SURVEYS.get(file)
     if known is None:
         survey = _first_survey(file, text)
     elif change and known.text == old and len(known.text) + change.growth == len(text):
@@ -149,11 +162,7 @@ def survey_of(
     if survey is None:
         BROKEN.put(file, True, 0)
         return None
-    return _SURVEYS.put(file, survey, len(text))
-
-
-def forget_survey(file: str) -> None:
-    _SURVEYS.drop(file)
+    return SURVEYS.put(file, survey, len(text))
 
 
 def _first_survey(file: str, text: Text) -> Survey | None:

@@ -19,7 +19,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
 from io import BytesIO
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from tephra import system
 from tephra.errors import TephraError
@@ -58,6 +58,30 @@ def isolated(function: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
+class Pending(Generic[T]):
+    """A job that a worker has been sent. Its `result` must be taken, to free the worker."""
+
+    def __init__(self, worker: _Worker) -> None:
+        self._worker = worker
+
+    @classmethod
+    def begin(cls, function: Callable[..., T], *arguments: object) -> Pending[T] | None:
+        """None unless a worker is idle. With short arguments this never blocks."""
+        if (worker := _POOL.take_idle()) is None:
+            return None
+        _POOL.send(worker, (function, arguments, {}))
+        return cls(worker)
+
+    @property
+    def is_ready(self) -> bool:
+        return self._worker.has_answered()
+
+    def result(self) -> T:
+        """It blocks unless it is ready, and may raise `ParserFailed`."""
+        result: T = _POOL.result(self._worker)
+        return result
+
+
 class _Worker:
     def __init__(self) -> None:
         self.process = subprocess.Popen(
@@ -74,9 +98,8 @@ class _Worker:
         self._texts: deque[weakref.ref[Text]] = deque(maxlen=_KEPT_TEXTS)
         self._unsent = 0
 
-    def ask(self, job: object) -> tuple[Any, Any]:
-        """The job's result, and the parts of its error if it raised one."""
-        assert self.process.stdin and self.process.stdout
+    def send(self, job: object) -> None:
+        assert self.process.stdin
         self._unsent = 0
         pickler = pickle.Pickler(message := BytesIO())
         pickler.dispatch_table = {Text: self._reduce}
@@ -84,8 +107,18 @@ class _Worker:
         size = message.tell() + self._unsent
         seconds = _SECONDS + _SECONDS_PER_MIB * size / 2**20
         self.deadline, self.grown = time.monotonic() + seconds, self.grown or size > _LARGE
-        self.process.stdin.write(pickle.dumps(seconds) + message.getvalue())
-        self.process.stdin.flush()
+        # If it has died, the lack of an answer shows that.
+        with suppress(OSError):
+            self.process.stdin.write(pickle.dumps(seconds) + message.getvalue())
+            self.process.stdin.flush()
+
+    def has_answered(self) -> bool:
+        assert self.process.stdout
+        return system.can_read(self.process.stdout.fileno())
+
+    def receive(self) -> tuple[Any, Any]:
+        """The job's result, and the parts of its error if it raised one."""
+        assert self.process.stdout
         answer: tuple[Any, Any] = pickle.load(self.process.stdout)
         return answer
 
@@ -126,8 +159,19 @@ class _Pool:
 
     def run(self, job: object) -> Any:
         worker = self._take()
+        self.send(worker, job)
+        return self.result(worker)
+
+    def send(self, worker: _Worker, job: object) -> None:
         try:
-            result, failure = worker.ask(job)
+            worker.send(job)
+        except BaseException:
+            self._dismiss(worker)
+            raise
+
+    def result(self, worker: _Worker) -> Any:
+        try:
+            result, failure = worker.receive()
         except BaseException as error:
             self._dismiss(worker)
             if not isinstance(error, OSError | EOFError | pickle.UnpicklingError):
@@ -144,21 +188,22 @@ class _Pool:
         vars(raised).update(attributes)
         raise raised
 
-    def _take(self) -> _Worker:
+    def take_idle(self) -> _Worker | None:
         with self._changed:
-            while True:
-                worker = next((one for one in self._workers if not one.busy), None)
-                if worker and worker.process.poll() is None:
+            for worker in [one for one in self._workers if not one.busy]:
+                if worker.process.poll() is None:
                     worker.busy, worker.deadline = True, math.inf
                     return worker
-                if worker:
-                    self._dismiss(worker)
-                elif len(self._workers) < _MAX_WORKERS:
-                    worker = self._start()
-                    worker.busy = True
-                    return worker
-                else:
-                    self._changed.wait()
+                self._dismiss(worker)
+        return None
+
+    def _take(self) -> _Worker:
+        with self._changed:
+            while not (worker := self.take_idle()) and len(self._workers) == _MAX_WORKERS:
+                self._changed.wait()
+            worker = worker or self._start()
+            worker.busy = True
+            return worker
 
     def _start(self) -> _Worker:
         try:

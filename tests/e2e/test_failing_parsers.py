@@ -1,6 +1,7 @@
 """A grammar that crashes or hangs costs one call, and nothing else that the hub holds."""
 
 import asyncio
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -44,6 +45,25 @@ async def test_the_hub_outlives_its_parser(agent, new_agent, private_hub, projec
     assert project.text("notes.txt") == "x = 1\n"
     assert "syntax error" in (await agent.paste("a.py", BREAKS))["notes"][0]
     assert private_hub.process.poll() is None
+
+
+async def test_an_edit_lands_while_a_warm_parser_is_stopped(private_hub, new_agent, project):
+    hub = psutil.Process(private_hub.start().process.pid)
+    agent = await new_agent()
+    project.write("a.py", "x = 0\n")
+    await agent.paste("a.py", at(1, "x = 0", whole_lines=True, text="x = 1\n"))
+    (worker,) = hub.children()
+    worker.suspend()
+    edit = asyncio.ensure_future(agent.paste("a.py", BREAKS))
+
+    async def on_disk():
+        return project.text("a.py")
+
+    await until(on_disk, "x = = 1\n".__eq__)
+    assert (await (await new_agent()).read("a.py")).lines[1] == "x = = 1"
+    with suppress(psutil.NoSuchProcess):
+        worker.kill()
+    assert (await edit)["notes"] == []
 
 
 async def test_no_grammar_enters_the_hub_and_no_worker_outlives_it(private_hub, new_agent, project):

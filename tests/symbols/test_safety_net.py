@@ -136,3 +136,13 @@ def test_grammars_load_on_first_use():
     )
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert output.splitlines() == ["", "tree_sitter_go"]
+
+
+def test_a_run_of_edits_is_checked_each_time(scene, call):
+    scene.write("run.py", "".join(f"value_{n} = {n}\n" for n in range(200)))
+    notes = []
+    for line, text in [(50, "a = 1"), (90, "b = 2"), (120, "c = ("), (120, "c = 3"), (9, " d")] * 2:
+        old = scene.text("run.py").split("\n")[line - 1]
+        target = {"line": line, "whole_lines": True, "expect": old, "text": f"{text}\n"}
+        notes.append(len(call("paste", file="run.py", targets=[target])["notes"]))
+    assert notes == [0, 0, 1, 0, 1, 0, 0, 0, 0, 0]

@@ -37,7 +37,9 @@ class FileOutcome:
     written: Written | None = None
 
     @classmethod
-    def of(cls, planned: TextChange, write: Write | None, written: Written | None) -> FileOutcome:
+    def of(
+        cls, planned: TextChange, write: Write | None, written: Written | None, *, check: bool
+    ) -> FileOutcome:
         view, meanwhile = planned.view, written.meanwhile if written else Change()
         change = written.step.change if written else planned.change
         text = written.text if written else (write or planned.write()).text
@@ -45,7 +47,7 @@ class FileOutcome:
         shown = planned.role is not Role.IMPORTER
         # First, so that the parser's process works while this one writes.
         before = None if meanwhile else view.text
-        error_line = new_error_line(view.name, change, text, before) if shown else None
+        error_line = new_error_line(view.name, change, text, before) if shown and check else None
         old, since = view.addressed
         moved = shifts(old, since.compose(meanwhile).compose(change), text)
         seen = view.seen
@@ -81,17 +83,22 @@ def file_outcomes(
     named: Sequence[View],
     writes: Sequence[Write],
     written: Sequence[Written] = (),
+    *,
+    check: bool = True,
 ) -> list[FileOutcome]:
     """For the files that the call named, and then any others. It may take long: use a thread.
 
     `writes` are those that are being made meanwhile, whose texts need not be built twice.
+    Without `check`, the syntax is known to be sound.
     """
     planned = {view: TextChange(view, Change()) for view in named}
     planned |= {one.view: one for one in plan.changes}
     done = {one.document: one for one in written}
     making = {one.snapshot.document: one for one in writes}
     return [
-        FileOutcome.of(one, making.get(view.first.document), done.get(view.first.document))
+        FileOutcome.of(
+            one, making.get(view.first.document), done.get(view.first.document), check=check
+        )
         for view, one in planned.items()
     ]
 

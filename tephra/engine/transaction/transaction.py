@@ -18,14 +18,15 @@ from tephra.engine.notes import StillOpen
 from tephra.engine.refusals import HubStopping
 from tephra.engine.refused_edits import Reason, RefusedEdit
 from tephra.engine.transaction import checks, pause_and_review
+from tephra.engine.transaction.forecast import Forecast
 from tephra.engine.transaction.locate import Drifted
-from tephra.engine.transaction.outcome import FileOutcome, Outcome, Status, file_outcomes
+from tephra.engine.transaction.outcome import Outcome, Status, file_outcomes
 from tephra.engine.transaction.plan import Facts, Plan, Planner
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.workspace.commit import ChangedInFlight, Commit, Performed, Unfinished, refuse_unsaved
 from tephra.workspace.snapshot import FileRef
-from tephra.workspace.threads import Job, blocking, planning
+from tephra.workspace.threads import blocking, planning
 from tephra.workspace.writer import Write, Written
 
 
@@ -56,7 +57,7 @@ class Transaction(Generic[Facts]):
         self._views = Views(call.view)
         self._locked = {*(ref.path for ref in files), *entries}
         self._cancelled = self._accepted = False
-        self._forecast: Job[list[FileOutcome]] | None = None
+        self._forecast: Forecast | None = None
         self._recorded: Operation | None = None
 
     async def run_read_only(self) -> Outcome[Facts]:
@@ -155,6 +156,9 @@ class Transaction(Generic[Facts]):
             paths |= {path, *self._workspace.documents.within(path)}
         return paths
 
+    def _is_quick(self) -> bool:
+        return self._quick and all(view.is_quick_to_address for view in self._views)
+
     async def _make_plan(self) -> None:
         roots = self._session.roots
 
@@ -166,8 +170,7 @@ class Transaction(Generic[Facts]):
             return replace(plan, operations=list(map(checked, plan.operations)))
 
         try:
-            quick = self._quick and all(view.is_quick_to_address for view in self._views)
-            self._plan = checked_plan() if quick else await planning(checked_plan)
+            self._plan = checked_plan() if self._is_quick() else await planning(checked_plan)
         except Drifted as drifted:
             for view, spans in drifted.shown().items():
                 self._call.saw(view, spans)
@@ -189,7 +192,7 @@ class Transaction(Generic[Facts]):
         if forecast := self._forecast:
             # Its thread must be done with the views before they move on.
             self._forecast = None
-            await forecast
+            await forecast.outcomes()
         await self._views.refresh([self._views[outrun.snapshot.ref]])
         await self._make_plan()
         if not self._touched() <= self._locked:
@@ -208,9 +211,10 @@ class Transaction(Generic[Facts]):
 
         commit = Commit(self._workspace, session.roots, session.options.umask, landed_late)
         plan, writes = self._plan, self._plan.writes
-        # Most plans land as they are, so the reply is worked out while the disk or editor is busy.
-        self._forecast = Job(partial(file_outcomes, plan, self._views.named, writes))
-        self._forecast.start()
+        on_disk = all(write.snapshot.buffer is None for write in writes)
+        quick = on_disk and self._is_quick()
+        self._forecast = Forecast(plan, self._views.named, writes, quick=quick)
+        held.callback(self._forecast.drop)
         async with held:
             try:
                 await commit.run(writes, plan.operations, self._replan, in_turn=plan.in_turn)
@@ -271,13 +275,15 @@ class Transaction(Generic[Facts]):
         as_planned = len(written) == len(self._plan.writes) and all(
             one.step.change == one.write.change and not one.meanwhile for one in written
         )
-        files = await (self._forecast if self._forecast and as_planned else self._work_out(written))
+        if self._forecast and as_planned:
+            files = await self._forecast.outcomes()
+        else:
+            files = await blocking(
+                partial(file_outcomes, self._plan, self._views.named, (), written)
+            )
         outcome = Outcome.of(self._plan, status, files, written)
         for file in outcome.files if status == "done" else ():
             # A read may have ended meanwhile, and says more of a file that was not changed.
             if file.role is not Role.IMPORTER and (file.written or not file.view.seen.readings):
                 self._session.guard[file.view.first.document] = file.seen
         return replace(outcome, summary=self._call.summarize(outcome))
-
-    def _work_out(self, written: Sequence[Written] = ()) -> Job[list[FileOutcome]]:
-        return Job(partial(file_outcomes, self._plan, self._views.named, (), written))
