@@ -184,6 +184,8 @@ async def test_500_edits_during_typing(vscode, project, agent):
     await vscode.shows("a.txt", text, unsaved=True)
     assert set(refusals) <= {"editor_busy", "conflict"}
     assert len(refusals) <= 25
+    # Otherwise the hub would work this run out again whenever a later test lists the runs.
+    assert (await vscode.ask("tephra.keepRun"))["kept"]
 
 
 async def test_typing_inside_the_addressed_text_is_a_conflict(vscode, project, agent):
