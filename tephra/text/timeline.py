@@ -16,6 +16,7 @@ from tephra.text.text import Text
 
 _REV = attrgetter("rev")
 _MAX_STEPS_BETWEEN, _MAX_EDITS_BETWEEN = 8, 1_000
+_MAX_CONDENSED = 32
 
 
 class Author(Enum):
@@ -79,13 +80,15 @@ def steps_between(steps: Sequence[Step], undo: Step) -> tuple[Step, ...] | None:
     edits = sum(len(step.change.edits) or 1 for step in (reverted, *later))
     if edits > _MAX_EDITS_BETWEEN or sum(step.by_tephra for step in later) > _MAX_STEPS_BETWEEN:
         return None
-    kept = [reverted]
-    for _, run in groupby(
-        without_pairs(later), lambda step: step.by_tephra * step.rev or step.author
-    ):
-        *_, last = turn = list(run)
-        kept.append(last._replace(change=net(turn), between=None, pieces=()))
+    kept = [reverted, *_merged(later)]
     return tuple(kept) if len(kept) <= 2 * _MAX_STEPS_BETWEEN and _take_out(kept, undo) else None
+
+
+def _merged(steps: Sequence[Step]) -> list[Step]:
+    """Without what was undone, and with one step for each stretch of typing or other outside work."""
+    groups = groupby(without_pairs(steps), lambda step: step.by_tephra * step.rev or step.author)
+    turns = (list(group) for _, group in groups)
+    return [turn[-1]._replace(change=net(turn), between=None, pieces=()) for turn in turns]
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,20 @@ class Timeline:
             return None
         steps = self.steps[: bisect_left(self.steps, before, key=_REV)] if before else self.steps
         return net(without_pairs(list(standing(steps, rev))[::-1]))
+
+    def condensed(self, rev: int) -> Timeline:
+        """The same past with only a few steps after `rev`, so that older ones are quick to revert.
+
+        If too many remain, they become one of an unknown author, as in a journal.
+        """
+        later = list(standing(self.steps, rev))[::-1]
+        if len(later) <= _MAX_CONDENSED:
+            return self
+        if len(later := _merged(later)) > _MAX_CONDENSED // 2:
+            later = [Step(later[-1].rev, net(later), Author.UNKNOWN)]
+        return Timeline(
+            self.origin, (*self.steps[: bisect_right(self.steps, rev, key=_REV)], *later)
+        )
 
     def from_step(self, rev: int, text: Text) -> list[Step] | None:
         """That step and those after it, as if nothing that was undone had ever been done.

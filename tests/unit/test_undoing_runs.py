@@ -11,6 +11,7 @@ from tephra.engine.runs import verdicts
 from tephra.engine.runs.net_change import net_change
 from tephra.engine.runs.verdicts import RunConflict, Scope, hunk_id
 from tephra.errors import Refusal, TephraError
+from tephra.text import timeline
 from tests.unit.scene import Scene
 from tests.unit.test_undoing_everything import Walk, tree
 
@@ -134,6 +135,15 @@ def test_a_run_is_its_operations_newest_first_or_is_refused(twins):
         for run, same in zip(ours, theirs, strict=True):
             if run.pending and mix.take_back(run) and twin.one_by_one(same):
                 assert mix.state() == twin.state()
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_a_condensed_log_gives_the_same_or_a_refusal(twins, monkeypatch):
+    monkeypatch.setattr(timeline, "_MAX_CONDENSED", 2)
+    mix, twin = twins
+    if mix.run.pending and mix.take_back():
+        assert twin.one_by_one()
+        assert mix.state() == twin.state()
 
 
 @pytest.mark.parametrize("seed", SEEDS)

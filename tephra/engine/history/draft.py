@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from tephra.engine.history.operation import Part, Role
 from tephra.engine.transaction.plan import TextChange
@@ -9,6 +10,14 @@ from tephra.engine.transaction.view import View
 from tephra.text.change import Change
 from tephra.text.timeline import Author, Step, Timeline, net, steps_between
 from tephra.text.undo.resets import reset_steps
+
+
+class _Condensed(NamedTuple):
+    """The file's log and the first of the draft's pieces, with few steps `after` a revision."""
+
+    timeline: Timeline
+    after: int
+    piece_count: int
 
 
 class Draft:
@@ -22,10 +31,16 @@ class Draft:
         self.pieces: list[Step] = []
         self._reverted: list[int] = []
         self._roles: set[Role] = set()
+        self._has_many_turns = bool(revs)
+        self._condensed: _Condensed | None = None
 
     def steps_from(self, part: Part) -> list[Step] | None:
         """As `Timeline.from_step`."""
         timeline = self._timeline(part)
+        # Otherwise each turn would walk all that the turns before it have walked.
+        if timeline and self._has_many_turns and part.rev > 0:
+            if (shorter := timeline.condensed(part.rev)) is not timeline:
+                timeline, self._condensed = shorter, _Condensed(shorter, part.rev, len(self.pieces))
         return timeline.from_step(part.rev, self.text) if timeline else None
 
     def revert(self, part: Part, change: Change, *, whole: bool) -> None:
@@ -58,7 +73,9 @@ class Draft:
         return TextChange(self.view, net(self.pieces), self.role, reverts, unmake, pieces)
 
     def _timeline(self, part: Part) -> Timeline | None:
-        timeline = self.view.snapshot.timeline.holding(part.rev)
-        if timeline and self.pieces:
-            return Timeline(timeline.origin, (*timeline.steps, *self.pieces))
+        timeline, pieces = self.view.snapshot.timeline.holding(part.rev), self.pieces
+        if timeline and self._condensed and 0 < part.rev <= self._condensed.after:
+            timeline, pieces = self._condensed.timeline, pieces[self._condensed.piece_count :]
+        if timeline and pieces:
+            return Timeline(timeline.origin, (*timeline.steps, *pieces))
         return timeline
