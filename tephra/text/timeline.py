@@ -85,7 +85,7 @@ def steps_between(steps: Sequence[Step], undo: Step) -> tuple[Step, ...] | None:
 
 
 def _merged(steps: Sequence[Step]) -> list[Step]:
-    """Without what was undone, and with one step for each stretch of typing or other outside work."""
+    """Without what was undone, and with one step for each stretch of outside work."""
     groups = groupby(without_pairs(steps), lambda step: step.by_tephra * step.rev or step.author)
     turns = (list(group) for _, group in groups)
     return [turn[-1]._replace(change=net(turn), between=None, pieces=()) for turn in turns]

@@ -39,7 +39,8 @@ class Draft:
         timeline = self._timeline(part)
         # Otherwise each turn would walk all that the turns before it have walked.
         if timeline and self._has_many_turns and part.rev > 0:
-            if (shorter := timeline.condensed(part.rev)) is not timeline:
+            shorter = timeline.condensed(part.rev)
+            if shorter is not timeline:
                 timeline, self._condensed = shorter, _Condensed(shorter, part.rev, len(self.pieces))
         return timeline.from_step(part.rev, self.text) if timeline else None
 
