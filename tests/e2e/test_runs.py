@@ -134,6 +134,15 @@ async def test_hunks_and_files_are_judged_one_by_one(project, agent, editor):
     assert [(run["kept"], run["files"]) for run in await runs(editor)] == [(True, [])]
 
 
+async def test_a_conflict_that_is_no_later_edit_names_its_cause(project, agent, new_editor):
+    editor = await new_editor(settings={"plugin": 1})
+    await agent.call("move", file="c.txt", to={"file": "d.txt"})
+    project.write("c.txt", "another file\n")
+    error = (await editor.command("tephra.undoRun"))["error"]
+    assert "c.txt" in error["cause"]
+    assert error["message"].endswith(error["cause"])
+
+
 async def test_a_conflict_changes_nothing_and_offers_the_rest(project, agent, new_editor, tephra):
     editor = await new_editor(settings={"plugin": 1})
     await replace(agent, "a.py", ("one = 1", "one = 10"), ("three = 3", "three = 30"))

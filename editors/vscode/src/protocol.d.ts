@@ -210,6 +210,7 @@ export interface Refusal {
     message: string;
     conflicts?: (Place & { name: string })[];
     rest?: boolean;
+    cause?: string;
   };
 }
 

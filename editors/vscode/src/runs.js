@@ -60,10 +60,12 @@ class Runs {
 
   /** @param {number | null} run @param {Part} part @param {Refusal["error"]} error */
   async #offerTheRest(run, part, error) {
-    const { conflicts = [], rest } = error;
+    const { conflicts = [], rest, cause } = error;
     const places = conflicts.map((one) => ({ ...one, label: plain(`${one.name}:${one.line}`) }));
     const where = listed(places.map(({ label }) => label));
-    const message = `Tephra: nothing was undone, because run ${run} has been changed since at ${where}.`;
+    const message = cause
+      ? `Tephra: nothing was undone, because run ${run} conflicts at ${where}. ${cause}`
+      : `Tephra: nothing was undone, because run ${run} has been changed since at ${where}.`;
     const buttons = [...(rest ? ["Undo the Rest"] : []), "Show Conflict"];
     const choice = await toast("error", message, buttons);
     if (choice === "Undo the Rest") await this.undo(run, { ...part, rest: true });

@@ -28,10 +28,14 @@ def patch(net: NetChange, names: Roots) -> str:
 
 
 def run_conflict(refusal: RunConflict, names: Roots) -> TephraError:
-    message = f"Run {refusal.run} was not taken back, and no file was changed. "
-    return TephraError(
-        "conflict", message + _causes(refusal.conflicts, names), rest=refusal.has_rest
-    )
+    sentences = [f"Run {refusal.run} was not taken back, and no file was changed."]
+    details: dict[str, object] = {"rest": refusal.has_rest}
+    if changed := list(filter(_is_change, refusal.conflicts)):
+        sentences.append(f"Its text has changed since at {_places(changed, names)}.")
+    if other := next((one for one in refusal.conflicts if not _is_change(one)), None):
+        details["cause"] = cause = explain(other.cause).message
+        sentences.append(cause)
+    return TephraError("conflict", " ".join(sentences), **details)
 
 
 def verdict_notes(verdict: Verdict, names: Roots, *, kept: bool) -> list[str]:
@@ -45,17 +49,8 @@ def verdict_notes(verdict: Verdict, names: Roots, *, kept: bool) -> list[str]:
     return notes
 
 
-def _causes(conflicts: Sequence[Conflict], names: Roots) -> str:
-    def is_change(one: Conflict) -> bool:
-        return isinstance(one.cause, UndoConflict) and not one.cause.gone
-
-    changed = [one for one in conflicts if is_change(one)]
-    other = next((explain(one.cause).message for one in conflicts if not is_change(one)), "")
-    return (
-        f"Its text has changed since at {_places(changed, names)}. {other}".strip()
-        if changed
-        else other
-    )
+def _is_change(conflict: Conflict) -> bool:
+    return isinstance(conflict.cause, UndoConflict) and not conflict.cause.gone
 
 
 def _places(conflicts: Sequence[Conflict], names: Roots) -> str:

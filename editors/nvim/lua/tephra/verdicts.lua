@@ -101,15 +101,17 @@ local function send(command, part, rest)
   return hub.await(command, { part.run or vim.NIL, narrowing })
 end
 
----@param conflicts { name: string, line: integer }[]
+---@param refusal { conflicts: { name: string, line: integer }[], cause?: string }
 ---@return string[]
-local function describe(conflicts)
-  local lines = { "Nothing was undone, because of later changes at:" }
+local function describe(refusal)
+  local conflicts, why = refusal.conflicts, refusal.cause and "a conflict" or "later changes"
+  local lines = { ("Nothing was undone, because of %s at:"):format(why) }
   for _, conflict in ipairs(vim.list_slice(conflicts, 1, CONFLICTS_NAMED)) do
     lines[#lines + 1] = ("  %s:%d"):format(vim.fn.strtrans(conflict.name), conflict.line)
   end
   local more = #conflicts - CONFLICTS_NAMED
   lines[#lines + 1] = more > 0 and ("  and %d more"):format(more) or nil
+  lines[#lines + 1] = refusal.cause and vim.fn.strtrans(refusal.cause) or nil
   return lines
 end
 
@@ -117,7 +119,7 @@ end
 local undo
 
 ---@param part tephra.Part
----@param refusal { conflicts: { uri: string, name: string, line: integer }[], rest?: boolean }
+---@param refusal { conflicts: { uri: string, name: string, line: integer }[], rest?: boolean, cause?: string }
 local function show_conflict(part, refusal)
   local run, first = changes.fetch(part.run), refusal.conflicts[1]
   if run and #run.files > 0 then
@@ -128,12 +130,12 @@ local function show_conflict(part, refusal)
     end)
   end
   if not refusal.rest then
-    return notice.warn(table.concat(describe(refusal.conflicts), "\n"))
+    return notice.warn(table.concat(describe(refusal), "\n"))
   end
   offer_of_rest = questions.ask({
     kind = "conflict",
     title = "Tephra",
-    lines = describe(refusal.conflicts),
+    lines = describe(refusal),
     hint = ":Tephra accept (Undo the rest) · :Tephra reject",
     border_group = "TephraWarning",
     on_answer = function(accepted)
