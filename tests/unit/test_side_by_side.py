@@ -174,12 +174,17 @@ class SideBySide(RuleBasedStateMachine):
     def undo(self, pick):
         done = self.done[-1 - pick % len(self.done)]
         before = self.state()
-        if not self.attempt(done.agent, "undo", self.quiet(done.near, done.time), op=done.op):
+        quiet = self.quiet(done.near, done.time)
+        if not (reply := self.attempt(done.agent, "undo", quiet, op=done.op)):
             return
         self.done.remove(done)
         self.note_disturbance(before)
         self.disturbed += done.removed
         after, own = self.state(), done.removed | done.added
+        if any("went back with those edits" in note for note in reply.get("notes", ())):
+            assert not quiet
+            self.check_carried(done, before, after)
+            return
         for name in FILES:
             assert [x for x in after[name] if x not in own] == [
                 x for x in before[name] if x not in own
@@ -188,6 +193,17 @@ class SideBySide(RuleBasedStateMachine):
             assert [x for x in after[name] if x in own] == restored
             steady = [x for x in after[name] if x in done.before[name] and x not in self.moved]
             assert steady == [x for x in done.before[name] if x in steady]
+
+    def check_carried(self, done, before, after):
+        """Lines added to moved text go back with it, and those deleted from it stay deleted."""
+        old, new = ([x for name in FILES for x in state[name]] for state in (before, after))
+        assert sorted(new) == sorted(old)
+        for name in FILES:
+            own = [x for x in done.before[name] if x in done.removed and x in old]
+            assert [x for x in after[name] if x in done.removed] == own
+            earlier = [x for x in done.before[name] if x in old and x not in self.moved]
+            assert [x for x in after[name] if x in earlier] == earlier
+        self.moved |= set(new).difference(*done.before.values())
 
     @rule(name=files, pick=picks, removes=st.integers(0, 2), adds=st.integers(0, 2))
     def someone_else_edits(self, name, pick, removes, adds):
