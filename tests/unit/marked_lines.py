@@ -3,6 +3,7 @@
 The oracle here knows only sets and lists of marks. It uses none of the engine's reasoning.
 """
 
+import asyncio
 import random
 import re
 from collections import Counter
@@ -98,6 +99,9 @@ class World:
     async def stop(self):
         for session in self.sessions.values():
             await session.journal.close()
+        # A killed hub looks at no file again.
+        for task in asyncio.all_tasks() - {asyncio.current_task()}:
+            task.cancel()
 
     async def run(self, steps):
         await self.start()
