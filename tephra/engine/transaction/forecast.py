@@ -39,8 +39,9 @@ class Forecast:
     async def outcomes(self) -> list[FileOutcome]:
         self._finish_if_checked()
         check, self._check = self._check, None
-        if check and await blocking(check.passed):
-            return self._work(check=False)
+        if check is not None:
+            passed = await blocking(check.passed)
+            self._ready = self._work(check=False) if passed else None
         return self._ready or await self._job
 
     def _finish_if_checked(self) -> None:
