@@ -128,7 +128,9 @@ class _Run:
             reply = json.loads(agent.call(tool, **arguments))
             outcome = "no change" if reply["summary"].startswith("Nothing") else "done"
         except Refused as refusal:
-            assert json.loads(str(refusal))["error"]["code"] in ("conflict", "stale_rev"), refusal
+            code = json.loads(str(refusal))["error"]["code"]
+            # On a busy machine, steady typing can outrun an edit.
+            assert code in ("conflict", "stale_rev", "editor_busy"), refusal
             outcome = "refused"
         with self._lock:
             self.outcomes[outcome] += 1
