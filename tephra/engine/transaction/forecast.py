@@ -1,6 +1,5 @@
 """Most plans land as they are, so the reply is worked out while the disk or editor is busy."""
 
-import asyncio
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,9 +9,6 @@ from tephra.engine.transaction.view import View
 from tephra.syntax.check import QuickCheck, begin_check
 from tephra.workspace.threads import Job, blocking, in_background
 from tephra.workspace.writer import Write
-
-# By now the parser has usually answered, and the writer is waiting for the disk.
-_SYNCING_SECONDS = 0.001
 
 
 class Forecast:
@@ -27,27 +23,19 @@ class Forecast:
         self._work = partial(file_outcomes, plan, named, writes)
         self._job = Job(self._work)
         self._check: QuickCheck | None = None
-        self._ready: list[FileOutcome] | None = None
         if quick and len(named) == len(writes) == 1:
             view, write = named[0], writes[0]
             self._check = begin_check(view.name, view.text, write.change, write.text)
         if self._check is None:
             self._job.start()
-        else:
-            asyncio.get_running_loop().call_later(_SYNCING_SECONDS, self._finish_if_checked)
 
     async def outcomes(self) -> list[FileOutcome]:
-        self._finish_if_checked()
         check, self._check = self._check, None
-        if check is not None:
-            passed = await blocking(check.passed)
-            self._ready = self._work(check=False) if passed else None
-        return self._ready or await self._job
-
-    def _finish_if_checked(self) -> None:
-        if (check := self._check) and check.is_ready():
-            self._check = None
-            self._ready = self._work(check=False) if check.passed() else None
+        if check:
+            passed = check.passed() if check.is_ready() else await blocking(check.passed)
+            if passed:
+                return self._work(check=False)
+        return await self._job
 
     def drop(self) -> None:
         """Free the parser, if its answer is not wanted after all."""
