@@ -37,6 +37,7 @@ class Folder:
     # The paths of the subfolders that are searched.
     children: tuple[str, ...] = field(init=False)
     _ignored: dict[str, bool] = field(default_factory=dict, init=False)
+    _named: dict[tuple[str, ...], list[str]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.has_rules = ".gitignore" in self.files
@@ -45,7 +46,10 @@ class Folder:
         self.children = tuple([self.path + name for name in names if self.keeps(name)])
 
     def ending_in(self, endings: tuple[str, ...]) -> list[str]:
-        return [self.path + one for one in self.files if one.endswith(endings) and self.keeps(one)]
+        if endings not in self._named:
+            names = (one for one in self.files if one.endswith(endings) and self.keeps(one))
+            self._named[endings] = [self.path + name for name in names]
+        return self._named[endings]
 
     def keeps(self, name: str) -> bool:
         """A subfolder's name ends in a slash."""

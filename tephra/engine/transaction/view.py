@@ -11,6 +11,7 @@ from tephra.engine.refusals import FileMissing
 from tephra.text.addressing.whole_lines import map_whole_lines
 from tephra.text.change import Change, Collision
 from tephra.text.text import Text
+from tephra.text.timeline import Author, net
 from tephra.workspace.commit import ChangedInFlight
 from tephra.workspace.document import Revisions, StaleRev
 from tephra.workspace.snapshot import Snapshot
@@ -32,6 +33,8 @@ class View:
         self.revisions = revisions
         self.seen = seen
         self._states: dict[str | None, State] = {}
+        # Each state as it was last worked out, and the revision that was then the present.
+        self._earlier: dict[str | None, tuple[State, int]] = {}
 
     @property
     def path(self) -> Path:
@@ -60,18 +63,32 @@ class View:
         if snapshot.document is not last.document or snapshot.exists != last.exists:
             raise ChangedInFlight(self.name)
         if snapshot.rev != last.rev:
+            self._earlier |= {rev: (state, last.rev) for rev, state in self._states.items()}
             self._states = {}
         return snapshot.rev != last.rev or snapshot.buffer is not last.buffer
 
     def at(self, rev: str | None) -> State:
         """The state that a `rev` names or, with none, the one that the call first found."""
-        if rev not in self._states:
+        if rev not in self._states and (state := self._after_typing(rev)):
+            self._states[rev] = state
+        elif rev not in self._states:
             number = self.revisions.parse(rev, self.name) if rev else self.first.rev
             if (since := self.snapshot.timeline.since(number)) is None:
                 raise StaleRev(rev, self.name) if rev else ChangedInFlight(self.name)
             text = self.text.apply(since.invert()) if rev else self.first.text
             self._states[rev] = State(text, since)
         return self._states[rev]
+
+    def _after_typing(self, rev: str | None) -> State | None:
+        """A retry adds only the new keystrokes. If it took long, the next would outrun it too."""
+        if rev not in self._earlier:
+            return None
+        (text, since), then = self._earlier[rev]
+        timeline = self.snapshot.timeline
+        typed = timeline.onwards(then + 1)
+        if not timeline.knows(then) or any(step.author is not Author.TYPING for step in typed):
+            return None
+        return State(text, since.compose(net(typed)))
 
     def carried(self, change: Change) -> Change:
         """A change to the first text, made to fit the present one."""
