@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tephra.imports.project import Clue
@@ -26,7 +27,7 @@ from tephra.imports.python.layout import SUFFIXES, is_init, module_of
 from tephra.imports.python.mentions import SETTINGS
 from tephra.imports.python.name_users import attributes, borrowed, free_names, signs
 from tephra.imports.python.packages import check_standard_name, missing_inits, refuse_hidden
-from tephra.imports.python.program import Program, parsed
+from tephra.imports.python.program import Program, parsed, whole
 from tephra.imports.python.source_imports import Leftovers, is_plain_import
 from tephra.imports.refusals import ImportCycle, Unmendable
 from tephra.imports.resolver import Mending, Move
@@ -66,7 +67,7 @@ class Attempt:
         checks.refuse_parting(home, self.taken)
         used = {use.name for use in home.global_uses if within(self.taken, use.start)}
         used &= home.globals.keys()
-        found = self._before.project.containing(self._words(used), SUFFIXES + SETTINGS)
+        found = self._search(self._words(used))
         files = [file for file in found if file.suffix in SUFFIXES]
         self._tops = self._tops_of_source(files)
         arriving, staying = self._open(destination), self._open(source)
@@ -94,6 +95,15 @@ class Attempt:
         done = Program(self.mending.applied_to(self._move.after), (source, destination))
         self._note_side_effects(arriving, staying, done)
         return self._cycle(done)
+
+    def _search(self, words: Sequence[str | Clue]) -> list[Path]:
+        """The parser is another process, so it reads the two changed files meanwhile."""
+        texts = [self._after.text(file) for file in (self._source, self._destination)]
+        with ThreadPoolExecutor(1) as pool:
+            reading = pool.submit(lambda: [whole(text) for text in texts])
+            found = self._before.project.containing(words, SUFFIXES + SETTINGS)
+            reading.result()
+        return found
 
     def _words(self, used: set[str]) -> list[str | Clue]:
         """What to search for. The source's other importers are many, and seldom matter."""
