@@ -130,20 +130,17 @@ class Workspace:
     async def snapshot(self, ref: FileRef, *, to_edit: bool = False) -> Snapshot:
         """The file as it is now. It never waits for a lock, nor for an editor unless `to_edit`."""
         await self.editors_ready()
-        self.documents.identify(ref.path)
-        with self.documents.using(ref.path) as document:
-            snapshot = await self._look(ref, document)
-            if to_edit and snapshot.file and snapshot.file.status.st_nlink > 1:
-                self.refuse_unsaved_link(ref)
-            if not to_edit or snapshot.unsaved:
-                return snapshot
-            awake = (one for one in self.buffers(ref.path) if not one.editor.suspended)
-            clean = snapshot.buffer or max(awake, key=lambda b: b.editor.has_plugin, default=None)
-            if clean is None:
-                return snapshot
-            stale = not buffer_choice.compare(clean, snapshot.content)
-            willing = await clean.prepare(stale=stale)
-            return await self._look(ref, document, avoid=None if willing else clean)
+        snapshot = await self._look(ref)
+        if to_edit and snapshot.file and snapshot.file.status.st_nlink > 1:
+            self.refuse_unsaved_link(ref)
+        if not to_edit or snapshot.unsaved:
+            return snapshot
+        awake = (one for one in self.buffers(ref.path) if not one.editor.suspended)
+        clean = snapshot.buffer or max(awake, key=lambda b: b.editor.has_plugin, default=None)
+        if clean is None:
+            return snapshot
+        willing = await clean.prepare(stale=not buffer_choice.compare(clean, snapshot.content))
+        return await self._look(ref, avoid=None if willing else clean)
 
     def known_encoding(self, path: Path, data: bytes) -> str | None:
         """The encoding in which the hub has read just these bytes from a file, if it has."""
@@ -155,36 +152,47 @@ class Workspace:
         if snapshot.ref.encoding and snapshot.document.content is snapshot.content:
             snapshot.document.content = snapshot.earlier_content
 
-    async def _look(
-        self, ref: FileRef, document: Document, avoid: Buffer | None = None
-    ) -> Snapshot:
+    async def _look(self, ref: FileRef, avoid: Buffer | None = None) -> Snapshot:
         while True:
-            known, rev, saves = document.content, document.rev, self._saves[ref.path]
-            file, content = await self._load_beneath_buffers(ref, known)
-            if saves != self._saves[ref.path]:
-                continue
-            if document.being_written:
-                return Snapshot.of(document, ref, file, content)
-            buffer = buffer_choice.choose(ref.name, self.buffers(ref.path), content)
-            if buffer and (buffer.unsaved or buffer is not avoid):
-                if document.content is not known:
-                    continue
-                disk.refuse_oversize(ref.name, buffer.text.width(), ref.size_limit)
-                text, change = buffer.text, document.change_to(buffer.text)
-            else:
-                buffer, text = None, content.text
-                same = text is document.text
-                change = Change() if same else await blocking(partial(document.change_to, text))
-                moved_on = document.content is not known or document.rev != rev
-                if moved_on or document.being_written:
-                    continue
-            document.content = content if file else None
-            unsaved = bool(buffer and buffer.unsaved)
-            on_disk = Author.DISCARD if content is known else Author.PROGRAM
-            document.advance(change, text, Author.TYPING if unsaved else on_disk)
-            notes = buffer_choice.cautions(ref.name, buffer, content) if buffer and unsaved else []
-            snapshot = Snapshot.of(document, ref, file, content, buffer)
-            return replace(snapshot, unsaved=unsaved, notes=(*notes,), earlier_content=known)
+            self.documents.identify(ref.path)
+            with self.documents.using(ref.path) as document:
+                if snapshot := await self._catch_up(ref, document, avoid):
+                    return snapshot
+
+    async def _catch_up(
+        self, ref: FileRef, document: Document, avoid: Buffer | None
+    ) -> Snapshot | None:
+        """Log what is new in a file. None if what was read is outdated by the time it arrives."""
+        known, rev, saves = document.content, document.rev, self._saves[ref.path]
+
+        def is_outdated() -> bool:
+            renamed = self.documents.get(ref.path) is not document
+            return renamed or saves != self._saves[ref.path]
+
+        file, content = await self._load_beneath_buffers(ref, known)
+        if is_outdated():
+            return None
+        if document.being_written:
+            return Snapshot.of(document, ref, file, content)
+        buffer = buffer_choice.choose(ref.name, self.buffers(ref.path), content)
+        if buffer and (buffer.unsaved or buffer is not avoid):
+            disk.refuse_oversize(ref.name, buffer.text.width(), ref.size_limit)
+            text, change = buffer.text, document.change_to(buffer.text)
+        else:
+            buffer, text = None, content.text
+            same = text is document.text
+            change = Change() if same else await blocking(partial(document.change_to, text))
+            if document.rev != rev or document.being_written or is_outdated():
+                return None
+        if document.content is not known:
+            return None
+        document.content = content if file else None
+        unsaved = bool(buffer and buffer.unsaved)
+        on_disk = Author.DISCARD if content is known else Author.PROGRAM
+        document.advance(change, text, Author.TYPING if unsaved else on_disk)
+        notes = buffer_choice.cautions(ref.name, buffer, content) if buffer and unsaved else []
+        snapshot = Snapshot.of(document, ref, file, content, buffer)
+        return replace(snapshot, unsaved=unsaved, notes=(*notes,), earlier_content=known)
 
     async def _load_beneath_buffers(
         self, ref: FileRef, known: Content | None
