@@ -11,12 +11,12 @@ import os
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
 from typing import Self
 
 from tephra.engine.history.operation import Operation
+from tephra.lazy import cached_property
 from tephra.workspace.roots import Roots, real_path
 from tephra.workspace.spelling import folded
 

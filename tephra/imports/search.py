@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from tephra.imports.project import Clue
 from tephra.imports.walk import Folder, walk
 from tephra.imports.words import FILTERS, Sieve
+from tephra.lazy import cached_property
 
 
 class Search:

@@ -9,9 +9,9 @@ the answer, or by the deadline, `VERDICTS` weighs the evidence against the answe
 """
 
 from enum import Enum, IntEnum, auto
-from functools import cached_property
 from typing import NamedTuple
 
+from tephra.lazy import cached_property
 from tephra.lsp.buffer_state import MANY_RANGES
 from tephra.text.change import Change, Collision, Edit
 from tephra.text.diff import narrow_diff, trimmed

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 
 from tephra.errors import TephraError
+from tephra.lazy import cached_property
 from tephra.syntax.captures import Captures
 from tephra.syntax.doubt import doubt
 from tephra.syntax.errors import error_line, errors

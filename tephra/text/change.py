@@ -14,10 +14,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
 from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import NamedTuple
+
+from tephra.lazy import cached_property
 
 _START = attrgetter("start")
 
@@ -81,11 +82,8 @@ class Change:
 
     @classmethod
     def compose_all(cls, changes: Sequence[Change]) -> Change:
-        """The effect of `changes` one after another. Halving keeps a long history near linear."""
-        if len(changes) <= 1:
-            return changes[0] if changes else cls()
-        half = len(changes) // 2
-        return cls.compose_all(changes[:half]).compose(cls.compose_all(changes[half:]))
+        """The effect of `changes` one after another."""
+        return _composed(list(_keystrokes_joined(changes))) if changes else cls()
 
     def __bool__(self) -> bool:
         return bool(self.edits)
@@ -194,6 +192,32 @@ class Change:
     @cached_property
     def _shifts(self) -> list[int]:
         return list(accumulate((edit.growth for edit in self.edits), initial=0))
+
+
+def _composed(changes: Sequence[Change]) -> Change:
+    """Halving keeps a long history near linear."""
+    half = len(changes) // 2
+    return _composed(changes[:half]).compose(_composed(changes[half:])) if half else changes[0]
+
+
+def _keystrokes_joined(changes: Sequence[Change]) -> Iterator[Change]:
+    """Most of a history is insertions that each continue the last. Those need no composing."""
+    index = 0
+    while index < len(changes):
+        first = changes[index]
+        index += 1
+        if len(first.edits) == 1 and not (edit := first.edits[0]).old:
+            typed, cursor = [edit.new], edit.start + len(edit.new)
+            while index < len(changes) and len(edits := changes[index].edits) == 1:
+                start, old, new, _ = edits[0]
+                if old or start != cursor:
+                    break
+                typed.append(new)
+                cursor += len(new)
+                index += 1
+            if len(typed) > 1:
+                first = Change((edit._replace(new="".join(typed)),))
+        yield first
 
 
 def _touching_runs(edits: Sequence[Edit]) -> Iterator[list[Edit]]:

@@ -12,10 +12,10 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
-from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter, methodcaller
 
+from tephra.lazy import cached_property
 from tephra.text.change import Change
 
 CHUNK_LENGTH = 4_096

@@ -6,9 +6,9 @@ import codecs
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from tephra.errors import TephraError
+from tephra.lazy import cached_property
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
 

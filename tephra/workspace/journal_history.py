@@ -5,9 +5,9 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from operator import attrgetter
 
+from tephra.lazy import cached_property
 from tephra.text.diff import diff
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, Timeline

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from tephra.errors import TephraError
+from tephra.lazy import cached_property
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Step

@@ -4,12 +4,12 @@ import json
 import shutil
 import subprocess
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from tephra.cli.program import locate
 from tephra.cli.setup.target import Outcome, Refusal, Request, Unfinished, folder_from
 from tephra.cli.setup.vsix import Vsix
+from tephra.lazy import cached_property
 
 _EDITORS = ("code", "cursor", "codium", "code-server")
 _PATIENCE_SECONDS = 120

@@ -4,7 +4,6 @@ import hashlib
 import json
 import mimetypes
 import zipfile
-from functools import cached_property
 from importlib.metadata import distribution
 from io import BytesIO
 from pathlib import Path, PurePosixPath
@@ -12,6 +11,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import tephra
+from tephra.lazy import cached_property
 
 _ASSETS = {
     "package.json": "Code.Manifest",

@@ -30,6 +30,8 @@ from tephra.workspace.writer import Written
 RECENT_MOVES = 20
 # Changes are gathered for this long, so that a burst of them costs one check.
 _GATHER_SECONDS = 0.1
+# After a slow check the next one waits longer, so that steady typing cannot keep the hub busy.
+_REST_FACTOR, _MAX_REST_SECONDS = 4, 5
 _KEYSTROKE_LENGTH = 2
 
 
@@ -119,13 +121,15 @@ class LostMoves:
             self._checking = asyncio.create_task(self._check_suspects())
 
     async def _check_suspects(self) -> None:
+        clock, took = asyncio.get_running_loop().time, 0.0
         while self._suspect_paths:
-            await asyncio.sleep(_GATHER_SECONDS)
-            paths, self._suspect_paths = self._suspect_paths, set()
+            await asyncio.sleep(_GATHER_SECONDS + min(_REST_FACTOR * took, _MAX_REST_SECONDS))
+            paths, self._suspect_paths, began = self._suspect_paths, set(), clock()
             if moves := self._moves_involving(paths):
                 for operation in moves:
                     await self.check(operation)
                 self.announce()
+            took = clock() - began
 
     def _moves_involving(self, paths: set[Path]) -> list[Operation]:
         """One operation for each, oldest first."""

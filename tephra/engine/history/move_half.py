@@ -1,9 +1,9 @@
 """What has become of the text that one half of a move took out or put in. These may block."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from tephra.engine.history.file_history import FileHistory
+from tephra.lazy import cached_property
 from tephra.text.change import Change, Edit, Span
 from tephra.text.timeline import Author
 from tephra.text.undo.taken_back import holds_most, telling_lines

@@ -4,7 +4,7 @@ import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from tephra.engine.call import Call
 from tephra.engine.history.operation import EditId, Kind, Operation
@@ -16,6 +16,7 @@ from tephra.engine.runs.moved_text import Move, Place, moves
 from tephra.engine.runs.survey import FileChange, Survey, survey
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
+from tephra.lazy import cached_property
 from tephra.text.undo.hunks import Hunk
 from tephra.workspace.document import Document
 from tephra.workspace.threads import blocking

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,6 +12,7 @@ from tephra.engine.history.rewind import Rewind, Turn
 from tephra.engine.refusals import FileMissing
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
+from tephra.lazy import cached_property
 from tephra.text.change import Change, Edit, Span
 from tephra.text.text import Text
 from tephra.text.undo.hunks import Hunk, Undo, hunks

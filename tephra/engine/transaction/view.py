@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from tephra.engine.guard import Belief, LastSeen
 from tephra.engine.refusals import FileMissing
+from tephra.lazy import cached_property
 from tephra.text.addressing.whole_lines import map_whole_lines
 from tephra.text.change import Change, Collision
 from tephra.text.text import Text

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +14,7 @@ from tephra.imports.javascript.program import Program
 from tephra.imports.javascript.resolution import SUFFIXES, TYPESCRIPT
 from tephra.imports.javascript.settings import package_name
 from tephra.imports.javascript.specifiers import Style, default_style, is_native_module, style_of
+from tephra.lazy import cached_property
 from tephra.text.change import Span
 
 T = TypeVar("T")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, Flag, auto
-from functools import cached_property
 
+from tephra.lazy import cached_property
 from tephra.text.change import Span
 
 # Stand-ins for a name: all of a module's exports, and what `module.exports =` or `export =` gives.

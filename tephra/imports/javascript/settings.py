@@ -6,11 +6,11 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from tephra.imports.project import Project
+from tephra.lazy import cached_property
 from tephra.text import jsonc
 
 _FOLDER_OPTIONS = ("baseUrl", "outDir", "rootDir", "declarationDir")

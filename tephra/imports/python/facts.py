@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
-from functools import cached_property
 from typing import Literal, NamedTuple
 
+from tephra.lazy import cached_property
 from tephra.text.change import Span
 
 

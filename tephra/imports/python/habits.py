@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from tephra.imports.python.layout import is_standard
 from tephra.imports.python.program import Program
 from tephra.imports.python.statements import Wanted, Wrapping, position
 from tephra.imports.refusals import Unmendable
+from tephra.lazy import cached_property
 
 _USUAL_WIDTH = 88
 _SETTINGS = ("pyproject.toml", "ruff.toml", ".ruff.toml", "setup.cfg", ".flake8", "tox.ini")

@@ -10,10 +10,11 @@ from __future__ import annotations
 import keyword
 import sys
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 from tephra.imports.project import Project
+from tephra.lazy import cached_property
 
 SUFFIXES = (".py", ".pyi", ".pyw")
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")

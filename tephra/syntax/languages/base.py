@@ -12,12 +12,13 @@ statement that defines `@several` names, or an `@opaque` node, inside which noth
 
 import re
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from pkgutil import get_data, resolve_name
 
 import tree_sitter
 from tree_sitter import Node
 
+from tephra.lazy import cached_property
 from tephra.text.text import Text
 
 SLASH_COMMENT = r"/\*.*?\*/|//[^\r\n]*"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from heapq import nsmallest
 from itertools import islice
 
+from tephra.lazy import cached_property
 from tephra.text.change import Side, Span
 from tephra.text.placement.layout import margin_of
 from tephra.text.text import Breaks, Text

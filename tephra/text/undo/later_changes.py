@@ -1,10 +1,10 @@
 """What has become of one step's text since, and who did it."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
+from tephra.lazy import cached_property
 from tephra.text.change import Change, Edit, Side, Span
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, net

@@ -1,8 +1,9 @@
 """Whether an edit is shown to have been taken back already. Text that merely went is not."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 
+from tephra.lazy import cached_property
 from tephra.text.change import Change, Edit, Span
 from tephra.text.diff import split_lines
 from tephra.text.text import Text
