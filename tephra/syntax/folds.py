@@ -11,8 +11,9 @@ the same structure, in which each fold has left a gap between two siblings that 
         def z(self):         |
             edited           |
 
-Only the parser decides where seams are. After an edit it must find each gap between siblings
-again, in the same kind of node. If it does, and finds no error, the whole text has none.
+Only the parser decides where seams are. In what remains it must find each gap between siblings
+again, in the same kind of node. If it does, and finds no error, the whole text has none, and the
+definitions that remain are the whole text's.
 """
 
 from __future__ import annotations
@@ -66,9 +67,14 @@ class Survey(NamedTuple):
     text: Text
     seams: Seams
 
-    def folded_around(self, spans: Iterable[Span]) -> Folded:
-        offsets = self.seams.offsets
-        return Folded(self.text, [Span(offsets[a], offsets[b]) for a, b in self._folds(spans)])
+    def folded_around(self, file: str, spans: Iterable[Span]) -> Folded | None:
+        """None if a fold hides what its parent cannot do without, such as a class's name."""
+        offsets, parents = self.seams
+        folds = list(self._folds(spans))
+        folded = Folded(self.text, [Span(offsets[a], offsets[b]) for a, b in folds])
+        found = seams_of(file, folded.text, folded.gaps) if folds else None
+        same = found and _matched(found, folded.gaps, [parents[a] for a, _ in folds])
+        return folded if same else None
 
     def after(self, file: str, change: Change, new: Text) -> Survey | None:
         """None if `new` has an error, or if the change has put a fold in other surroundings."""

@@ -33,13 +33,14 @@ def around_names(file: str, text: Text, names: Sequence[str]) -> Folded | None:
         return known
     source = str(text)
     mentions = sorted(span for word in plain for span in _mentions(source, word))
-    return _FOLDED.put(key, survey.folded_around(mentions), len(text))
+    folded = survey.folded_around(file, mentions)
+    return folded and _FOLDED.put(key, folded, len(text))
 
 
 def around_spans(file: str, text: Text, spans: Sequence[Span]) -> Folded | None:
     """With these spans, and a whole sibling on either side of each."""
     survey = _survey(file, text)
-    return survey.folded_around(sorted(spans)) if survey else None
+    return survey.folded_around(file, sorted(spans)) if survey else None
 
 
 def showing(file: str, text: Text, spans: Sequence[Span]) -> Folded | None:

@@ -37,7 +37,7 @@ def sound(file, text):
 def test_an_edit_leaves_only_its_neighbours_to_parse(source):
     middle = len(source) // 2
     survey = folds.survey_of("shape.py", Text.of(source))
-    assert len(survey.folded_around([Span(middle, middle)]).text) < 400
+    assert len(survey.folded_around("shape.py", [Span(middle, middle)]).text) < 400
 
 
 @pytest.mark.parametrize("sample", CODE, ids=lambda sample: sample.suffix)
@@ -100,6 +100,19 @@ def test_attributes_that_run_into_a_fold_stay_with_their_function(monkeypatch):
     head, function = "fn first() {}\n", "#[cfg(any())]\n" * 40 + "fn last() {}\n"
     place = SymbolRange("attributes.rs", "last").resolve(Text.of(head + function))
     assert place.span == (len(head), len(head + function))
+
+
+def test_a_class_does_not_take_along_a_neighbour_whose_head_has_many_lines(scene, call):
+    def source(name, count):
+        head = f'[Table]\n[Serializable]\n[Note("{"long " * 25}")]\npublic class {name}\n'
+        methods = "".join(f"    void Step{n}() {{ }}\n" for n in range(count))
+        return f"{head}    : Base\n{{\n{methods}}}\n"
+
+    first, second = source("First", 3_000), source("Second", 20)
+    scene.write("heads.cs", f"{first}\n{second}")
+    call("cut", file="heads.cs", ranges=[{"symbol": "Second"}])
+    assert call("peek", slot="default")["text"] == second
+    assert scene.text("heads.cs") == first
 
 
 @pytest.mark.parametrize("by_line", [False, True])
