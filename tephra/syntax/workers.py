@@ -67,7 +67,9 @@ class Pending(Generic[T]):
     @classmethod
     def begin(cls, function: Callable[..., T], *arguments: object) -> Pending[T] | None:
         """None unless a worker is idle. With short arguments this never blocks."""
-        if (worker := _POOL.take_idle()) is None:
+        # Taking the result may need a thread, and all threads may be waiting for a worker.
+        # So the last worker is left to them.
+        if (worker := _POOL.take_idle(among=_MAX_WORKERS - 1)) is None:
             return None
         _POOL.send(worker, (function, arguments, {}))
         return cls(worker)
@@ -188,9 +190,9 @@ class _Pool:
         vars(raised).update(attributes)
         raise raised
 
-    def take_idle(self) -> _Worker | None:
+    def take_idle(self, among: int = _MAX_WORKERS) -> _Worker | None:
         with self._changed:
-            for worker in [one for one in self._workers if not one.busy]:
+            for worker in [one for one in self._workers[:among] if not one.busy]:
                 if worker.process.poll() is None:
                     worker.busy, worker.deadline = True, math.inf
                     return worker
