@@ -1,5 +1,6 @@
 """The syntax check: finds the line where an edit gave a file its first syntax error."""
 
+import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,10 +9,11 @@ from tephra.syntax.folds import BROKEN, SURVEYS, survey_of
 from tephra.syntax.languages import language_of
 from tephra.syntax.seams import is_sound, seams_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Unparsable, parse, source_of, tree_of
-from tephra.syntax.workers import ParserFailed, Pending, isolated
+from tephra.syntax.workers import Pending, isolated
 from tephra.text.change import Change
 from tephra.text.text import Text
 
+_log = logging.getLogger(__name__)
 _FITS_IN_PIPE = 3_000
 
 
@@ -23,7 +25,9 @@ def new_error_line(file: str, change: Change, new: Text, old: Text | None = None
         if survey_of(file, new, change, old):
             return None
         sound, line = _check_whole(file, change, new)
-    except ParserFailed:
+    except Exception:
+        # The edit may have landed already, and must reach the history whatever failed here.
+        _log.exception("An edit goes without its syntax check")
         return None
     if sound:
         SURVEYS.drop(file)
@@ -60,7 +64,8 @@ def begin_check(file: str, old: Text, change: Change, new: Text) -> QuickCheck |
     def passed() -> bool:
         try:
             survey = finish(pending.result())
-        except ParserFailed:
+        except Exception:
+            _log.exception("An edit goes without its syntax check")
             # Another try would most likely end in the same way.
             return True
         return bool(survey and SURVEYS.put(file, survey, len(new)))

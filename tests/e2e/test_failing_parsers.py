@@ -8,10 +8,11 @@ import pytest
 
 from tests.support import at, lines, refused, until
 
-# These stand in for two grammars. Both fail in C, where Python can neither catch nor interrupt.
+# These stand in for grammars. Two fail in C, where Python can neither catch nor interrupt.
 GRAMMARS = {
     "tree_sitter_go.py": "import ctypes\ndef language(): ctypes.string_at(0)\n",
     "tree_sitter_lua.py": "import ctypes\ndef language(): ctypes.PyDLL(None).pause()\n",
+    "tree_sitter_ruby.py": "raise ImportError('a library is missing')\n",
 }
 BREAKS = at(1, "x = 1", whole_lines=True, text="x = = 1\n")
 
@@ -45,6 +46,14 @@ async def test_the_hub_outlives_its_parser(agent, new_agent, private_hub, projec
     assert project.text("notes.txt") == "x = 1\n"
     assert "syntax error" in (await agent.paste("a.py", BREAKS))["notes"][0]
     assert private_hub.process.poll() is None
+
+
+async def test_an_edit_can_be_undone_though_its_grammar_does_not_load(agent, project):
+    project.write("a.rb", "x = 1\n")
+    edit = await agent.paste("a.rb", BREAKS)
+    assert edit["notes"] == [] and project.text("a.rb") == "x = = 1\n"
+    await agent.undo(edit["op"])
+    assert project.text("a.rb") == "x = 1\n"
 
 
 async def test_an_edit_lands_while_a_warm_parser_is_stopped(private_hub, new_agent, project):
