@@ -212,6 +212,8 @@ else:
         """Whether a read is sure not to wait."""
         import select
 
+        if not hasattr(select, "poll"):  # Some builds of Python for macOS leave it out.
+            return False
         poll = select.poll()
         poll.register(pipe, select.POLLIN)
         return bool(poll.poll(0))

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -53,6 +54,13 @@ def test_a_replaced_file_is_given_the_attributes_of_the_old_one(project, monkeyp
     old = (path := project.write("a", "old")).stat().st_ino
     replace(path, b"new")
     assert copies == [(old, path.stat().st_ino, None, 0b101)]
+
+
+def test_a_read_may_wait_where_python_has_no_poll(monkeypatch):
+    monkeypatch.delattr(select, "poll")
+    one, other = socket.socketpair()
+    with one, other:
+        assert system.can_read(one.fileno()) is False
 
 
 def test_the_hub_runs_a_new_program_after_its_fork():
