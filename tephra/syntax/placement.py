@@ -133,13 +133,17 @@ def _among_symbols(file: str, text: Text, place: Place, margin: str) -> Place:
     """A point between lines, as if it had been named by the definition next to it."""
     if language_of(file, text) is None or text.width() > MAX_SOURCE_BYTES:
         return place
-    folded = around_spans(file, text, [place.span])
 
     def locate(within: Text) -> Place:
         span = folded.from_whole(place.span) if folded and within is not text else place.span
         return _beside_neighbour(file, within, replace(place, span=span), margin)
 
-    return located(text, folded, locate)
+    try:
+        folded = around_spans(file, text, [place.span])
+        return located(text, folded, locate)
+    except TephraError:
+        # Line numbers are the way out when the parser fails. Only the spacing is lost.
+        return place
 
 
 @isolated

@@ -48,6 +48,13 @@ async def test_the_hub_outlives_its_parser(agent, new_agent, private_hub, projec
     assert private_hub.process.poll() is None
 
 
+async def test_a_cut_symbol_is_pasted_by_line_as_the_refusal_advises(agent, project):
+    project.fill({"a.py": "def f(): ...\n", "b.go": "one\ntwo\n"})
+    await agent.cut("a.py", {"symbol": "f"})
+    await agent.paste("b.go", at(2, "two"))
+    assert project.text("b.go") == "one\ndef f(): ...\ntwo\n"
+
+
 async def test_an_edit_can_be_undone_though_its_grammar_does_not_load(agent, project):
     project.write("a.rb", "x = 1\n")
     edit = await agent.paste("a.rb", BREAKS)
