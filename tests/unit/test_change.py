@@ -25,6 +25,25 @@ def test_a_composition_does_what_its_parts_do(text, data):
     assert spliced(text, Change.compose_all(steps)) == now
 
 
+@given(strings, st.lists(st.sampled_from("ab\n\b<"), max_size=30))
+def test_keystrokes_compose_to_what_was_typed(text, keys):
+    """Backspace is `\\b`, and `<` moves the cursor left."""
+    steps, now, cursor = [], text, len(text) // 2
+    for key in keys:
+        start = max(cursor - 1, 0) if key in "\b<" else cursor
+        edit = Edit(start, now[start:cursor] * (key == "\b"), key.strip("\b<"))
+        steps.append(Change.of([edit]))
+        now, cursor = spliced(now, steps[-1]), start + len(edit.new)
+    typed = Change.compose_all(steps)
+    assert (spliced(text, typed), spliced(now, typed.invert())) == (now, text)
+
+
+def test_steady_typing_is_one_edit_and_takes_no_composing(monkeypatch):
+    monkeypatch.delattr(Change, "compose")
+    keys = [Change.of([Edit(7 + n, "", "k")]) for n in range(1_000)]
+    assert Change.compose_all(keys).edits == (Edit(7, "", "k" * 1_000),)
+
+
 @settings(max_examples=300)
 @given(strings, st.data())
 def test_two_changes_carried_over_each_other_agree(text, data):
