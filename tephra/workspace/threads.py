@@ -9,8 +9,9 @@ from typing import Any, Generic, TypeVar
 T = TypeVar("T")
 
 _WORKERS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="tephra")
-# A planner may wait for a file that a worker reads, so planners must not use up the workers.
-_PLANNERS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="planner")
+# For work that may wait for a parser, or for a file that a worker reads. It must not use up the
+# workers, or a grammar that hangs would keep everyone from the disk.
+ANALYSTS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="analyst")
 
 
 class Job(Generic[T]):
@@ -54,8 +55,8 @@ async def blocking(work: Callable[[], T]) -> T:
     return await Job(work)
 
 
-async def planning(work: Callable[[], T]) -> T:
-    return await Job(work, _PLANNERS)
+async def analysing(work: Callable[[], T]) -> T:
+    return await Job(work, ANALYSTS)
 
 
 def in_background(work: Callable[[], object]) -> None:

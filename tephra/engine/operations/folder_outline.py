@@ -13,7 +13,7 @@ from tephra.imports.walk import walk
 from tephra.syntax.languages import language_of
 from tephra.syntax.listing import top_level_names
 from tephra.text.text import Text
-from tephra.workspace.threads import blocking
+from tephra.workspace.threads import analysing, blocking
 
 _SHEBANG_BYTES = 200
 
@@ -44,7 +44,7 @@ async def names_in(call: Call, path: Path) -> FileNames:
     ref = call.session.file_at(path)
     try:
         view = await call.view(ref)
-        return FileNames(ref.name, await blocking(partial(top_level_names, ref.name, view.text)))
+        return FileNames(ref.name, await analysing(partial(top_level_names, ref.name, view.text)))
     except Refusal:
         return FileNames(ref.name, None)
 

@@ -15,7 +15,7 @@ from tephra.text.addressing.normalized import Normalized
 from tephra.text.change import Span
 from tephra.text.text import Text
 from tephra.workspace.snapshot import FileRef
-from tephra.workspace.threads import blocking
+from tephra.workspace.threads import analysing, blocking
 
 # With no length given, an excerpt stops at the last whole line within this many characters.
 DEFAULT_CHARACTERS = 100_000
@@ -143,6 +143,8 @@ async def excerpt(call: Call, ref: FileRef, offset: int, length: int | None) -> 
 
 async def outline(call: Call, ref: FileRef, selection: Selection, room: int) -> Outlined:
     view = (await call.view(ref)).require_file()
-    found = await blocking(lambda: listing(view.name, view.text, _stretches(view, selection), room))
+    found = await analysing(
+        lambda: listing(view.name, view.text, _stretches(view, selection), room)
+    )
     call.saw(view, [])
     return Outlined(view, found)

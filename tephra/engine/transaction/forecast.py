@@ -7,7 +7,7 @@ from tephra.engine.transaction.outcome import FileOutcome, file_outcomes
 from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.view import View
 from tephra.syntax.check import QuickCheck, begin_check
-from tephra.workspace.threads import Job, blocking, in_background
+from tephra.workspace.threads import ANALYSTS, Job, blocking, in_background
 from tephra.workspace.writer import Write
 
 
@@ -21,7 +21,7 @@ class Forecast:
         self, plan: Plan[object], named: Sequence[View], writes: Sequence[Write], *, quick: bool
     ) -> None:
         self._work = partial(file_outcomes, plan, named, writes)
-        self._job = Job(self._work)
+        self._job = Job(self._work, ANALYSTS)
         self._check: QuickCheck | None = None
         if quick and len(named) == len(writes) == 1:
             view, write = named[0], writes[0]

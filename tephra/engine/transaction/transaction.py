@@ -26,7 +26,7 @@ from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.workspace.commit import ChangedInFlight, Commit, Performed, Unfinished, refuse_unsaved
 from tephra.workspace.snapshot import FileRef
-from tephra.workspace.threads import blocking, planning
+from tephra.workspace.threads import analysing, blocking
 from tephra.workspace.writer import Write, Written
 
 
@@ -170,7 +170,7 @@ class Transaction(Generic[Facts]):
             return replace(plan, operations=list(map(checked, plan.operations)))
 
         try:
-            self._plan = checked_plan() if self._is_quick() else await planning(checked_plan)
+            self._plan = checked_plan() if self._is_quick() else await analysing(checked_plan)
         except Drifted as drifted:
             for view, spans in drifted.shown().items():
                 self._call.saw(view, spans)
@@ -256,11 +256,14 @@ class Transaction(Generic[Facts]):
         self._session.slots.fill(self._plan.slots, operation)
         operation.parts += map(self._part, written)
         operation.file_parts += [Part(one.document, one.rev) for one in performed]
-        outcome = await self._outcome(status, written)
-        operation.summary = outcome.summary
-        if status == "done":
-            operation.mark_undone(self._plan.undoes, self._plan.undoes_in_part)
-        self._engine.record(operation, written)
+        try:
+            outcome = await self._outcome(status, written)
+            operation.summary = outcome.summary
+        finally:
+            # What has landed can be undone, even if its reply cannot be worked out.
+            if status == "done":
+                operation.mark_undone(self._plan.undoes, self._plan.undoes_in_part)
+            self._engine.record(operation, written)
         self._recorded = operation
         if self._cancelled:
             self._session.guard.reply_lost(operation)
@@ -278,7 +281,7 @@ class Transaction(Generic[Facts]):
         if self._forecast and as_planned:
             files = await self._forecast.outcomes()
         else:
-            files = await blocking(
+            files = await analysing(
                 partial(file_outcomes, self._plan, self._views.named, (), written)
             )
         outcome = Outcome.of(self._plan, status, files, written)
