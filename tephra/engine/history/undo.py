@@ -61,7 +61,7 @@ async def undo(
         targets = list(dict.fromkeys(target_of(call, one, len(named)) for one in reversed(named)))
         return [Turn.of(operation.id, targets, {e for one in targets for e in one.taken_back})]
 
-    return await _revert(call, Undone(named, not operation.has_first_effect, ()), turns)
+    return await _revert_or_refuse(call, Undone(named, not operation.has_first_effect, ()), turns)
 
 
 async def undo_since(call: Call, first: Operation) -> Outcome[Undone]:
@@ -81,7 +81,7 @@ async def undo_since(call: Call, first: Operation) -> Outcome[Undone]:
                 found.setdefault(each, Turn.of(one.id, [each], spared))
         return list(found.values())
 
-    return await _revert(call, Undone(named, False, ()), turns)
+    return await _revert_or_refuse(call, Undone(named, False, ()), turns)
 
 
 async def restore(call: Call, transfer: Transfer) -> Outcome[Undone]:
@@ -97,7 +97,7 @@ async def restore(call: Call, transfer: Transfer) -> Outcome[Undone]:
         return replace(plan, undoes=[] if transfer.backwards else plan.undoes, partial=True)
 
     facts = Undone([transfer.taker], not transfer.taker.has_first_effect, ())
-    return await _revert(call, facts, turns, revise=as_restore, searches=False)
+    return await _revert_or_refuse(call, facts, turns, revise=as_restore, searches=False)
 
 
 async def undo_half(call: Call, operation: Operation, role: Role) -> Outcome[Undone]:
@@ -109,7 +109,7 @@ async def undo_half(call: Call, operation: Operation, role: Role) -> Outcome[Und
         return [Turn.of(operation.id, [target], others | target.taken_back)]
 
     facts = Undone([operation], not operation.has_first_effect, ())
-    return await _revert(call, facts, turns, searches=False)
+    return await _revert_or_refuse(call, facts, turns, searches=False)
 
 
 def choose(call: Call, op: int | None, among: Sequence[Operation] | None = None) -> Operation:
@@ -163,7 +163,7 @@ def ref_of(call: Call, document: Document, encoding: str | None) -> FileRef:
     return replace(ref, name=document.path.name) if document.in_trash else ref
 
 
-async def _revert(
+async def _revert_or_refuse(
     call: Call,
     facts: Undone,
     turns: Callable[[], Sequence[Turn]],
@@ -171,6 +171,7 @@ async def _revert(
     *,
     searches: bool = True,
 ) -> Outcome[Undone]:
+    """As `revert`, but an obstacle is raised as its own refusal, and a conflict fills its slots."""
     try:
         return await revert(call, facts, turns, revise, searches=searches)
     except Obstructed as obstructed:
