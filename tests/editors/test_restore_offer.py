@@ -309,6 +309,21 @@ async def test_redoing_a_run_brings_back_the_warning_that_its_undo_settled(agent
     assert (util.text, main.text) == (f"import os\n{MOVED}new\nrest\nlast\n", MAIN)
 
 
+@pytest.mark.parametrize("kind", ["lost", "doubled"])
+async def test_so_does_redoing_a_run_that_is_only_the_move(agent, plugin, both, kind):
+    util, main = both
+    await move(agent)
+    await (main.replace(MOVED, "") if kind == "lost" else util.type(MOVED, before="rest"))
+    for _ in range(2):
+        await warned(plugin, kind)
+        undone = await plugin.command("tephra.undoRun")
+        await warned(plugin)
+        await plugin.command("tephra.undo", undone["op"])
+    await warned(plugin, kind)
+    await plugin.command("tephra.restore")
+    assert (util.text, main.text) == (UTIL, MAIN)
+
+
 async def test_taking_back_half_of_a_runs_undo_is_warned_of(project, agent, plugin, both):
     util, main = both
     project.write("third.py", "x\n")

@@ -40,9 +40,19 @@ def transfer_of(history: History, operation: Operation) -> Transfer | None:
     if first.fed_by:
         return _cut_and_pasted(history, first.fed_by)
     # A redo of a whole run has no step of this move's own, so the move stands for itself.
-    last = first.standing() or first.last_undo or first
+    last = _before_halves(first.standing() or first.last_undo or first)
     arrivals = last.parts_as(Role.DESTINATION)
     return Transfer(last, arrivals, first.undone) if last.spans_files and not last.undone else None
+
+
+def _before_halves(operation: Operation) -> Operation:
+    """The undo of a run may find half of a move left. Its redo puts things back as they were."""
+    while not operation.spans_files and len(operation.undoes) == 1:
+        (undo,) = operation.undoes
+        if undo.spans_files or len(undo.undoes) != 1:
+            break
+        (operation,) = undo.undoes
+    return operation
 
 
 def _cut_and_pasted(history: History, cut: Operation) -> Transfer | None:
