@@ -117,3 +117,18 @@ class WasValidUtf8(Note):
 @dataclass(frozen=True)
 class AlreadyTakenBack(Note):
     wholly: bool
+
+
+@dataclass(frozen=True)
+class OtherHalf(Note):
+    """The human's undo reached only one of a cut and its paste. `op` is the one that stands."""
+
+    op: int
+
+
+class StillCut(OtherHalf):
+    pass
+
+
+class StillPasted(OtherHalf):
+    pass

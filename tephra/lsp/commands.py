@@ -19,6 +19,7 @@ from tephra.lsp.move_warnings import MoveWarnings
 from tephra.lsp.runs import RunCommands
 from tephra.lsp.steering import Steering
 from tephra.tools.wording.labels import label
+from tephra.tools.wording.notes import for_the_human
 from tephra.tools.wording.records import Json
 from tephra.tools.wording.refusals import explain
 from tephra.tools.wording.results import result
@@ -53,7 +54,10 @@ class Commands:
 
     async def undo(self, op: Any = None, *_: Any) -> Json:
         operation = self._operation(op)
-        return result(await undo.undo(self._call(operation.all_paths), operation))
+        outcome = await undo.undo(self._call(operation.all_paths), operation)
+        if message := for_the_human(outcome.notes):
+            self._editor.warn(message)
+        return result(outcome)
 
     async def history(self, *_: Any) -> Json:
         operations = await activity.listing(self._editor, self._recent())

@@ -21,6 +21,7 @@ from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.protocol import Json
 from tephra.text.undo.hunks import Hunk
 from tephra.tools.wording import runs as wording
+from tephra.tools.wording.notes import for_the_human
 from tephra.tools.wording.results import result
 from tephra.workspace.roots import Roots
 from tephra.workspace.threads import blocking
@@ -96,6 +97,8 @@ class RunCommands:
             if not await self._editor.ask(error.message, "Undo the rest", "Cancel"):
                 return error.to_json()
             return await self._undo(run.number, (options or {}) | {"rest": True})
+        if message := for_the_human(outcome.notes):
+            self._editor.warn(message)
         reply = result(outcome, has_paste=False)
         return reply | {"notes": self._tell(verdict, kept=False) + reply["notes"]}
 

@@ -214,6 +214,50 @@ async def test_settling_a_move_leaves_the_rest_of_an_undone_run_alone(project, a
     assert "error" in await editor.command("tephra.restore")
 
 
+async def cut_then_paste_in_the_next_run(agent, editor):
+    cut = await agent.cut("a.py", {"symbol": "parse"})
+    await editor.command("tephra.keepRun")
+    return cut["op"], (await agent.paste(None, {"file": "b.py", "at": "end"}))["op"]
+
+
+@pytest.mark.parametrize("way", ["run", "hunk", "operation", "terminal"])
+async def test_undoing_a_paste_without_its_cut_is_pointed_out(
+    project, original, agent, editor, tephra, way
+):
+    cut, paste = await cut_then_paste_in_the_next_run(agent, editor)
+    advice = f"cut from a.py is not back there: undo op {cut}"
+    if way == "terminal":
+        printed = await tephra("undo", "--run")
+        assert advice in printed.stdout + printed.stderr
+    else:
+        [hunk] = (await shown(editor))["b.py"]["hunks"]
+        commands = {
+            "run": ["tephra.undoRun"],
+            "hunk": ["tephra.undoRun", None, {"hunk": hunk["id"]}],
+            "operation": ["tephra.undo", paste],
+        }
+        await editor.command(*commands[way])
+        await editor.shown(advice)
+    assert (await editor.command("tephra.undo", cut))["notes"] == []
+    assert project.snapshot() == original
+
+
+async def test_undoing_a_cut_or_redoing_one_half_is_pointed_out(agent, editor):
+    cut, paste = await cut_then_paste_in_the_next_run(agent, editor)
+    uncut = await editor.command("tephra.undo", cut)
+    await editor.shown(f"also still in b.py: undo op {paste}")
+    assert (await editor.command("tephra.undo", paste))["notes"] == []
+    await editor.command("tephra.undo", uncut["op"])
+    await editor.shown(f"not back there: undo op {cut}")
+
+
+async def test_a_paste_that_the_human_removed_is_not_said_to_stand(agent, editor):
+    buffer = await editor.open("b.py")
+    cut, _ = await cut_then_paste_in_the_next_run(agent, editor)
+    await buffer.replace(buffer.text.removeprefix(FILES["b.py"]), "")
+    assert (await editor.command("tephra.undo", cut))["notes"] == []
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only there can the trash be a scratch folder")
 async def test_files_come_back_with_their_names_bytes_and_modes(
     project, original, new_agent, editor, tmp_path

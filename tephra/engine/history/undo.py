@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Operation, Role
+from tephra.engine.history.other_half import other_halves
 from tephra.engine.history.rewind import Obstacle, Rewind, Turn
 from tephra.engine.history.runs import buried, originals
 from tephra.engine.history.text_undo import UndoConflict
@@ -225,7 +226,12 @@ async def revert(
         )
         return revise(_marking(plan, due))
 
-    return await Transaction(call, planner, list(refs.values())).run()
+    outcome = await Transaction(call, planner, list(refs.values())).run()
+    if not call.session.human:
+        # An agent undoes a paste in order to paste the slot elsewhere.
+        return outcome
+    halves = await other_halves(call, [*outcome.plan.undoes, *outcome.plan.undoes_in_part])
+    return replace(outcome, notes=[*halves, *outcome.notes])
 
 
 def _marking(plan: Plan[Undone], turns: Sequence[Turn]) -> Plan[Undone]:

@@ -10,6 +10,8 @@ from tephra.workspace.snapshot import Snapshot
 
 _MAX_NAMES = 5
 _MAX_PARTS = 12
+_MAX_SHOWN = 3
+_FOR_THE_HUMAN = notes.OtherHalf
 _ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
 
@@ -23,6 +25,15 @@ def about_unanswered(operations: Iterable[Operation]) -> list[str]:
         f"A call that you cancelled landed anyway, as op {one.id}: {one.summary}"
         for one in operations
     ]
+
+
+def for_the_human(found: Iterable[notes.Note]) -> str:
+    """Those notes of an undo that its editor should show, as one message. It may be empty."""
+    shown = [note for note in found if isinstance(note, _FOR_THE_HUMAN)]
+    sentences = worded(shown[:_MAX_SHOWN])
+    if more := len(shown) - len(sentences):
+        sentences.append(f"And {counted(more, 'more note')}")
+    return " ".join(f"{one}." for one in sentences)
 
 
 def about_state(snapshot: Snapshot, *, has_paste: bool = True) -> list[str]:
@@ -93,4 +104,8 @@ def _sentence(note: notes.Note, has_paste: bool) -> str:
             return f"Lines that were added inside the removed text stay in {file}: check them"
         case notes.AlreadyTakenBack(file, wholly):
             return f"In {file} {'all' if wholly else 'some'} of it was already taken back"
+        case notes.StillCut(file, op):
+            return f"The text that was cut from {file} is not back there: undo op {op} for that"
+        case notes.StillPasted(file, op):
+            return f"The text is also still in {file}: undo op {op} to remove that copy"
     raise TypeError(note)
