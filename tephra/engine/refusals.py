@@ -160,3 +160,11 @@ class FileMovedOn(Refusal):
 
     op: int
     file: str
+
+
+@dataclass
+class FileReplaced(Refusal):
+    """Another program has put unrelated text under the name that a rename gave."""
+
+    op: int
+    file: str

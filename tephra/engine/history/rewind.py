@@ -8,16 +8,17 @@ from tephra.engine.call import Call
 from tephra.engine.history.draft import Draft
 from tephra.engine.history.file_undo import FileUndo
 from tephra.engine.history.operation import EditId, Operation, Part
+from tephra.engine.history.replaced_files import look_at, was_replaced
 from tephra.engine.history.text_undo import FileReversal, TextUndo
 from tephra.engine.notes import Note
-from tephra.engine.refusals import FileMovedOn
+from tephra.engine.refusals import FileMovedOn, FileReplaced
 from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.text.timeline import net
 from tephra.workspace.document import Document
 from tephra.workspace.editor import Buffer
-from tephra.workspace.file_operations import FileOperation
+from tephra.workspace.file_operations import FileOperation, Rename
 
 
 class Turn(NamedTuple):
@@ -99,6 +100,7 @@ class Rewind:
         try:
             for part in turn.file_parts:
                 self.files.revert(turn.op, part, self.drafts.get(part.document))
+                self._require_same_file(turn.op, part)
         except Refusal as refusal:
             self.obstacles.append(Obstacle(refusal, turn.edits))
         try:
@@ -132,6 +134,13 @@ class Rewind:
                     yield draft.planned(self._unmade.get(draft))
             elif draft.exists and net(draft.pieces):
                 self.files.rewrite_once_restored(draft)
+
+    def _require_same_file(self, op: int, part: Part) -> None:
+        document = part.document
+        if isinstance(inverse := document.inverses[part.rev], Rename):
+            now = look_at(document.path, lambda: self._view_of(document, None))
+            if now and was_replaced(now, part.rev):
+                raise FileReplaced(op, inverse.path.name)
 
     def _draft(self, op: int, part: Part) -> Draft:
         document = part.document

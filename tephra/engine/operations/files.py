@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind
+from tephra.engine.history.replaced_files import look_at
 from tephra.engine.operations.imports import ImportReport
 from tephra.engine.refusals import IsRoot, WrongEntry
 from tephra.engine.transaction import checks
@@ -69,17 +70,19 @@ async def copy(call: Call, source: FileRef, to: Path, mtime: float | None) -> Ou
 async def rename(call: Call, old: Path, new: Path, mtime: float | None) -> Outcome[Renamed]:
     names = Renamed(call.session.roots.name(old), call.session.roots.name(new))
 
-    def planner(_: Views) -> Plan[Renamed]:
+    def planner(views: Views) -> Plan[Renamed]:
         checks.require_mtime(names.old, dir_entries.require(old, names.old), mtime)
-        return _plan(names, renaming(call, old, new))
+        return _plan(names, renaming(call, views, old, new))
 
     return await Transaction(call, planner, entries=[old, new]).run()
 
 
-def renaming(call: Call, old: Path, new: Path) -> Rename:
+def renaming(call: Call, views: Views, old: Path, new: Path) -> Rename:
     _refuse_root(call, old)
     if old in new.parents:
         raise WrongEntry(call.session.roots.name(old), "into_itself")
+    # Its undo must know what the file held, to tell it from another of that name.
+    look_at(old, lambda: views[call.session.file_at(old)])
     return Rename(old, new)
 
 

@@ -102,7 +102,7 @@ async def move_entry(call: Call, old: Path, new: Path, *, imports: bool) -> Outc
     renamed = Renamed(roots.name(old), roots.name(new))
 
     def planner(views: Views) -> Plan[Renamed]:
-        rename = checks.checked(renaming(call, old, new), roots)
+        rename = checks.checked(renaming(call, views, old, new), roots)
         if not imports:
             return Plan(Kind.FILE, renamed, operations=[rename])
         if os.path.islink(old):

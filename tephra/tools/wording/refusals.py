@@ -61,6 +61,11 @@ _TEMPLATES: dict[type[Refusal], tuple[Code, str]] = {
         "Operation {op} cannot be undone: {file} has since been deleted, replaced or renamed. "
         "Undo that first.",
     ),
+    refusals.FileReplaced: (
+        "conflict",
+        "Operation {op} cannot be undone: {file} has since been replaced with what seems to be "
+        "a different file. If it is the same one, rename it back yourself.",
+    ),
     NothingToSettle: (
         "nothing_to_undo",
         "The text of #{op} is no longer as the warning said, so there is nothing to restore.",

@@ -89,6 +89,47 @@ async def test_undo_never_overwrites_or_drops_later_work(project, agent, trash):
     assert project.snapshot() | {"d": b"theirs"} == before
 
 
+SHOP = "def total(cart):\n    return sum(item.price for item in cart), 'euro'\n"
+OTHER = "import logging\n\nlog = logging.getLogger(__name__)\n"
+
+
+def save_atomically(project, name, text):
+    project.write("new.tmp", text).replace(project / name)
+
+
+@pytest.mark.parametrize("is_open", [False, True], ids=["closed", "open"])
+async def test_a_rename_is_not_undone_on_an_unrelated_file(project, agent, editor, is_open):
+    project.write("a", SHOP)
+    await agent.call("move", file="a", to={"file": "b"})
+    buffer = await editor.open("b") if is_open else None
+    save_atomically(project, "b", OTHER)
+    if buffer:
+        await buffer.reload()
+    assert "a different file" in (await refused("conflict", agent.undo()))["message"]
+    assert "a different file" in (await editor.command("tephra.undoRun"))["error"]["cause"]
+    assert project.snapshot() == {"b": OTHER.encode()}
+    save_atomically(project, "b", SHOP)
+    await agent.undo()
+    assert project.snapshot() == {"a": SHOP.encode()}
+
+
+async def test_a_rename_is_undone_after_any_edit_of_the_same_file(project, agent):
+    formatted = SHOP.replace("    ", "\t").replace("'", '"').replace("(cart)", "( cart )")
+    for number, text in enumerate([formatted, SHOP + OTHER * 3, SHOP[:16], ""]):
+        project.write(name := f"a{number}", SHOP)
+        await transfer(agent, "move", name, "b")
+        save_atomically(project, "b", text)
+        await agent.undo()
+        assert project.text(name) == text
+
+    project.write("a", SHOP)
+    renamed = await transfer(agent, "move", "a", "b")
+    await edit(agent, "b", SHOP, OTHER)
+    save_atomically(project, "b", OTHER + "log.info(1)\n")
+    await agent.undo(renamed["op"])
+    assert project.text("a") == OTHER + "log.info(1)\n"
+
+
 @pytest.mark.parametrize(("old", "new"), [("d/m.py", "e/m.py"), ("d", "e")])
 async def test_history_and_revisions_follow_a_rename(old, new, project, agent):
     project.write("d/m.py", "one\ntwo\n")
