@@ -120,6 +120,14 @@ class AlreadyTakenBack(Note):
 
 
 @dataclass(frozen=True)
+class KeptEncoding(Note):
+    """An undo brought back the text in a buffer, and so not the `former` encoding."""
+
+    encoding: str
+    former: str
+
+
+@dataclass(frozen=True)
 class OtherHalf(Note):
     """The human's undo reached only one of a cut and its paste. `op` is the one that stands."""
 

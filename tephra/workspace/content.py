@@ -157,6 +157,13 @@ def codec_name(encoding: str) -> str:
     return name
 
 
+def passes_for_utf8(data: bytes, source: str) -> bool:
+    """Most bytes decode in a legacy encoding, even those of a file that was converted before."""
+    if data.isascii() or codec_name(source).startswith("utf"):
+        return False
+    return data.decode(errors="ignore").encode() == data
+
+
 def _detect(file: str, data: bytes) -> str:
     import chardet  # Its models take 28 MB, and most hubs never need them.
 

@@ -17,7 +17,7 @@ from typing import ClassVar, Self
 
 from tephra.errors import Refusal, TephraError
 from tephra.workspace import dir_entries, disk
-from tephra.workspace.content import decode
+from tephra.workspace.content import decode, passes_for_utf8
 from tephra.workspace.roots import Roots
 from tephra.workspace.trash import Trash, drop_record
 
@@ -241,7 +241,10 @@ class Convert(FileOperation):
             return self
         with suppress(Refusal):
             then, now = decode(name, self.data, self.encoding), decode(name, file.data, self.source)
-            if digest(now.with_text(name, then.text)) == self.expected:
+            was, source = now.with_text(name, then.text), self.source
+            # Converting it a second time would garble it.
+            is_done = passes_for_utf8(file.data, source) and not passes_for_utf8(was, source)
+            if digest(was) == self.expected and not is_done:
                 data = then.with_text(name, now.text)
                 return replace(self, expected=digest(file.data), data=data)
         raise EntryChanged(name)

@@ -62,6 +62,67 @@ async def test_undo_brings_back_the_bytes_of_a_file_that_was_rewritten(project, 
         assert path.read_bytes() == old
 
 
+MENU = "# café crème brûlée, déjà goûté à Noël\nx = 1\nmiddle = 0\ny = 3\n"
+
+
+@pytest.mark.parametrize("value", ["1", "2"], ids=["same text", "other text"])
+async def test_undo_and_redo_bring_back_an_encoding(project, hooks, agent, editor, value):
+    for old, new in [("cp1252", "utf-8"), ("utf-8-sig", "utf-8"), ("utf-16", "utf-8-sig")]:
+        before, after = MENU.encode(old), MENU.replace("1", value).encode(new)
+        path = project.write(old, before)
+        await agent.history()
+        async with hooks.around("Write", file_path=old):
+            path.write_bytes(after)
+        undone = await agent.undo()
+        assert path.read_bytes() == before
+        await agent.undo(undone["op"])
+        assert path.read_bytes() == after
+        await editor.command("tephra.undoRun")
+        assert path.read_bytes() == before
+
+
+async def test_an_encoding_comes_back_that_cannot_hold_the_new_text(project, hooks, agent, editor):
+    path = project.write("menu", MENU.encode("cp1252"))
+    await agent.history()
+    async with hooks.around("Write", file_path="menu"):
+        path.write_bytes(MENU.replace("1", "→").replace("3", "4").encode())
+    [file] = (await editor.command("tephra.diffRun"))["files"]
+    assert (file["encoding"]["to"], "conflict" in file) == ("utf-8", False)
+    await editor.command("tephra.undoRun", None, {"hunk": file["hunks"][1]["id"]})
+    assert path.read_bytes() == MENU.replace("1", "→").encode()
+
+    # The old encoding cannot hold this later line either.
+    path.write_bytes(later := path.read_bytes() + "z = ←\n".encode())
+    await refused("conflict", agent.undo())
+    assert path.read_bytes() == later
+    path.write_bytes(later.replace("←".encode(), "é".encode()))
+    undone = await agent.undo()
+    assert path.read_bytes() == (MENU + "z = é\n").encode("cp1252")
+    await refused("encoding", agent.undo(undone["op"]))
+
+
+async def test_a_redo_never_converts_a_file_twice(project, hooks, agent):
+    path = project.write("menu", MENU.encode("cp1252"))
+    await agent.history()
+    async with hooks.around("Write", file_path="menu"):
+        path.write_bytes(MENU.replace("1", "2").encode())
+    undone = await agent.undo()
+    path.write_bytes(MENU.encode())
+    await refused("conflict", agent.undo(undone["op"]))
+    assert path.read_bytes() == MENU.encode()
+
+
+async def test_an_unsaved_buffer_gets_back_only_its_text(project, hooks, agent, editor):
+    path = project.write("menu", MENU.encode("utf-8-sig"))
+    await agent.history()
+    async with hooks.around("Write", file_path="menu"):
+        path.write_bytes(MENU.replace("1", "2").encode())
+    buffer = await editor.open("menu")
+    await editor.command("tephra.undo")
+    assert buffer.text == MENU
+    await editor.shown("menu stays in utf-8,")
+
+
 async def test_a_patch_is_one_operation_even_with_no_connection(hub, project, hooks, editor):
     project.write("gone", "text\n")
     before = project.snapshot()

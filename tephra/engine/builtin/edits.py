@@ -22,6 +22,7 @@ from tephra.text.timeline import Author
 from tephra.workspace import buffer_choice, disk
 from tephra.workspace.content import Content
 from tephra.workspace.editor import Buffer
+from tephra.workspace.file_operations import Convert, digest
 from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking
 from tephra.workspace.writer import Write, Written
@@ -44,6 +45,8 @@ class _Difference(NamedTuple):
     new: Content
     change: Change
     removed: bool
+    # If the encoding or the BOM changed: what brings the bytes back, once the text is back.
+    way_back: Convert | None
 
 
 @dataclass
@@ -51,6 +54,7 @@ class Found:
     """What a tool turns out to have done."""
 
     written: list[Written] = field(default_factory=list)
+    conversions: list[Part] = field(default_factory=list)
     # It changed the files of these buffers, but they hold typing and so have not followed.
     clashes: list[Buffer] = field(default_factory=list)
 
@@ -91,6 +95,7 @@ class BuiltinEdits:
                 paths = [one.write.snapshot.ref.path for one in found.written]
                 operation = self._engine.new_operation(session, tool, Kind.REPLACE, paths)
                 operation.parts += [Part.of(one, Role.OTHER) for one in found.written]
+                operation.file_parts += found.conversions
                 operation.summary = summarize(found.written)
                 self._engine.record(operation, found.written)
         for path in changed:
@@ -105,9 +110,10 @@ class BuiltinEdits:
         if (baseline := baselines.get(path)) is None:
             return
         document = self._workspace.documents.at(path)
-        old, new, change, removed = await blocking(partial(_compare, baseline, document.content))
+        difference = await blocking(partial(_compare, baseline, document.content))
+        old, new, change, removed, way_back = difference
         came_or_went = removed == (baseline.file is not None)
-        if baselines.get(path) is not baseline or not (change or came_or_went):
+        if baselines.get(path) is not baseline or not (change or came_or_went or way_back):
             return
         buffers = self._workspace.buffers(path)
         had_typing = [one for one in buffers if one.unsaved]
@@ -124,6 +130,8 @@ class BuiltinEdits:
         step = document.record(change, new.text, None)
         made = None if baseline.file else baseline.missing_folders
         found.written.append(Written(write, step, new.text, made=made, removed=removed))
+        if way_back:
+            found.conversions.append(Part(document, document.keep_inverse(way_back)))
 
     def _baseline(self, ref: FileRef) -> _Baseline | None:
         """Read on the event loop, so that no edit of Tephra's comes between the bytes and `rev`."""
@@ -159,4 +167,15 @@ def _compare(baseline: _Baseline, known: Content | None) -> _Difference:
     file = disk.read(ref.path, ref.name, ref.size_limit)
     old = decoded(baseline.file, known)
     new = decoded(file, old if baseline.file else known)
-    return _Difference(old, new, diff(old.text, new.text), removed=file is None)
+    way_back = _conversion(ref, new, old) if file and baseline.file else None
+    return _Difference(old, new, diff(old.text, new.text), file is None, way_back)
+
+
+def _conversion(ref: FileRef, source: Content, target: Content) -> Convert | None:
+    """From the target's text in the source's encoding, to the target's bytes."""
+    if (source.encoding, source.bom) != (target.encoding, target.bom):
+        # If that encoding cannot hold the text, undo refuses before it gets this far.
+        with suppress(Refusal):
+            if (data := source.with_text(ref.name, target.text)) != target.data:
+                return Convert(ref.path, digest(data), source.label, target.data, target.label)
+    return None

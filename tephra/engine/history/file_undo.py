@@ -55,8 +55,11 @@ class FileUndo:
                 path = None
         return None if in_trash else path
 
-    def revert(self, op: int, part: Part, draft: Draft | None) -> None:
-        """Add the inverse of a file operation, wherever its file has gone since."""
+    def revert(self, op: int, part: Part, draft: Draft | None, *, edited: bool) -> None:
+        """Add the inverse of a file operation, wherever its file has gone since.
+
+        If the same operation `edited` the file, that text is taken back first.
+        """
         document, inverse = part.document, part.document.inverses[part.rev]
         if isinstance(inverse, Restore):
             inverse = _from_where_it_is(document, inverse)
@@ -70,6 +73,9 @@ class FileUndo:
             if isinstance(inverse, Remove) and draft and draft.pieces:
                 self._require_as_made(inverse, draft)
                 self.remove(draft, inverse.made)
+            elif isinstance(inverse, Convert) and edited:
+                # The old encoding need not hold the text that is about to go. The commit checks.
+                self.inverses.append(Inverse(document, inverse))
             else:
                 self._add(document, inverse, draft)
         finally:

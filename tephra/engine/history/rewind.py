@@ -10,7 +10,7 @@ from tephra.engine.history.file_undo import FileUndo
 from tephra.engine.history.operation import EditId, Operation, Part
 from tephra.engine.history.replaced_files import look_at, was_replaced
 from tephra.engine.history.text_undo import FileReversal, TextUndo
-from tephra.engine.notes import Note
+from tephra.engine.notes import KeptEncoding, Note
 from tephra.engine.refusals import FileMovedOn, FileReplaced
 from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
@@ -18,7 +18,8 @@ from tephra.errors import Refusal
 from tephra.text.timeline import net
 from tephra.workspace.document import Document
 from tephra.workspace.editor import Buffer
-from tephra.workspace.file_operations import FileOperation, Rename
+from tephra.workspace.file_operations import Convert, FileOperation, Rename
+from tephra.workspace.snapshot import Snapshot
 
 
 class Turn(NamedTuple):
@@ -99,8 +100,7 @@ class Rewind:
         """None if the turn's text could not even be looked at."""
         try:
             for part in turn.file_parts:
-                self.files.revert(turn.op, part, self.drafts.get(part.document))
-                self._require_same_file(turn.op, part)
+                self._revert_file_part(turn, part)
         except Refusal as refusal:
             self.obstacles.append(Obstacle(refusal, turn.edits))
         try:
@@ -135,12 +135,20 @@ class Rewind:
             elif draft.exists and net(draft.pieces):
                 self.files.rewrite_once_restored(draft)
 
-    def _require_same_file(self, op: int, part: Part) -> None:
-        document = part.document
-        if isinstance(inverse := document.inverses[part.rev], Rename):
+    def _revert_file_part(self, turn: Turn, part: Part) -> None:
+        document, inverse = part.document, part.document.inverses[part.rev]
+        edit = next((p for p in turn.parts if p.document is document and p.edit_count), None)
+        if isinstance(inverse, Convert) and edit:
+            view = self._draft(turn.op, edit).view
+            # The text matters more than its encoding, which only a saved file can change.
+            if _stays_unsaved(view.snapshot):
+                self.notes.append(KeptEncoding(view.name, inverse.source, inverse.encoding))
+                return
+        self.files.revert(turn.op, part, self.drafts.get(document), edited=edit is not None)
+        if isinstance(inverse, Rename):
             now = look_at(document.path, lambda: self._view_of(document, None))
             if now and was_replaced(now, part.rev):
-                raise FileReplaced(op, inverse.path.name)
+                raise FileReplaced(turn.op, inverse.path.name)
 
     def _draft(self, op: int, part: Part) -> Draft:
         document = part.document
@@ -169,3 +177,11 @@ class Rewind:
         elif not goes and not draft.exists:
             self.files.spare(snapshot.document)
         draft.exists = not goes
+
+
+def _stays_unsaved(snapshot: Snapshot) -> bool:
+    """Whether an edit would go to a buffer, and not on to the disk."""
+    if snapshot.buffer is None:
+        return False
+    editor = snapshot.buffer.editor
+    return snapshot.unsaved or not editor.has_plugin or editor.settings.save == "never"

@@ -15,7 +15,7 @@ from tephra.engine.transaction.transaction import Transaction
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal, TephraError
 from tephra.workspace import disk
-from tephra.workspace.content import Content, codec_name, decode
+from tephra.workspace.content import Content, codec_name, decode, passes_for_utf8
 from tephra.workspace.document import Document
 from tephra.workspace.file_operations import Convert, digest
 from tephra.workspace.snapshot import FileRef
@@ -98,15 +98,8 @@ async def _convert(call: Call, ref: FileRef, conversion: Conversion) -> Outcome[
             call.engine.workspace.refuse_unsaved_link(ref)
         trash = call.session.trash if lossy else None
         operation = Convert(ref.path, digest(file.data), source, content.data, target, trash)
-        notes = [WasValidUtf8(ref.name, source, target)] * _passes_for_utf8(file.data, source)
+        notes = [WasValidUtf8(ref.name, source, target)] * passes_for_utf8(file.data, source)
         facts = Converted(ref.name, source, target, lossy)
         return Plan(Kind.FILE, facts, operations=[operation], notes=notes)
 
     return await Transaction(call, planner, entries=[ref.path]).run()
-
-
-def _passes_for_utf8(data: bytes, source: str) -> bool:
-    """Most bytes decode in a legacy encoding, even those of a file that was converted before."""
-    if data.isascii() or codec_name(source).startswith("utf"):
-        return False
-    return data.decode(errors="ignore").encode() == data

@@ -19,6 +19,7 @@ from tephra.errors import Refusal
 from tephra.lazy import cached_property
 from tephra.text.undo.hunks import Hunk
 from tephra.workspace.document import Document
+from tephra.workspace.file_operations import Convert
 from tephra.workspace.threads import blocking
 
 
@@ -75,7 +76,7 @@ class NetChange:
             yield from self._moved_edits()
             for operation, undo in self.revived.items():
                 yield self.turns[operation].edits | self.turns[undo].edits
-            yield from (turn.edits for turn in self.turns.values() if turn.file_parts)
+            yield from (turn.edits for turn in self.turns.values() if _moves_files(turn))
             yield from (one.source.hunk.keys | one.destination.hunk.keys for one in self.moves)
             folders = [one for one in self.files if one.content == "folder"]
             for file in self.all_files:
@@ -137,6 +138,12 @@ async def net_change(call: Call, run: Run, *, trust_times: bool = False) -> NetC
 
 def _moves_text(turn: Turn) -> bool:
     return any(one.first.kind is Kind.MOVE or one.spans_files for one in turn.targets)
+
+
+def _moves_files(turn: Turn) -> bool:
+    """A change of encoding is the one file operation on which no edit depends."""
+    inverses = (part.document.inverses.get(part.rev) for part in turn.file_parts)
+    return not all(isinstance(one, Convert) for one in inverses)
 
 
 def _groups(turns: Sequence[Turn]) -> list[list[Turn]]:

@@ -11,7 +11,7 @@ from tephra.workspace.snapshot import Snapshot
 _MAX_NAMES = 5
 _MAX_PARTS = 12
 _MAX_SHOWN = 3
-_FOR_THE_HUMAN = notes.OtherHalf
+_FOR_THE_HUMAN = (notes.OtherHalf, notes.KeptEncoding)
 _ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
 
@@ -104,6 +104,8 @@ def _sentence(note: notes.Note, has_paste: bool) -> str:
             return f"Lines that were added inside the removed text stay in {file}: check them"
         case notes.AlreadyTakenBack(file, wholly):
             return f"In {file} {'all' if wholly else 'some'} of it was already taken back"
+        case notes.KeptEncoding(file, encoding, former):
+            return f"{file} stays in {encoding}, as it is unsaved in an editor. It was in {former}"
         case notes.StillCut(file, op):
             return f"The text that was cut from {file} is not back there: undo op {op} for that"
         case notes.StillPasted(file, op):
