@@ -214,6 +214,14 @@ async def test_settling_a_move_leaves_the_rest_of_an_undone_run_alone(project, a
     assert "error" in await editor.command("tephra.restore")
 
 
+async def test_an_undo_shows_that_typing_went_back_with_a_move(agent, editor):
+    buffer = await editor.open("b.py")
+    await agent.move("a.py", {"symbol": "parse"}, to={"file": "b.py", "at": "end"})
+    await buffer.type("r", before="split")
+    await editor.command("tephra.undoRun")
+    assert "unsaved" not in await editor.shown("went back with those edits")
+
+
 async def cut_then_paste_in_the_next_run(agent, editor):
     cut = await agent.cut("a.py", {"symbol": "parse"})
     await editor.command("tephra.keepRun")

@@ -11,7 +11,14 @@ from tephra.workspace.snapshot import Snapshot
 _MAX_NAMES = 5
 _MAX_PARTS = 12
 _MAX_SHOWN = 3
-_FOR_THE_HUMAN = (notes.OtherHalf, notes.KeptEncoding)
+# The rest tell an agent what the human can see in the editor, such as that a file is unsaved.
+_FOR_THE_HUMAN = (
+    notes.OtherHalf,
+    notes.KeptEncoding,
+    notes.CarriedEdits,
+    notes.LeftAddedLines,
+    notes.AlreadyTakenBack,
+)
 _ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
 

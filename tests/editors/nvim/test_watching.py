@@ -66,6 +66,15 @@ async def test_undo_takes_back_the_last_edit_in_both_files(project, nvim, op):
     await nvim.shows("already")
 
 
+async def test_an_undo_s_notes_are_shown(project, agent, nvim):
+    project.write("a.txt", "one\ntwo\n")
+    await nvim.open("a.txt")
+    await agent.cut("a.txt", lines(1, 1, "one"))
+    await agent.paste("a.txt", {"at": "end"})
+    await nvim.run("Tephra undo")
+    await nvim.shows("that was cut from a.txt")
+
+
 @pytest.mark.parametrize("keys", ["u", ":edit!<CR>"], ids=["undone", "discarded"])
 async def test_taking_back_half_a_move_offers_to_restore_the_source(project, agent, nvim, keys):
     project.write("util.py", UTIL)
