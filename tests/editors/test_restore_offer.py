@@ -324,6 +324,18 @@ async def test_so_does_redoing_a_run_that_is_only_the_move(agent, plugin, both, 
     assert (util.text, main.text) == (UTIL, MAIN)
 
 
+async def test_a_redo_brings_back_a_warning_that_later_edits_hid(agent, plugin, both):
+    util, _ = both
+    await move(agent)
+    await util.type(MOVED, before="rest")
+    await warned(plugin, "doubled")
+    await agent.paste("util.py", {"find": "rest", "text": "other"})
+    undone = await plugin.command("tephra.undoRun")
+    await warned(plugin)
+    await plugin.command("tephra.undo", undone["op"])
+    await warned(plugin, "doubled")
+
+
 async def test_taking_back_half_of_a_runs_undo_is_warned_of(project, agent, plugin, both):
     util, main = both
     project.write("third.py", "x\n")

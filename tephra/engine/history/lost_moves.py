@@ -74,6 +74,8 @@ class LostMoves:
         # Each is called when the warnings have been checked, or one is dismissed.
         self.listeners: list[Callable[[], None]] = []
         self._warnings: dict[int, MoveWarning] = {}
+        # Recent warnings that an undo ended. Its redo brings back what they were about.
+        self._undone: dict[int, MoveWarning] = {}
         # By the `rev` of a recent part in an unsaved buffer: a hash of what the disk held.
         self._disk_marks: dict[int, int] = {}
         self._suspect_paths: set[Path] = set()
@@ -157,6 +159,12 @@ class LostMoves:
             known.departure, known.arrival, known.line = found.departure, found.arrival, found.line
             return known
         self._warnings.pop(number, None)
+        if known and known.transfer != transfer:
+            self._undone[number] = known
+            if len(self._undone) > RECENT_MOVES:
+                del self._undone[next(iter(self._undone))]
+        elif number in self._undone and self._undone[number].transfer == transfer:
+            del self._undone[number]
         if found:
             self._warnings[number] = found
         return found
@@ -165,7 +173,7 @@ class LostMoves:
         departures = {one: await self._text(one, arrived=False) for one in transfer.departures}
         arrivals = {one: await self._text(one, arrived=True) for one in transfer.arrivals}
 
-        known = self._warnings.get(_number(operation))
+        known = self._warnings.get(number := _number(operation)) or self._undone.get(number)
         # Later edits can hide what the human took back. The text itself then shows if it holds.
         was = known.kind if known and known.transfer == transfer else None
 
