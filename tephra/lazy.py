@@ -18,4 +18,6 @@ else:
         def __get__(self, instance: object, owner: type | None = None) -> object:
             if instance is None:
                 return self
-            return vars(instance).setdefault(self.attrname, self.func(instance))
+            # This gets past a frozen dataclass, and unlike `vars` makes no dictionary.
+            object.__setattr__(instance, self.attrname, value := self.func(instance))
+            return value

@@ -19,7 +19,7 @@ DEFAULT_SLOT = "default"
 MAX_SLOT_BYTES = 256 * 2**20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Slot:
     clip: Clip
     source: Path

@@ -134,9 +134,10 @@ class Text:
     def __getitem__(self, span: slice) -> str:
         """A slice, clamped to the text: a negative start means its beginning."""
         start = max(span.start or 0, 0)
-        end = len(self) if span.stop is None else min(span.stop, len(self))
+        length = self._offsets[-1]
+        end = length if span.stop is None else min(span.stop, length)
         head, whole, tail = self._pieces(start, end)
-        return "".join([head, *[chunk.text for chunk in whole], tail])
+        return "".join([head, *map(_TEXT, whole), tail]) if tail else head
 
     def pieces(self) -> Iterator[str]:
         """The text in short strings, none of which splits a CRLF."""
@@ -152,7 +153,7 @@ class Text:
             kept = edit.end
         return Text(_regroup([*pieces, *self._pieces(kept, len(self))]))
 
-    @property
+    @cached_property
     def lines(self) -> Lines:
         """LF or CRLF ends a line. CR does so only in a text with no LF at all."""
         lf, cr, _ = self._counts
@@ -251,7 +252,8 @@ class Lines:
 
     def __init__(self, text: Text, breaks: Breaks) -> None:
         self.breaks = breaks
-        self._text = text
+        # Not the text itself, which keeps its lines: a cycle would delay the freeing of both.
+        self._chunks, self._offsets, self._length = text._chunks, text._offsets, len(text)
         self._before = text._breaks_of(breaks)
         self.count = self._before[-1] + 1
 
@@ -260,25 +262,28 @@ class Lines:
         if line <= 1:
             return 0
         if line > self.count:
-            return len(self._text)
+            return self._length
         index = bisect_left(self._before, line - 1) - 1
-        starts = self._text._chunks[index].line_starts(self.breaks)
-        return self._text._offsets[index] + starts[line - 2 - self._before[index]]
+        starts = self._chunks[index].line_starts(self.breaks)
+        return self._offsets[index] + starts[line - 2 - self._before[index]]
 
     def end(self, line: int) -> int:
         """The offset of a line's ending."""
         following = self.start(line + 1)
         if line >= self.count:
             return following
-        return following - (2 if self._text[following - 2 : following] == "\r\n" else 1)
+        index = bisect_left(self._offsets, following) - 1
+        within = following - self._offsets[index]
+        is_crlf = index >= 0 and self._chunks[index].text.endswith("\r\n", 0, within)
+        return following - (2 if is_crlf else 1)
 
     def at(self, offset: int) -> int:
         """The line that holds `offset`."""
-        if offset >= len(self._text):
+        if offset >= self._length:
             return self.count
-        index = bisect_right(self._text._offsets, offset) - 1
-        starts = self._text._chunks[index].line_starts(self.breaks)
-        return self._before[index] + bisect_right(starts, offset - self._text._offsets[index]) + 1
+        index = bisect_right(self._offsets, offset) - 1
+        starts = self._chunks[index].line_starts(self.breaks)
+        return self._before[index] + bisect_right(starts, offset - self._offsets[index]) + 1
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and character of `offset`, both from 1."""

@@ -10,6 +10,7 @@ from tephra.engine.notes import Note
 from tephra.engine.slots import Slot
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
+from tephra.lazy import cached_property
 from tephra.text.change import Change
 from tephra.text.timeline import Step
 from tephra.workspace.file_operations import FileOperation
@@ -56,7 +57,7 @@ class Plan(Generic[Facts]):
     # It takes every occurrence of some text, so it may have far more places than the call names.
     sweeping: bool = False
 
-    @property
+    @cached_property
     def writes(self) -> list[Write]:
         return [write for one in self.changes if (write := one.write()).has_effect]
 

@@ -13,7 +13,7 @@ from tephra.text.placement.layout import Layout
 from tephra.text.text import Text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Place:
     """A resolved address. An insertion point is an empty span."""
 
@@ -157,7 +157,7 @@ class Edge:
         return self.resolve(new)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Range:
     """Text from one character to another, both included."""
 
@@ -235,7 +235,7 @@ def _offset(text: Text, line: int, char: int, expect: str | None) -> int:
     if line > lines.count:
         raise OutOfRange(line, None, expect)
     offset = lines.start(line) + char - 1
-    if offset > lines.end(line):
+    if char > 1 and offset > lines.end(line):
         raise OutOfRange(line, char, expect)
     return offset
 

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from heapq import nsmallest
 from itertools import islice
 
-from tephra.lazy import cached_property
 from tephra.text.change import Side, Span
 from tephra.text.placement.layout import margin_of
 from tephra.text.text import Breaks, Text
@@ -22,24 +20,26 @@ _MAX_OCCURRENCES = 200
 _NEAR_MISS_REACH = 200_000
 
 
-@dataclass(frozen=True)
 class Anchor:
-    expected: str
-    text: Text
+    __slots__ = ("expected", "text", "wanted")
+
+    def __init__(self, expected: str, text: Text) -> None:
+        self.expected = expected
+        self.text = text
+        self.wanted = self._plain(expected)
 
     def side(self, offset: int, *, starts_range: bool) -> Side | None:
         """The side of `offset` on which the expected text stands, if it does."""
-        at_line_start = self.text.lines.is_start(offset)
         if self._begins(offset) or self.skipped_indent(offset):
             return Side.RIGHT
         # The end of the line above must not vouch for a range: it would hold one line too low.
-        if not (starts_range and at_line_start) and self._ends(offset):
+        if not (starts_range and self.text.lines.is_start(offset)) and self._ends(offset):
             return Side.LEFT
         return None
 
     def skipped_indent(self, offset: int) -> int:
         """The width of the indentation that follows `offset`, if the anchor only holds past it."""
-        if self._begins(offset) or not (self.may_skip_indent and self.text.lines.is_start(offset)):
+        if not self.text.lines.is_start(offset) or self._begins(offset) or not self.may_skip_indent:
             return 0
         indent = len(margin_of(self.text[offset : offset + _MAX_INDENT]))
         return indent if self._begins(offset + indent) else 0
@@ -51,10 +51,6 @@ class Anchor:
             return True
         at_line_end = self._plain(self.text[span.end : span.end + 2])[:1] in ("", "\n")
         return before.endswith(self.wanted) or (at_line_end and f"{before}\n".endswith(self.wanted))
-
-    @cached_property
-    def wanted(self) -> str:
-        return self._plain(self.expected)
 
     def _plain(self, text: str) -> str:
         """With every line ending as LF."""

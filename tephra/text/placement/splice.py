@@ -15,7 +15,7 @@ from tephra.text.clip import Clip
 from tephra.text.text import Text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Splice:
     """Puts `clips`, joined, in the stead of `place`. With no clips it only removes."""
 
