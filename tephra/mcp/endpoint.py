@@ -20,7 +20,7 @@ from tephra.catalog import SERVER_NAME, Catalog
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session
 from tephra.errors import TephraError
-from tephra.mcp.messages import rendered, text_content, well_formed
+from tephra.mcp.messages import rendered, well_formed
 from tephra.tools.tool import Failure, Reply, ToolSet, with_notes
 from tephra.tools.wording.notes import about_unanswered
 
@@ -70,10 +70,11 @@ class _Agent:
             version=__version__,
             instructions=self._catalog.instructions or None,
             on_list_tools=self._list_tools,
-            on_call_tool=self._call_tool,
             on_list_prompts=self._list_prompts if self._prompts else None,
             on_get_prompt=self._get_prompt if self._prompts else None,
         )
+        # Unlike `on_call_tool`, this takes a result as JSON, and no model is built to be dumped.
+        self.server.add_request_handler("tools/call", types.CallToolRequestParams, self._call_tool)
         # In place of the SDK's tracing, which would cost each call and export nothing.
         self.server.middleware = [self._learn_name, self._notice_cancellation]
 
@@ -104,7 +105,7 @@ class _Agent:
 
     async def _call_tool(
         self, ctx: _Context, params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> dict[str, Any]:
         if params.arguments:
             params.arguments.pop(_CLIENTS_OWN, None)
         try:
@@ -148,9 +149,10 @@ class _Agent:
             text = await prompt.run(self._engine, self.session)
         except TephraError as error:
             raise MCPError(types.INTERNAL_ERROR, well_formed(error.message)) from None
+        content = types.TextContent(type="text", text=well_formed(text))
         return types.GetPromptResult(
             description=prompt.description,
-            messages=[types.PromptMessage(role="user", content=text_content(text))],
+            messages=[types.PromptMessage(role="user", content=content)],
         )
 
 

@@ -1,35 +1,33 @@
-"""Tools' replies as the SDK's types."""
+"""Tools' replies as MCP results."""
 
 import json
 import re
-
-import mcp_types as types
+from typing import Any
 
 from tephra.tools.tool import Failure, Reply, WithImages
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def rendered(reply: Reply) -> types.CallToolResult:
-    """Some clients show the model only the text, others only the object, so both are complete."""
+def rendered(reply: Reply) -> dict[str, Any]:
+    """As JSON, which the SDK checks and trims for the client's version of the protocol.
+
+    Some clients show the model only the text, others only the object, so both are complete.
+    """
+    result: dict[str, Any] = {"resultType": "complete", "isError": isinstance(reply, Failure)}
     if isinstance(reply, str):
-        return types.CallToolResult(content=[text_content(reply)])
+        return result | {"content": [{"type": "text", "text": well_formed(reply)}]}
     body = reply if isinstance(reply, dict) else reply.body
     raw = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-    content = text_content(raw)
+    text = well_formed(raw)
     images = [
-        types.ImageContent(type="image", data=image.base64, mime_type=image.mime_type)
+        {"type": "image", "data": image.base64, "mimeType": image.mime_type}
         for image in (reply.images if isinstance(reply, WithImages) else ())
     ]
-    return types.CallToolResult(
-        content=[content, *images],
-        structured_content=body if content.text == raw else json.loads(content.text),
-        is_error=isinstance(reply, Failure),
-    )
-
-
-def text_content(text: str) -> types.TextContent:
-    return types.TextContent(type="text", text=well_formed(text))
+    return result | {
+        "content": [{"type": "text", "text": text}, *images],
+        "structuredContent": body if text == raw else json.loads(text),
+    }
 
 
 def well_formed(text: str) -> str:

@@ -207,7 +207,7 @@ class Replacement:
             except (Changed, TephraError):
                 self._swap_back(temporary)
                 raise
-            _remove(temporary)
+            _remove(temporary, self.old.status.st_size if self.old else 0)
         else:
             os.replace(temporary, self.path)
         self._temporary = None
@@ -272,11 +272,11 @@ def _identity(file: File | None) -> tuple[object, ...] | None:
     return file.data, status.st_mode, status.st_uid, status.st_gid, status.st_nlink
 
 
-def _remove(path: Path) -> None:
-    """The name goes now. Freeing the space is slower, and waits until the file is closed."""
+def _remove(path: Path, size: int) -> None:
+    """The name goes now. Freeing much space is slow, and can wait until the file is closed."""
     held = None
     with suppress(OSError):
-        held = os.open(path, os.O_RDONLY | system.OPEN_FLAGS)
+        held = os.open(path, os.O_RDONLY | system.OPEN_FLAGS) if size > _BLOCK else None
     with suppress(OSError):
         path.unlink()
     if held is not None:
