@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
 from functools import partial
 from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import Any
 
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from tephra import __version__
@@ -21,6 +19,7 @@ from tephra.engine.engine import Engine
 from tephra.engine.session import Session
 from tephra.errors import TephraError
 from tephra.mcp.messages import rendered, well_formed
+from tephra.mcp.transport import LineReader, streams
 from tephra.tools.tool import Failure, Reply, ToolSet, with_notes
 from tephra.tools.wording.notes import about_unanswered
 
@@ -29,10 +28,6 @@ _CANCELLABLE_REPLIES = 32
 _Context = ServerRequestContext[Any]
 # Gemini CLI adds this to every schema, obeys it itself, and then passes it on.
 _CLIENTS_OWN = "wait_for_previous"
-
-
-class LineReader(Protocol):
-    async def readline(self) -> bytes: ...
 
 
 async def serve(
@@ -44,8 +39,7 @@ async def serve(
     engine.open_session(session)
     try:
         agent = _Agent(engine, session)
-        lines = cast(Any, _Lines(reader, writer))
-        async with stdio_server(lines, lines) as (incoming, outgoing):
+        async with streams(reader, writer) as (incoming, outgoing):
             await agent.server.run(incoming, outgoing, agent.server.create_initialization_options())
     finally:
         engine.close_session(session)
@@ -154,22 +148,3 @@ class _Agent:
             description=prompt.description,
             messages=[types.PromptMessage(role="user", content=content)],
         )
-
-
-class _Lines:
-    """A connection, as the text files that the SDK's stdio transport expects."""
-
-    def __init__(self, reader: LineReader, writer: asyncio.StreamWriter) -> None:
-        self._reader = reader
-        self._writer = writer
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        # The SDK's parser takes bytes too, and refuses invalid UTF-8 rather than altering it.
-        while line := await self._reader.readline():
-            yield line
-
-    async def write(self, line: str) -> None:
-        self._writer.write(line.encode())
-
-    async def flush(self) -> None:
-        await self._writer.drain()

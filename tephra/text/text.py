@@ -146,12 +146,16 @@ class Text:
     def apply(self, change: Change) -> Text:
         if not change:
             return self
-        pieces: list[list[_Chunk] | str] = []
-        kept = 0
-        for edit in change.edits:
+        offsets, edits = self._offsets, change.edits
+        # The chunks from `first` up to `last` hold or border an edit.
+        first = max(bisect_left(offsets, edits[0].start) - 1, 0)
+        last = min(bisect_right(offsets, edits[-1].end), len(self._chunks))
+        pieces: list[list[_Chunk] | str] = [self._chunks[:first]]
+        kept = offsets[first]
+        for edit in edits:
             pieces += [*self._pieces(kept, edit.start), edit.new]
             kept = edit.end
-        return Text(_regroup([*pieces, *self._pieces(kept, len(self))]))
+        return Text(_regroup([*pieces, *self._pieces(kept, offsets[last]), self._chunks[last:]]))
 
     @cached_property
     def lines(self) -> Lines:

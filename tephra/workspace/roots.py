@@ -19,12 +19,17 @@ def _real_entry(path: Path) -> Path:
     return real_path(path)
 
 
+def _holds(folder: Path, path: Path) -> bool:
+    """Equal parts settle the usual case without building a path."""
+    return path.parts[: len(folder.parts)] == folder.parts or path.is_relative_to(folder)
+
+
 class Roots:
     def __init__(self, folders: Iterable[Path]) -> None:
         self.folders = [real_path(folder) for folder in folders]
 
     def __contains__(self, path: object) -> bool:
-        return isinstance(path, Path) and any(map(path.is_relative_to, self.folders))
+        return isinstance(path, Path) and any(_holds(folder, path) for folder in self.folders)
 
     def resolve(self, file: str) -> Path:
         return self._within(file, real_path)
@@ -54,10 +59,9 @@ class Roots:
 
     def name(self, path: Path) -> str:
         """The shortest name that `resolve` takes back to `path`."""
-        try:
-            return path.relative_to(self.folders[0]).as_posix()
-        except (IndexError, ValueError):
-            return str(path)
+        if self.folders and _holds(self.folders[0], path):
+            return "/".join(path.parts[len(self.folders[0].parts) :]) or "."
+        return str(path)
 
 
 def refuse_git_internals(path: Path, name: str) -> None:
