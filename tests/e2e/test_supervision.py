@@ -267,3 +267,16 @@ async def test_the_human_hears_of_an_accepted_edit_that_did_not_land(agent, edit
 async def test_an_agents_own_mistake_is_not_listed_as_refused(agent, editor):
     await refused("expect_mismatch", agent.cut("a", lines(1, 1, "nine")))
     assert await reasons(editor) == []
+
+
+async def test_a_save_during_the_review_counts_when_the_edit_lands(agent, project, new_editor):
+    project.write("a", "one\n")
+    plugin = await new_editor(kind=Plugin, settings={"review": True})
+    buffer = await plugin.open("a")
+    await buffer.type("typed\n", after="one\n")
+    edit = asyncio.ensure_future(agent.paste("a", at(1, "one", text="pasted\n")))
+    _, answer = await plugin.review()
+    await buffer.save()
+    answer(True)
+    await edit
+    assert (buffer.text, plugin.asked_to_save) == ("pasted\none\ntyped\n", [buffer.uri])

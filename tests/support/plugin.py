@@ -17,6 +17,7 @@ class Plugin(Editor):
         self.heard = defaultdict(list)
         """The params of each `tephra/` notification, by the rest of its name."""
         self.prepared = []
+        self.asked_to_save = []
         self._reviews = asyncio.Queue()
 
         for name in _NOTIFICATIONS:
@@ -34,6 +35,7 @@ class Plugin(Editor):
 
         @self.client.feature("tephra/save")
         def save(params):
+            self.asked_to_save.append(params.uri)
             return {"saved": False}
 
     def _listener(self, name):

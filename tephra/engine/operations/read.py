@@ -58,7 +58,8 @@ class Outlined(NamedTuple):
 async def page(call: Call, ref: FileRef, selection: Selection, room: int) -> Page:
     """`room` counts each line's number too."""
     view = (await call.view(ref)).require_file()
-    found = await blocking(partial(_page, view, selection, room))
+    in_thread = analysing if selection.symbols else blocking
+    found = await in_thread(partial(_page, view, selection, room))
     call.saw(view, [_span(view.text, run) for run in found.whole])
     return found
 

@@ -10,7 +10,6 @@ from tephra.engine.notes import Note
 from tephra.engine.slots import Slot
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
-from tephra.lazy import cached_property
 from tephra.text.change import Change
 from tephra.text.timeline import Step
 from tephra.workspace.file_operations import FileOperation
@@ -57,8 +56,9 @@ class Plan(Generic[Facts]):
     # It takes every occurrence of some text, so it may have far more places than the call names.
     sweeping: bool = False
 
-    @cached_property
+    @property
     def writes(self) -> list[Write]:
+        """From the views' newest snapshots, which a review can replace under the same plan."""
         return [write for one in self.changes if (write := one.write()).has_effect]
 
 

@@ -256,6 +256,7 @@ class Transaction(Generic[Facts]):
         self._session.slots.fill(self._plan.slots, operation)
         operation.parts += map(self._part, written)
         operation.file_parts += [Part(one.document, one.rev) for one in performed]
+        operation.summary = operation.label.to_do if operation.label else operation.tool
         try:
             outcome = await self._outcome(status, written)
             operation.summary = outcome.summary
