@@ -110,6 +110,7 @@ class Engine:
     def record(self, operation: Operation, written: Sequence[Written] = ()) -> None:
         self.runs.add(operation)
         self.history.add(operation)
+        self._begun.pop(operation.id, None)
         self.workspace.wrote(part.path for part in operation.all_parts)
         self.lost_moves.note(operation, written)
         for watcher in self.watchers:

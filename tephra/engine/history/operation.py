@@ -84,7 +84,7 @@ class Label:
     # In the present tense, such as "move parse to util.py".
     to_do: str
     # For a cut or a move: how many lines were taken from each file, or arrived there.
-    lines: Mapping[Document, int] = field(default_factory=dict)
+    lines: Sequence[tuple[Document, int]] = ()
 
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
@@ -207,7 +207,7 @@ class Operation:
         self, whole: Sequence[Operation], in_part: Mapping[Operation, frozenset[EditId]]
     ) -> None:
         """Become the undo of these."""
-        self.undoes, self.undoes_in_part = whole, [*in_part]
+        self.undoes, self.undoes_in_part = whole, (*in_part,)
         for operation in whole:
             operation.undone_by = self
         for operation, edits in in_part.items():

@@ -229,7 +229,9 @@ class Transaction(Generic[Facts]):
         paths = [*(view.path for view in self._views.named), *self._entries]
         paths += [one.view.path for one in plan.changes]
         paths += [path for one in plan.operations for path in one.paths]
-        distinct = list(dict.fromkeys(paths))
+        # History holds thousands of operations, so they share each file's one path.
+        shared = {(path := view.snapshot.document.path): path for view in self._views}
+        distinct = [shared.get(path, path) for path in dict.fromkeys(paths)]
         operation = self._engine.new_operation(self._session, self._call.tool, plan.kind, distinct)
         if self._call.turn:
             operation.sent = self._call.turn.number

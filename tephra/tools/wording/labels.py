@@ -58,12 +58,13 @@ def label(plan: Plan[Any]) -> Label:
         case Taken(ranges):
             verb = "cut" if plan.kind is Kind.CUT else "copy"
             to_do = f"{verb} {_taken(ranges)} from {_files(file for file, _ in ranges)}"
-            return Label(to_do, _lines_taken(changes, ranges))
+            return Label(to_do, (*_lines_taken(changes, ranges).items(),))
         case Moved(ranges, destination):
             way = "within" if {file for file, _ in ranges} == {destination} else "to"
             lines = _lines_taken(changes, ranges)
             lines[changes[0].view.first.document] = sum(lines.values())
-            return Label(f"move {_taken(ranges)} {way} {_files([destination])}", lines)
+            to_do = f"move {_taken(ranges)} {way} {_files([destination])}"
+            return Label(to_do, (*lines.items(),))
         case Pasted():
             return Label(_pasted(plan.facts, changes))
         case Replaced(_, files):
@@ -110,7 +111,7 @@ def row_label(operation: Operation) -> str:
 def mark_label(operation: Operation, part: Part, change: Change) -> str:
     """For one file's part, such as "claude-code moved 12 lines from util.py"."""
     added, removed = _lines(e.new for e in change.edits), _lines(e.old for e in change.edits)
-    taken = operation.label.lines.get(part.document) if operation.label else None
+    taken = dict(operation.label.lines).get(part.document) if operation.label else None
     if part.role is Role.IMPORTER:
         action = "mended imports"
     elif operation.kind is Kind.MOVE:
