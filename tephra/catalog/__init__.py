@@ -1,8 +1,8 @@
 """What Tephra offers an agent: instructions, tools and prompts, as MCP lists them.
 
 The tools' definitions take a second to import, and some clients wait no longer than that. So
-`python -m tephra.mcp.compile` writes each tool set to a JSON file here. The hub and the relay both
-answer from these files, and therefore answer alike. Like the relay, this module imports little.
+`python -m tephra.mcp.write_catalog` writes each tool set to a JSON file here. The hub and the relay
+both answer from these files, and so answer alike. Like the relay, this module imports little.
 """
 
 from __future__ import annotations

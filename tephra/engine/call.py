@@ -6,7 +6,7 @@ from typing import Any
 
 from tephra.engine.engine import Engine
 from tephra.engine.history.operation import Label
-from tephra.engine.ordering import Turn
+from tephra.engine.parallel_calls import Turn
 from tephra.engine.session import Session
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan

@@ -13,7 +13,7 @@ from tephra.engine.history.log import History
 from tephra.engine.history.lost_moves import LostMoves
 from tephra.engine.history.operation import Kind, Operation
 from tephra.engine.history.runs import Runs
-from tephra.engine.ordering import next_place
+from tephra.engine.parallel_calls import next_place
 from tephra.engine.refused_edits import RefusedEdits
 from tephra.engine.session import Session
 from tephra.engine.slots import SharedSlots

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Protocol
 from uuid import uuid4
 
-from tephra.engine.guard import Guard
 from tephra.engine.history.runs import CurrentRun
-from tephra.engine.ordering import CallsInFlight
+from tephra.engine.parallel_calls import CallsInFlight
 from tephra.engine.slots import SharedSlots, Slots
+from tephra.engine.stale_line_guard import Guard
 from tephra.workspace.roots import Roots, real_path
 from tephra.workspace.snapshot import MAX_FILE_SIZE, FileRef
 from tephra.workspace.trash import Trash

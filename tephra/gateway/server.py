@@ -16,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tephra.gateway.intake import Intake
+from tephra.gateway.request_bodies import RequestBodies
 from tephra.gateway.sessions import Sessions
 from tephra.relay import wire
 from tephra.relay.runtime import Runtime
@@ -46,7 +46,7 @@ def serve(port: int, runtime: Runtime, options: dict[str, Any]) -> int:
         credential = "Bearer token: as in TEPHRA_TOKEN" if given else f"Bearer token: {token}"
         print(f"Serving MCP at http://{_LOOPBACK}:{port}{_PATH}\n{credential}", flush=True)
         limit = wire.client_limit(options.get("max_file_size"))
-        app = _Gate(Intake(Sessions(runtime, options), limit), port, token)
+        app = _Gate(RequestBodies(Sessions(runtime, options), limit), port, token)
         config = uvicorn.Config(
             app,
             lifespan="off",

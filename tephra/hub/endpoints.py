@@ -15,8 +15,8 @@ from tephra import __version__
 from tephra.catalog import TOOL_SETS
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session, SessionOptions
-from tephra.hub.intake import Intake
 from tephra.hub.lasting_sessions import LastingSessions
+from tephra.hub.message_limit import LimitedReader
 from tephra.relay import wire
 from tephra.relay.runtime import Runtime, agent_lock
 from tephra.relay.wire import HubError
@@ -62,7 +62,7 @@ class Endpoints:
             await self._attach_journal(session, session.options.journal)
         limit = wire.client_limit(wanted.max_file_size)
         return lambda reader, writer: endpoint.serve(
-            self._engine, session, Intake(reader, writer, limit), writer
+            self._engine, session, LimitedReader(reader, writer, limit), writer
         )
 
     async def _attach_journal(self, session: Session, path: Path) -> None:

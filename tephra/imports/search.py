@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tephra.imports.project import Clue
 from tephra.imports.walk import Folder, walk
-from tephra.imports.words import FILTERS, Sieve
+from tephra.imports.word_filter import FILTERS, Sieve
 from tephra.lazy import cached_property
 
 

@@ -13,11 +13,11 @@ from tephra.engine.history.operation import Operation
 from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
 from tephra.lsp import activity
+from tephra.lsp.agent_controls import AgentControls
 from tephra.lsp.display import Display
 from tephra.lsp.editor import LspEditor
 from tephra.lsp.move_warnings import MoveWarnings
 from tephra.lsp.runs import RunCommands
-from tephra.lsp.steering import Steering
 from tephra.tools.wording.labels import label
 from tephra.tools.wording.notes import for_the_human
 from tephra.tools.wording.records import Json
@@ -32,8 +32,8 @@ class Commands:
     def __init__(self, engine: Engine, editor: LspEditor) -> None:
         self._engine = engine
         self._editor = editor
-        self._steering = steering = Steering(engine, editor, self._call)
-        warnings = MoveWarnings(engine, editor, self._answering(steering.settle))
+        self._controls = controls = AgentControls(engine, editor, self._call)
+        warnings = MoveWarnings(engine, editor, self._answering(controls.settle))
         self.display = Display(engine, editor, warnings)
 
     def handlers(self) -> dict[str, Callable[..., Awaitable[Any]]]:
@@ -41,11 +41,11 @@ class Commands:
             self.undo,
             self.history,
             self.diff,
-            self._steering.share,
-            self._steering.pause,
-            self._steering.resume,
-            self._steering.restore,
-            self._steering.dismiss,
+            self._controls.share,
+            self._controls.pause,
+            self._controls.resume,
+            self._controls.restore,
+            self._controls.dismiss,
             self.clear,
         )
         by_name = {f"tephra.{command.__name__}": command for command in commands}

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 from lsprotocol import types
 
 from tephra.engine.engine import Engine
+from tephra.engine.history.cross_file_moves import may_transfer
 from tephra.engine.history.lost_moves import RECENT_MOVES, MoveWarning
 from tephra.engine.history.operation import Operation
-from tephra.engine.history.transfers import may_transfer
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.protocol import Json
 from tephra.tools.wording.notices import OFFERS, about_warning

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from tephra.errors import TephraError
+from tephra.syntax.long_file_lookup import around_names, located
 from tephra.syntax.lookup import find, overloads_apart
-from tephra.syntax.nearby import around_names, located
 from tephra.syntax.outline import Outline, outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.workers import isolated

@@ -25,7 +25,7 @@ from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from tephra.syntax.seams import Parent, Seams, seams_of
+from tephra.syntax.sibling_boundaries import Parent, Seams, seams_of
 from tephra.syntax.trees import Recent
 from tephra.text.change import Change, Edit, Span
 from tephra.text.diff import diff

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from tephra.syntax.languages import language_of
-from tephra.syntax.nearby import showing
+from tephra.syntax.long_file_lookup import showing
 from tephra.syntax.outline import outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.workers import isolated

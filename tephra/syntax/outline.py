@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from tephra.errors import TephraError
 from tephra.lazy import cached_property
 from tephra.syntax.captures import Captures
-from tephra.syntax.doubt import doubt
 from tephra.syntax.errors import error_line, errors
 from tephra.syntax.extent import Extents
 from tephra.syntax.languages import LANGUAGES, language_of
 from tephra.syntax.repair import repaired
 from tephra.syntax.symbols import Symbol, definitions, sections
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Recent, Unparsable, tree_of
+from tephra.syntax.uncertain_extents import doubt
 from tephra.text.placement.layout import Spacing
 from tephra.text.text import Text
 

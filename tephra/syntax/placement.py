@@ -10,7 +10,7 @@ from tephra.errors import TephraError
 from tephra.syntax.commas import as_members, inside_root
 from tephra.syntax.languages import Language, language_of
 from tephra.syntax.leading_comments import only_leads
-from tephra.syntax.nearby import around_spans, located, showing
+from tephra.syntax.long_file_lookup import around_spans, located, showing
 from tephra.syntax.outline import outline_of
 from tephra.syntax.strings import lines_in_strings, lines_in_strings_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES

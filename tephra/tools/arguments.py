@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
-from tephra.engine.ordering import Claims
+from tephra.engine.parallel_calls import Claims
 from tephra.engine.session import Session
 from tephra.errors import TephraError
 from tephra.text.preview import shortened

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tephra.engine.call import Call, Progress, no_progress
 from tephra.engine.engine import Engine
-from tephra.engine.ordering import Claims
+from tephra.engine.parallel_calls import Claims
 from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
 from tephra.tools.arguments import Arguments, parse

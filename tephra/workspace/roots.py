@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tephra.errors import TephraError
-from tephra.workspace.spelling import as_stored
+from tephra.workspace.file_name_case import as_stored
 
 
 def real_path(path: str | Path) -> Path:

@@ -7,7 +7,7 @@ import pytest
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from tephra import catalog
-from tephra.mcp.compile import compiled
+from tephra.mcp.write_catalog import compiled
 from tests.support import ERAS, lines, refused
 from tests.support.raw import INITIALIZE, RawRelay, StandInHub, line, until
 
@@ -39,7 +39,7 @@ def replies(hub, flags, requests):
 @pytest.mark.parametrize("name", catalog.TOOL_SETS)
 def test_the_catalog_is_up_to_date(name):
     stored = json.loads(Path(catalog.path_of(name)).read_bytes())
-    assert stored == compiled(name), "Run `python -m tephra.mcp.compile`."
+    assert stored == compiled(name), "Run `python -m tephra.mcp.write_catalog`."
 
 
 @pytest.mark.parametrize("version", [*HANDSHAKE_PROTOCOL_VERSIONS, "1999-01-01", None])

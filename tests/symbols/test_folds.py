@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from tephra.syntax import folds, nearby, trees, workers
+from tephra.syntax import folds, long_file_lookup, trees, workers
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.check import new_error_line
 from tephra.syntax.languages import language_of
 from tephra.syntax.outline import outline_of
-from tephra.syntax.seams import is_sound
+from tephra.syntax.sibling_boundaries import is_sound
 from tephra.text.change import Change, Edit, Span
 from tephra.text.text import Text
 from tests.symbols.samples import SAMPLES
@@ -91,12 +91,12 @@ def test_a_symbol_has_the_same_lines_with_folds(sample, monkeypatch):
                     yield repr(refusal)
 
     expected = list(spans())
-    monkeypatch.setattr(nearby, "_LONG", 0)
+    monkeypatch.setattr(long_file_lookup, "_LONG", 0)
     assert list(spans()) == expected
 
 
 def test_attributes_that_run_into_a_fold_stay_with_their_function(monkeypatch):
-    monkeypatch.setattr(nearby, "_LONG", 0)
+    monkeypatch.setattr(long_file_lookup, "_LONG", 0)
     head, function = "fn first() {}\n", "#[cfg(any())]\n" * 40 + "fn last() {}\n"
     place = SymbolRange("attributes.rs", "last").resolve(Text.of(head + function))
     assert place.span == (len(head), len(head + function))
@@ -130,7 +130,7 @@ def test_a_move_in_a_long_file_sends_little_to_the_parser(scene, call, monkeypat
 
 
 def test_methods_that_stay_are_named_from_all_of_a_long_file(scene, call, monkeypatch):
-    monkeypatch.setattr(nearby, "_LONG", 0)
+    monkeypatch.setattr(long_file_lookup, "_LONG", 0)
     functions = "".join(f"func step{n}() {{}}\n\n" for n in range(100))
     scene.write(
         "long.go", f"package a\n\ntype Box struct{{}}\n\n{functions}func (Box) Open() {{}}\n"

@@ -1,7 +1,7 @@
 """The pool of processes that parse."""
 
 from tephra.syntax import workers
-from tephra.syntax.seams import seams_of
+from tephra.syntax.sibling_boundaries import seams_of
 from tephra.text.text import Text
 
 JOB = seams_of, "pooled.py", Text.of("x = 1\n"), ()

@@ -11,7 +11,7 @@ import pytest
 
 from tephra import system
 from tephra.relay.runtime import Runtime
-from tephra.workspace import disk, spelling
+from tephra.workspace import disk, file_name_case
 
 fcntl = pytest.importorskip("fcntl")
 
@@ -109,4 +109,4 @@ def test_an_exact_volume_inside_one_that_ignores_case(project, monkeypatch):
     for name in ("lstat", "stat", "listdir"):
         monkeypatch.setattr(os, name, folding(getattr(os, name)))
     monkeypatch.setattr(system, "MACOS", True)
-    assert spelling.as_stored(f"{spelled}/code/a.py") == f"{stored}/code/a.py"
+    assert file_name_case.as_stored(f"{spelled}/code/a.py") == f"{stored}/code/a.py"

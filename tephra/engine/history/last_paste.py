@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Operation
 from tephra.engine.history.undo import Undone, undo
-from tephra.engine.ordering import last_sent
+from tephra.engine.parallel_calls import last_sent
 from tephra.engine.refusals import NoPasteToUndo
 from tephra.engine.transaction.outcome import Outcome
 

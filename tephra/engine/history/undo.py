@@ -8,13 +8,13 @@ from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from tephra.engine.call import Call
+from tephra.engine.history.cross_file_moves import Transfer
 from tephra.engine.history.operation import Kind, Operation, Role
-from tephra.engine.history.other_half import other_halves
 from tephra.engine.history.rewind import Obstacle, Rewind, Turn
 from tephra.engine.history.runs import buried, originals
 from tephra.engine.history.text_undo import UndoConflict
-from tephra.engine.history.transfers import Transfer
-from tephra.engine.ordering import last_sent
+from tephra.engine.history.unpaired_cuts import other_halves
+from tephra.engine.parallel_calls import last_sent
 from tephra.engine.refusals import CannotUndo
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan

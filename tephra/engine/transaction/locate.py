@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tephra.engine.guard import Belief
+from tephra.engine.stale_line_guard import Belief
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.text.addressing.address import Address, Miss, Named, Place, Range

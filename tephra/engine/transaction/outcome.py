@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, Literal
 
-from tephra.engine.guard import LastSeen
 from tephra.engine.history.operation import Kind, Role
 from tephra.engine.notes import BrokeSyntax, Note, Unsaved
+from tephra.engine.stale_line_guard import LastSeen
 from tephra.engine.transaction.plan import Facts, Plan, TextChange
 from tephra.engine.transaction.view import View
 from tephra.syntax.check import new_error_line

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from tephra.engine.guard import Belief, LastSeen
 from tephra.engine.refusals import FileMissing
+from tephra.engine.stale_line_guard import Belief, LastSeen
 from tephra.lazy import cached_property
 from tephra.text.addressing.whole_lines import map_whole_lines
 from tephra.text.change import Change, Collision

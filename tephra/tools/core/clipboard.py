@@ -11,7 +11,7 @@ from tephra.engine.operations import clipboard
 from tephra.engine.operations.edits import Source, SourceRange, Target
 from tephra.engine.operations.move import move as move_text
 from tephra.engine.operations.move import move_entry
-from tephra.engine.ordering import Claims
+from tephra.engine.parallel_calls import Claims
 from tephra.engine.session import Session
 from tephra.engine.slots import DEFAULT_SLOT
 from tephra.engine.transaction.outcome import Outcome

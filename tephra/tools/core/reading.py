@@ -9,7 +9,7 @@ from pydantic import model_validator
 from tephra.engine.call import Call
 from tephra.engine.operations import folder_outline
 from tephra.engine.operations import read as reading
-from tephra.engine.ordering import Claims
+from tephra.engine.parallel_calls import Claims
 from tephra.engine.session import Session
 from tephra.errors import TephraError
 from tephra.text.addressing.address import Point

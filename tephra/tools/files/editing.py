@@ -7,7 +7,7 @@ from pydantic import Field
 
 from tephra.engine.call import Call
 from tephra.engine.operations.replace import Block, NothingReplaced, Policy, Verdict, replace
-from tephra.engine.ordering import Claims
+from tephra.engine.parallel_calls import Claims
 from tephra.engine.session import Session
 from tephra.errors import Refusal
 from tephra.text.addressing.substitution import Substitution

@@ -9,7 +9,7 @@ from tephra.engine.call import Call
 from tephra.engine.operations import browse, files
 from tephra.engine.operations.encoding import Conversion, Converted, Errors, MismatchPolicy, convert
 from tephra.engine.operations.write import write
-from tephra.engine.ordering import Claims
+from tephra.engine.parallel_calls import Claims
 from tephra.engine.refusals import NotInEncoding
 from tephra.engine.session import Session
 from tephra.engine.transaction.checks import require_write_access

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from tephra.engine.call import Call
 from tephra.engine.operations import browse, read
-from tephra.engine.ordering import Claims
+from tephra.engine.parallel_calls import Claims
 from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
 from tephra.tools.arguments import Arguments, Integer, Items, Name

@@ -1,7 +1,7 @@
 """Gives each refusal its error code, and a message that says the way out."""
 
 from tephra.engine import refusals
-from tephra.engine.history.settling import NothingToSettle
+from tephra.engine.history.lost_move_repair import NothingToSettle
 from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.history.undo import Irreversible
 from tephra.engine.operations.replace import BlockMissed

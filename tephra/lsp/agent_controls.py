@@ -8,8 +8,8 @@ from typing import Any
 
 from tephra.engine.call import Call
 from tephra.engine.engine import Engine
+from tephra.engine.history.lost_move_repair import settle
 from tephra.engine.history.lost_moves import MoveWarning
-from tephra.engine.history.settling import settle
 from tephra.engine.slots import Slot, refuse_overflow
 from tephra.errors import TephraError
 from tephra.lsp.editor import LspEditor
@@ -23,7 +23,7 @@ from tephra.tools.wording.records import Json, slot_json
 from tephra.tools.wording.results import result
 
 
-class Steering:
+class AgentControls:
     def __init__(
         self, engine: Engine, editor: LspEditor, call: Callable[[Sequence[Path]], Call]
     ) -> None:

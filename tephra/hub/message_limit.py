@@ -5,7 +5,7 @@ import asyncio
 from tephra.relay import failures, framing
 
 
-class Intake:
+class LimitedReader:
     """Stands in for the connection's reader, and answers by itself what is too large."""
 
     def __init__(

@@ -17,8 +17,8 @@ from typing import Self
 
 from tephra.engine.history.operation import Operation
 from tephra.lazy import cached_property
+from tephra.workspace.file_name_case import folded
 from tephra.workspace.roots import Roots, real_path
-from tephra.workspace.spelling import folded
 
 # Further calls wait in line, so that a flood is not compared pair by pair.
 _MAX_IN_FLIGHT = 64

@@ -1,4 +1,4 @@
-"""`python -m tephra.mcp.compile` writes the catalog from the tools' definitions."""
+"""`python -m tephra.mcp.write_catalog` writes the catalog from the tools' definitions."""
 
 import json
 from importlib import import_module
