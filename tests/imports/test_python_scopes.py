@@ -58,6 +58,9 @@ def test_functions_read_the_globals_that_the_compiler_says(name):
         ('f"{a["k"]}"; t"{b}"', "a b"),
         ("try: 1\nexcept A, B: 2", "A B"),
         ("def f():\n    lazy import a\n    lazy from b import c\n    return a, c, d", "d"),
+        ("def f():\n    pass; lazy import a\n    if a: lazy from . import c\n    return c, d", "d"),
+        ("def f():\n    from lazy import a\n    from b.lazy import c\n    return a, c, d", "d"),
+        ("def f():\n    from is_lazy import a\n    from \\\n lazy import c\n    a, c, d", "d"),
     ],
 )
 def test_global_names(code, names):

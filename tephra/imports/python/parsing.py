@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 DEFINITIONS = ("function_definition", "class_definition", "decorated_definition")
 _BRANCHING = ("if_statement", "try_statement")
-_LAZY = re.compile(r"lazy( +)(import(?= +\w)|from(?= +[\w.]+ +import))")
+# Only at the start of a statement: elsewhere `lazy` is a module's name.
+_LAZY = re.compile(
+    r"(?m)((?:(?<!\\\n)^|[;:])[ \t\f]*)lazy([ \t]+)(import|from)(?=[ \t]+\w|[ \t]*[.\\])"
+)
 
 
 def tree_of(text: str) -> Node:
@@ -25,7 +28,7 @@ def tree_of(text: str) -> Node:
     if not text.isascii():
         text = re.sub(r"[^\0-\x7f]", "z", text)
     # The grammar does not know lazy imports yet.
-    text = _LAZY.sub(r"\2\1    ", text)
+    text = _LAZY.sub(r"\1\3\2    ", text)
     language = language_of(".py")
     assert language
     return parse(language, text.encode() + b"\n").tree.root_node
