@@ -12,15 +12,13 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from tephra.lazy import cached_property
-
-_START = attrgetter("start")
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Side(Enum):
@@ -65,9 +63,11 @@ class Collision(Exception):
     """The text to be carried over a change is text that the change touched."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Change:
     edits: tuple[Edit, ...] = ()
+    # A slot, as `cached_property` would double the size of every step in the history.
+    _cached_shifts: tuple[int, ...] = field(default=(), init=False, repr=False, compare=False)
 
     @classmethod
     def of(cls, edits: Iterable[Edit]) -> Change:
@@ -88,9 +88,9 @@ class Change:
     def __bool__(self) -> bool:
         return bool(self.edits)
 
-    @cached_property
+    @property
     def growth(self) -> int:
-        return sum(edit.growth for edit in self.edits)
+        return self._shifts[-1]
 
     @property
     def size(self) -> int:
@@ -141,28 +141,29 @@ class Change:
 
     def touching(self, span: Span) -> tuple[Edit, ...]:
         """The edits that alter `span`. One that only borders it does not."""
-        first = bisect_right(self._ends, span.start)
+        first = bisect_right(self.edits, span.start, key=_END)
         return self.edits[first : bisect_left(self.edits, span.end, lo=first, key=_START)]
 
     def around(self, span: Span) -> tuple[Edit, ...]:
         """The edits that alter or border `span`, and the nearest one beyond on each side."""
-        first = bisect_left(self._ends, span.start)
+        first = bisect_left(self.edits, span.start, key=_END)
         return self.edits[max(first - 1, 0) : bisect_right(self.edits, span.end, key=_START) + 1]
 
     def map_span(self, span: Span, side: Side = Side.RIGHT) -> Span:
         """Where `span` is after this change. `side` matters only to an empty span."""
         if self.touching(span):
             raise Collision
-        passed = bisect_right(self._ends, span.start)
+        passed = bisect_right(self.edits, span.start, key=_END)
         if span.start == span.end and side is Side.LEFT:
             passed = min(passed, bisect_left(self.edits, span.start, key=_START))
-        return Span(span.start + self._shifts[passed], span.end + self._shifts[passed])
+        shift = self._shifts[passed]
+        return Span(span.start + shift, span.end + shift)
 
     def covering(self, span: Span) -> Span:
         """Where `span` is after this change, widened to hold each edit that touched it."""
         if not (touched := self.touching(span)):
             return self.map_span(span)
-        first = bisect_right(self._ends, span.start)
+        first = bisect_right(self.edits, span.start, key=_END)
         start, end = min(span.start, touched[0].start), max(span.end, touched[-1].end)
         return Span(start + self._shifts[first], end + self._shifts[first + len(touched)])
 
@@ -185,13 +186,13 @@ class Change:
         """Only those edits that can be carried over `other`."""
         return Change(tuple(edit for edit in self.edits if not other.touching(edit.span)))
 
-    @cached_property
-    def _ends(self) -> list[int]:
-        return [edit.end for edit in self.edits]
-
-    @cached_property
-    def _shifts(self) -> list[int]:
-        return list(accumulate((edit.growth for edit in self.edits), initial=0))
+    @property
+    def _shifts(self) -> tuple[int, ...]:
+        """How far the text has moved before each edit, and after the last."""
+        if not self._cached_shifts:
+            shifts = tuple(accumulate((edit.growth for edit in self.edits), initial=0))
+            object.__setattr__(self, "_cached_shifts", shifts)
+        return self._cached_shifts
 
 
 def _composed(changes: Sequence[Change]) -> Change:
