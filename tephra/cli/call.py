@@ -13,7 +13,7 @@ from __future__ import annotations
 import json
 import sys
 
-from tephra.cli import session, shell
+from tephra.cli import lasting_session, plain_output, session_flags
 from tephra.cli.flags import Argument
 from tephra.relay import failures, framing, wire
 
@@ -24,18 +24,18 @@ if TYPE_CHECKING:
 FLAGS = (
     Argument("TOOL"),
     Argument("JSON", required=False),
-    shell.NAME,
-    shell.TOOLS,
-    *(flag for flag in session.FLAGS if flag.key not in ("name", "tools")),
+    lasting_session.NAME,
+    lasting_session.TOOLS,
+    *(flag for flag in session_flags.FLAGS if flag.key not in ("name", "tools")),
 )
 
 
 def run(values: Message) -> int:
     result = _result(values.pop("tool"), values.pop("json", "{}"), values)
     text, *images = result["content"]
-    shell.show(sys.stdout, (text["text"], None))
+    plain_output.show(sys.stdout, (text["text"], None))
     if images:
-        shell.warn("Images are not printed. Open their files to see them.")
+        plain_output.warn("Images are not printed. Open their files to see them.")
     return int(result.get("isError", False))
 
 
@@ -50,4 +50,4 @@ def _result(tool: str, given: str, values: Message) -> Message:
         return failures.failure("invalid_argument", f"The arguments are not JSON: {error}.")
     if not isinstance(arguments, dict):
         return failures.failure("invalid_argument", "The arguments must be a JSON object.")
-    return shell.call(values, tool, arguments)
+    return lasting_session.call(values, tool, arguments)

@@ -4,17 +4,17 @@ import sys
 
 import click
 
-from tephra.cli import history, shell
+from tephra.cli import history_requests, plain_output
 
 
 @click.command("diff", short_help="Show what an operation or a whole run changed.")
-@history.NUMBER
-@history.RUN
+@history_requests.NUMBER
+@history_requests.RUN
 def command(number: int | None, run: bool) -> None:
     """Show what operation N changed or, with --run, the net change of run N.
 
     With no N it takes the newest in this project. `tephra log` lists the numbers.
     """
-    answer = history.ask("diff", number, run=run)
-    shell.show(sys.stderr, (answer["summary"], "bold"))
-    shell.show(sys.stdout, *shell.diff_lines(answer["diff"]))
+    answer = history_requests.ask("diff", number, run=run)
+    plain_output.show(sys.stderr, (answer["summary"], "bold"))
+    plain_output.show(sys.stdout, *plain_output.diff_lines(answer["diff"]))

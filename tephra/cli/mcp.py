@@ -1,6 +1,6 @@
 """Serve agents by MCP: one on stdio, or many over HTTP."""
 
-from tephra.cli import session
+from tephra.cli import session_flags
 from tephra.cli.flags import Flag
 from tephra.relay.mcp_relay import McpRelay
 from tephra.relay.runtime import Runtime
@@ -13,7 +13,7 @@ def _port(text: str) -> int:
 
 
 FLAGS = (
-    *session.FLAGS,
+    *session_flags.FLAGS,
     Flag(
         "--http",
         "Serve Streamable HTTP at http://127.0.0.1:PORT/mcp; 0 picks a free port. Clients send "
@@ -26,7 +26,7 @@ FLAGS = (
 
 def run(values: dict[str, object]) -> int:
     port = values.pop("http", None)
-    options = session.options(values)
+    options = session_flags.options(values)
     if isinstance(port, int):
         from tephra.gateway.server import serve
 

@@ -13,7 +13,7 @@ from __future__ import annotations
 import os
 import sys
 
-from tephra.cli import session, shell
+from tephra.cli import lasting_session, plain_output, session_flags
 from tephra.cli.flags import Argument, Flag
 
 TYPE_CHECKING = False
@@ -44,8 +44,8 @@ FLAGS = (
     Argument("DEST", _path),
     Flag("--imports", "Mend the imports of every file in the roots."),
     Flag("--dry-run", "Print the diff, and change nothing."),
-    shell.NAME,
-    *(flag for flag in session.FLAGS if flag.key in ("roots", "max_file_size", "journal")),
+    lasting_session.NAME,
+    *(flag for flag in session_flags.FLAGS if flag.key in ("roots", "max_file_size", "journal")),
 )
 
 
@@ -53,14 +53,20 @@ def run(values: Message) -> int:
     source, symbols = values.pop("source")
     arguments = _arguments(source, symbols, values.pop("dest"))
     arguments |= {key: True for key in ("imports", "dry_run") if values.pop(key, False)}
-    result = shell.call(values, "move", arguments)
+    result = lasting_session.call(values, "move", arguments)
     reply = result["structuredContent"]
     if result.get("isError"):
-        shell.show(sys.stderr, *_refusal(reply["error"]))
+        plain_output.show(sys.stderr, *_refusal(reply["error"]))
         return 1
-    shell.show(sys.stdout, *_summary(reply), *shell.diff_lines(reply.get("diff", "")))
-    if "imports" in arguments and "roots" not in values and (top := shell.project()) != os.getcwd():
-        shell.warn(f"Importers outside this folder were not searched. For those, add --root {top}")
+    plain_output.show(sys.stdout, *_summary(reply), *plain_output.diff_lines(reply.get("diff", "")))
+    if (
+        "imports" in arguments
+        and "roots" not in values
+        and (top := lasting_session.project()) != os.getcwd()
+    ):
+        plain_output.warn(
+            f"Importers outside this folder were not searched. For those, add --root {top}"
+        )
     return 0
 
 

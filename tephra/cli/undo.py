@@ -4,12 +4,12 @@ import sys
 
 import click
 
-from tephra.cli import history, shell
+from tephra.cli import history_requests, plain_output
 
 
 @click.command("undo", short_help="Take back an operation or a whole run.")
-@history.NUMBER
-@history.RUN
+@history_requests.NUMBER
+@history_requests.RUN
 @click.option("--rest", is_flag=True, help="With --run: take back all that does not conflict.")
 def command(number: int | None, run: bool, rest: bool) -> None:
     """Take back operation N or, with --run, all of run N. Later work is kept.
@@ -18,6 +18,6 @@ def command(number: int | None, run: bool, rest: bool) -> None:
     """
     if rest and not run:
         raise click.UsageError("--rest needs --run.")
-    reply = history.ask("undo", number, run=run, rest=rest)
+    reply = history_requests.ask("undo", number, run=run, rest=rest)
     notes = [(f"Note: {note}", "yellow") for note in reply["notes"]]
-    shell.show(sys.stdout, (f"{reply['summary']} (op {reply['op']})", "bold"), *notes)
+    plain_output.show(sys.stdout, (f"{reply['summary']} (op {reply['op']})", "bold"), *notes)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tephra.errors import TephraError
-from tephra.instructions import _append, _guide
+from tephra.instructions import _append_string, _prd_guide
 from tephra.workspace import disk
 from tephra.workspace.content import Content
 from tephra.workspace.roots import Roots
@@ -20,19 +20,19 @@ __all__ = ["append_string", "get_integration_status", "get_tool_info"]
 def append_string(text: object, *, folder: str | Path | None = None) -> dict[str, Any]:
     """The tool's result, or its error object. It writes nothing, and raises nothing."""
     try:
-        return _append.result(_append.checked(text), _read(_locate(folder)))
+        return _append_string.result(_append_string.checked(text), _read(_locate(folder)))
     except TephraError as error:
-        return _append.failure(text, error)
+        return _append_string.failure(text, error)
 
 
 def get_tool_info() -> dict[str, Any]:
     return {
-        "name": _append.NAME,
-        "description": _append.DESCRIPTION,
-        "maxStringLength": _append.MAX_LENGTH,
+        "name": _append_string.NAME,
+        "description": _append_string.DESCRIPTION,
+        "maxStringLength": _append_string.MAX_LENGTH,
         "supportedFormats": ["text", "markdown"],
         "inputValidation": True,
-        "fileIntegration": _guide.FILE_NAME,
+        "fileIntegration": _prd_guide.FILE_NAME,
     }
 
 
@@ -43,11 +43,11 @@ def get_integration_status(*, folder: str | Path | None = None) -> dict[str, Any
     except TephraError as error:
         status, message = "error", error.message
     else:
-        where = "Tephra's own" if ref.path == _guide.BUILT_IN else ref.name
+        where = "Tephra's own" if ref.path == _prd_guide.BUILT_IN else ref.name
         status, message = "ready", f"The guide is {where}."
     return {
-        "toolName": _append.NAME,
-        "fileIntegration": _guide.FILE_NAME,
+        "toolName": _append_string.NAME,
+        "fileIntegration": _prd_guide.FILE_NAME,
         "status": status,
         "message": message,
     }
@@ -55,10 +55,10 @@ def get_integration_status(*, folder: str | Path | None = None) -> dict[str, Any
 
 def _locate(folder: str | Path | None) -> FileRef:
     with disk.reported("The working directory"):
-        return _guide.locate(Path(folder) if folder else None, Roots([Path.cwd()]))
+        return _prd_guide.locate(Path(folder) if folder else None, Roots([Path.cwd()]))
 
 
-def _read(ref: FileRef) -> _guide.Guide:
+def _read(ref: FileRef) -> _prd_guide.Guide:
     file = disk.read(ref.path, ref.name, ref.size_limit)
     text = Content.decoded(ref.name, file.data, ref.encoding, None).text if file else ""
-    return _guide.Guide.of(ref, str(text), file)
+    return _prd_guide.Guide.of(ref, str(text), file)

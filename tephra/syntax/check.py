@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tephra.syntax.errors import error_line, misaligned_line
-from tephra.syntax.folds import BROKEN, SURVEYS, survey_of
 from tephra.syntax.languages import language_of
+from tephra.syntax.partial_parse import BROKEN, SURVEYS, survey_of
 from tephra.syntax.sibling_boundaries import is_sound, seams_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Unparsable, parse, source_of, tree_of
 from tephra.syntax.workers import Pending, isolated

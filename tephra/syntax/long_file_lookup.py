@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tephra.errors import TephraError
-from tephra.syntax.folds import Folded, Survey, survey_of
 from tephra.syntax.languages import language_of
+from tephra.syntax.partial_parse import Folded, Survey, survey_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Recent
 from tephra.syntax.workers import ParserFailed
 from tephra.text.addressing.address import Miss, Place

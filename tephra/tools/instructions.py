@@ -8,7 +8,7 @@ from pydantic import ConfigDict, WithJsonSchema
 
 from tephra.engine.call import Call
 from tephra.errors import TephraError
-from tephra.instructions import _append, _guide
+from tephra.instructions import _append_string, _prd_guide
 from tephra.tools.arguments import Arguments
 from tephra.tools.tool import Effect, Failure, Reply, ToolSet
 
@@ -21,12 +21,14 @@ class AppendString(Arguments):
     stringToAppend: Annotated[Any, WithJsonSchema({"type": "string"})] = None
 
 
-@TOOLS.tool(_append.NAME, AppendString, Effect.READS, _append.DESCRIPTION)
+@TOOLS.tool(_append_string.NAME, AppendString, Effect.READS, _append_string.DESCRIPTION)
 async def append_string(call: Call, given: AppendString) -> Reply:
     try:
-        return _append.result(_append.checked(given.stringToAppend), await _read(call))
+        return _append_string.result(
+            _append_string.checked(given.stringToAppend), await _read(call)
+        )
     except TephraError as error:
-        return Failure(_append.failure(given.stringToAppend, error))
+        return Failure(_append_string.failure(given.stringToAppend, error))
 
 
 @TOOLS.prompt("create-prd")
@@ -35,8 +37,10 @@ async def create_prd(call: Call) -> str:
     return (await _read(call)).text
 
 
-async def _read(call: Call) -> _guide.Guide:
+async def _read(call: Call) -> _prd_guide.Guide:
     session = call.session
-    ref = _guide.locate(session.options.instructions, session.roots, session.options.max_file_size)
+    ref = _prd_guide.locate(
+        session.options.instructions, session.roots, session.options.max_file_size
+    )
     view = await call.view(ref)
-    return _guide.Guide.of(ref, str(view.text), view.snapshot.file)
+    return _prd_guide.Guide.of(ref, str(view.text), view.snapshot.file)

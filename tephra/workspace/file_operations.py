@@ -1,9 +1,7 @@
 """Operations on whole files, links and folders. Each is an inert value.
 
 `checked` refuses what cannot be done now. `perform` does it, and returns the operation that undoes
-it. Both block. To add an operation, subclass `FileOperation`: review, history and the journal
-need nothing more. If it moves an entry or rewrites bytes, the documents must follow: see
-`Commit._update_documents`, and for its undo `engine/history/file_undo.py`.
+it. Both block. docs/contributing.md says how to add one.
 """
 
 import hashlib

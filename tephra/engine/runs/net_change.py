@@ -11,7 +11,7 @@ from tephra.engine.history.operation import EditId, Kind, Operation
 from tephra.engine.history.rewind import Turn
 from tephra.engine.history.runs import Run, buried
 from tephra.engine.history.undo import ref_of, target_of
-from tephra.engine.runs.groups import connected
+from tephra.engine.runs.connected_components import connected
 from tephra.engine.runs.moved_text import Move, Place, moves
 from tephra.engine.runs.survey import FileChange, Survey, survey
 from tephra.engine.transaction.view import View

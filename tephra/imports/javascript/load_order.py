@@ -1,4 +1,4 @@
-"""Describes modules to `loading`: what each loads, binds and reads while it runs."""
+"""Describes modules to `cycle_check`: what each loads, binds and reads while it runs."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from tephra.imports import loading
+from tephra.imports import cycle_check
+from tephra.imports.cycle_check import Bind, Failure, Load, Read, Step
 from tephra.imports.javascript.module import ALL, Form, Link, Module, Reference, When
 from tephra.imports.javascript.program import Origin, Program
 from tephra.imports.javascript.resolution import JAVASCRIPT, SUFFIXES
 from tephra.imports.javascript.specifiers import is_native_module
-from tephra.imports.loading import Bind, Failure, Load, Read, Step
 from tephra.text.change import Span
 
 # What a module has bound once it has replaced `module.exports`.
@@ -24,12 +24,12 @@ def new_failure(
     """A read that comes too early now and did not before, whichever module is loaded first."""
     ends = [str(source), str(destination)]
     # Every import that a move adds starts or ends at the destination.
-    cyclic = loading.in_cycles(ends, _Order(after, ()).loads)
+    cyclic = cycle_check.in_cycles(ends, _Order(after, ()).loads)
     watched = {*cyclic, *ends}
     then, now = _Order(before, watched), _Order(after, watched)
     for entry in dict.fromkeys([*ends, *cyclic, *(map(str, changed) if cyclic else ())]):
         formerly = entry if before.project.is_file(Path(entry)) else str(source)
-        if failure := loading.new_failure(entry, then.steps, now.steps, formerly):
+        if failure := cycle_check.new_failure(entry, then.steps, now.steps, formerly):
             return failure
     return None
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tephra.imports.also_move_trial import along
+from tephra.imports.cycle_check import Failure
 from tephra.imports.javascript.also_move import companions, symbols
 from tephra.imports.javascript.habits import Habits
 from tephra.imports.javascript.load_order import new_failure
@@ -16,7 +17,6 @@ from tephra.imports.javascript.program import Program
 from tephra.imports.javascript.reading import read
 from tephra.imports.javascript.renaming import Renaming
 from tephra.imports.javascript.resolution import SUFFIXES
-from tephra.imports.loading import Failure
 from tephra.imports.refusals import ImportCycle, OutOfOrder, Refusal, Unmendable
 from tephra.imports.resolver import Mending, Move, Paste, Rename
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from tephra.imports.loading import Bind, Load, Read, Step, failures, new_failure, reachable
+from tephra.imports.cycle_check import Bind, Load, Read, Step, failures, new_failure, reachable
 from tephra.imports.python.facts import Import, Module, When, within
 from tephra.imports.python.layout import module_of
 from tephra.imports.python.program import Program

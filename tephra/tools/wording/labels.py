@@ -25,23 +25,7 @@ from tephra.text.preview import counted, shortened
 from tephra.workspace.document import Document
 
 _MAX_NAMED = 2
-_PAST = {
-    "append": "Appended",
-    "convert": "Converted",
-    "copy": "Copied",
-    "create": "Created",
-    "cut": "Cut",
-    "delete": "Deleted",
-    "edit": "Edited",
-    "move": "Moved",
-    "paste": "Pasted",
-    "redo": "Redid",
-    "remove": "Removed",
-    "rename": "Renamed",
-    "replace": "Replaced",
-    "undo": "Undid",
-    "write": "Wrote",
-}
+_IRREGULAR = {"copy": "copied", "cut": "cut", "redo": "redid", "undo": "undid", "write": "wrote"}
 _WRITES = {"created": "create", "appended": "append to", "overwrote": "write"}
 # For operations that have no label: those that a hook reported, or that a journal gave back.
 _BY_KIND = {
@@ -105,7 +89,8 @@ def row_label(operation: Operation) -> str:
     else:
         return operation.summary
     verb, _, rest = to_do.partition(" ")
-    return f"{'Unconfirmed: ' if operation.in_doubt else ''}{_PAST[verb]} {rest}"
+    past = _IRREGULAR.get(verb, f"{verb.removesuffix('e')}ed")
+    return f"{'Unconfirmed: ' if operation.in_doubt else ''}{past.capitalize()} {rest}"
 
 
 def mark_label(operation: Operation, part: Part, change: Change) -> str:

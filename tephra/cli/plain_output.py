@@ -1,45 +1,16 @@
-"""What the commands that edit from a shell share: a session that lasts, and plain output."""
+"""Lines and diffs in colour, for the commands that cannot wait for `rich` to load."""
 
 from __future__ import annotations
 
 import os
 import sys
 
-from tephra.catalog import TOOL_SETS
-from tephra.cli import session
-from tephra.cli.flags import Flag
-from tephra.relay import one_call
-from tephra.relay.runtime import Runtime
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import TextIO
 
-    from tephra.relay.wire import Message
-
-DEFAULT_NAME = "shell"
-NAME = Flag(
-    "--name",
-    "Calls of one name share their slots, and can undo each other's edits. "
-    f"Default: {DEFAULT_NAME}, in a session for these roots.",
-    "NAME",
-    session.agent_name,
-)
-TOOLS = Flag("--tools", "The tool sets to look in. Default: all.", "SET[,SET]", session.tool_sets)
-
 _COLOURS = {"bold": 1, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
-
-
-def call(values: Message, tool: str, arguments: Message) -> Message:
-    """`values` are the session's flags."""
-    options = session.options({"name": DEFAULT_NAME, "tools": list(TOOL_SETS), **values})
-    # A journal makes a session last by itself.
-    if "journal" not in options:
-        # No name holds a line break, so these keys are no name's.
-        project = "\n".join(["", *options.get("roots", [options["cwd"]])])
-        options["lasting"] = values.get("name", project)
-    return one_call.call(Runtime(), options, tool, arguments)
 
 
 def show(stream: TextIO, *lines: tuple[str, str | None]) -> None:
@@ -61,16 +32,6 @@ def show(stream: TextIO, *lines: tuple[str, str | None]) -> None:
 
 def warn(text: str, colour: str = "yellow") -> None:
     show(sys.stderr, (text, colour))
-
-
-def project() -> str:
-    """The top of the Git repository that holds the working directory, or else that directory."""
-    here = folder = os.getcwd()
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if (parent := os.path.dirname(folder)) == folder:
-            return here
-        folder = parent
-    return folder
 
 
 def diff_lines(diff: str) -> Iterator[tuple[str, str | None]]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from tephra.cli import shell
+from tephra.cli import lasting_session
 from tephra.relay import client
 from tephra.relay.runtime import Runtime
 from tephra.relay.wire import HubError
@@ -15,7 +15,7 @@ RUN = click.option("--run", is_flag=True, help="N is a run's number, not an oper
 
 def ask(kind: str, number: int | None, *, run: bool, **more: object) -> dict[str, Any]:
     try:
-        folder = shell.project()
+        folder = lasting_session.project()
     except OSError as error:
         raise HubError(f"The working directory is unusable ({error.strerror}).") from None
     answer = client.ask(Runtime(), kind, folder=folder, number=number, run=run, **more)

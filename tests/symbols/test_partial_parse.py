@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tephra.syntax import folds, long_file_lookup, trees, workers
+from tephra.syntax import long_file_lookup, partial_parse, trees, workers
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.check import new_error_line
 from tephra.syntax.languages import language_of
@@ -36,14 +36,14 @@ def sound(file, text):
 @pytest.mark.parametrize("source", SHAPES.values(), ids=SHAPES)
 def test_an_edit_leaves_only_its_neighbours_to_parse(source):
     middle = len(source) // 2
-    survey = folds.survey_of("shape.py", Text.of(source))
+    survey = partial_parse.survey_of("shape.py", Text.of(source))
     assert len(survey.folded_around("shape.py", [Span(middle, middle)]).text) < 400
 
 
 @pytest.mark.parametrize("sample", CODE, ids=lambda sample: sample.suffix)
 def test_a_survey_stays_true_edit_after_edit(sample):
     file, rng, text = f"edited.{sample.suffix}", random.Random(sample.suffix), long_file(sample, 6)
-    survey, kept = folds._first_survey(file, text), 0
+    survey, kept = partial_parse._first_survey(file, text), 0
     for _ in range(60 if survey else 0):
         edits = []
         for line in rng.sample(range(1, text.lines.count), rng.choice([1, 2])):
@@ -61,7 +61,7 @@ def test_a_survey_stays_true_edit_after_edit(sample):
 
 def test_quotes_on_both_sides_of_a_fold_do_not_hide_what_is_in_it():
     source = "".join([*ASSIGNMENTS[:150], '"""A (string."""\n', *ASSIGNMENTS[150:]])
-    assert folds.survey_of("quoted.py", Text.of(source))
+    assert partial_parse.survey_of("quoted.py", Text.of(source))
     change = Change.of([Edit(0, "", '"""\n'), Edit(len(source), "", '"""\n')])
     assert new_error_line("quoted.py", change, Text.of(source).apply(change))
 
@@ -69,9 +69,9 @@ def test_quotes_on_both_sides_of_a_fold_do_not_hide_what_is_in_it():
 def test_a_first_survey_in_stretches_finds_the_same_top_level(monkeypatch):
     string = '"""\n' + "not code (\n" * 200 + '"""\n'
     text = Text.of("".join([*ASSIGNMENTS, string, *ASSIGNMENTS]))
-    whole = folds._first_survey("whole.py", text).seams
-    monkeypatch.setattr(folds, "_STRETCH", 500)
-    stretched = folds._first_survey("stretched.py", text).seams
+    whole = partial_parse._first_survey("whole.py", text).seams
+    monkeypatch.setattr(partial_parse, "_STRETCH", 500)
+    stretched = partial_parse._first_survey("stretched.py", text).seams
     assert stretched.offsets == whole.offsets and len(set(stretched.parents)) == 1
 
 
