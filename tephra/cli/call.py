@@ -13,7 +13,7 @@ from __future__ import annotations
 import json
 import sys
 
-from tephra.cli import lasting_session, plain_output, session_flags
+from tephra.cli import ansi_output, lasting_session, session_flags
 from tephra.cli.flags import Argument
 from tephra.relay import failures, framing, wire
 
@@ -33,9 +33,9 @@ FLAGS = (
 def run(values: Message) -> int:
     result = _result(values.pop("tool"), values.pop("json", "{}"), values)
     text, *images = result["content"]
-    plain_output.show(sys.stdout, (text["text"], None))
+    ansi_output.show(sys.stdout, (text["text"], None))
     if images:
-        plain_output.warn("Images are not printed. Open their files to see them.")
+        ansi_output.warn("Images are not printed. Open their files to see them.")
     return int(result.get("isError", False))
 
 

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from tephra.cli import history_requests, plain_output
+from tephra.cli import ansi_output, history_requests
 
 
 @click.command("diff", short_help="Show what an operation or a whole run changed.")
@@ -16,5 +16,5 @@ def command(number: int | None, run: bool) -> None:
     With no N it takes the newest in this project. `tephra log` lists the numbers.
     """
     answer = history_requests.ask("diff", number, run=run)
-    plain_output.show(sys.stderr, (answer["summary"], "bold"))
-    plain_output.show(sys.stdout, *plain_output.diff_lines(answer["diff"]))
+    ansi_output.show(sys.stderr, (answer["summary"], "bold"))
+    ansi_output.show(sys.stdout, *ansi_output.diff_lines(answer["diff"]))

@@ -13,7 +13,7 @@ from __future__ import annotations
 import os
 import sys
 
-from tephra.cli import lasting_session, plain_output, session_flags
+from tephra.cli import ansi_output, lasting_session, session_flags
 from tephra.cli.flags import Argument, Flag
 
 TYPE_CHECKING = False
@@ -56,15 +56,15 @@ def run(values: Message) -> int:
     result = lasting_session.call(values, "move", arguments)
     reply = result["structuredContent"]
     if result.get("isError"):
-        plain_output.show(sys.stderr, *_refusal(reply["error"]))
+        ansi_output.show(sys.stderr, *_refusal(reply["error"]))
         return 1
-    plain_output.show(sys.stdout, *_summary(reply), *plain_output.diff_lines(reply.get("diff", "")))
+    ansi_output.show(sys.stdout, *_summary(reply), *ansi_output.diff_lines(reply.get("diff", "")))
     if (
         "imports" in arguments
         and "roots" not in values
         and (top := lasting_session.project()) != os.getcwd()
     ):
-        plain_output.warn(
+        ansi_output.warn(
             f"Importers outside this folder were not searched. For those, add --root {top}"
         )
     return 0

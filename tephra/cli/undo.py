@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from tephra.cli import history_requests, plain_output
+from tephra.cli import ansi_output, history_requests
 
 
 @click.command("undo", short_help="Take back an operation or a whole run.")
@@ -20,4 +20,4 @@ def command(number: int | None, run: bool, rest: bool) -> None:
         raise click.UsageError("--rest needs --run.")
     reply = history_requests.ask("undo", number, run=run, rest=rest)
     notes = [(f"Note: {note}", "yellow") for note in reply["notes"]]
-    plain_output.show(sys.stdout, (f"{reply['summary']} (op {reply['op']})", "bold"), *notes)
+    ansi_output.show(sys.stdout, (f"{reply['summary']} (op {reply['op']})", "bold"), *notes)

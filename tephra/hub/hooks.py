@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from tephra.engine.builtin import checks
-from tephra.engine.builtin.edits import BuiltinEdits
+from tephra.engine.client_tools import unsaved_check
+from tephra.engine.client_tools.recording import BuiltinEdits
 from tephra.engine.engine import Engine
 from tephra.engine.refusals import Paused
 from tephra.engine.refused_edits import Reason, RefusedEdit
@@ -94,7 +94,7 @@ class Hooks:
             refused = RefusedEdit(session.name, edit_label(paths), paths, Reason.PAUSED)
             self._engine.refused_edits.add(refused, paused)
             return explain(paused).message
-        if unsaved := await checks.unsaved_buffers(self._workspace, paths):
+        if unsaved := await unsaved_check.unsaved_buffers(self._workspace, paths):
             return wording.denial(session, unsaved, connected=session in self._engine.sessions)
         return None
 
@@ -127,8 +127,8 @@ class Hooks:
     async def _warning(self, event: Event, session: Session) -> str | None:
         if not event.warn or event.action == "edit" or event.command.startswith("tephra "):
             return None
-        named = checks.open_files_named(self._workspace, event.command, Path(event.folder))
-        if unsaved := await checks.unsaved_buffers(self._workspace, [*event.paths, *named]):
+        named = unsaved_check.open_files_named(self._workspace, event.command, Path(event.folder))
+        if unsaved := await unsaved_check.unsaved_buffers(self._workspace, [*event.paths, *named]):
             connected = session in self._engine.sessions
             return wording.disk_is_behind(session, unsaved, connected=connected)
         return None

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.engine.call import Call
-from tephra.engine.history.draft import Draft
 from tephra.engine.history.operation import Part
+from tephra.engine.history.undo_draft import Draft
 from tephra.engine.refusals import FileMovedOn
 from tephra.text.timeline import net
 from tephra.workspace import dir_entries, disk

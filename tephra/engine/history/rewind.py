@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.engine.call import Call
-from tephra.engine.history.draft import Draft
 from tephra.engine.history.file_undo import FileUndo
 from tephra.engine.history.operation import EditId, Operation, Part
-from tephra.engine.history.replaced_files import look_at, was_replaced
+from tephra.engine.history.same_file_check import look_at, was_replaced
 from tephra.engine.history.text_undo import FileReversal, TextUndo
+from tephra.engine.history.undo_draft import Draft
 from tephra.engine.notes import KeptEncoding, Note
 from tephra.engine.refusals import FileMovedOn, FileReplaced
 from tephra.engine.transaction.plan import TextChange

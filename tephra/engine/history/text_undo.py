@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tephra.engine.call import Call
-from tephra.engine.history.draft import Draft
 from tephra.engine.history.missing_text import find_elsewhere
 from tephra.engine.history.operation import EditId, Kind, Operation, Part
+from tephra.engine.history.undo_draft import Draft
 from tephra.engine.notes import AlreadyTakenBack, CarriedEdits, LeftAddedLines, Note
 from tephra.engine.refusals import CannotUndo
 from tephra.engine.slots import Slot

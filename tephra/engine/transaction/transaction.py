@@ -18,10 +18,10 @@ from tephra.engine.notes import StillOpen
 from tephra.engine.refusals import HubStopping
 from tephra.engine.refused_edits import Reason, RefusedEdit
 from tephra.engine.transaction import checks, pause_and_review
-from tephra.engine.transaction.early_reply import EarlyReply
 from tephra.engine.transaction.locate import Drifted
 from tephra.engine.transaction.outcome import Outcome, Status, file_outcomes
 from tephra.engine.transaction.plan import Facts, Plan, Planner
+from tephra.engine.transaction.precomputed_reply import PrecomputedReply
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.workspace.commit import ChangedInFlight, Commit, Performed, Unfinished, refuse_unsaved
@@ -57,7 +57,7 @@ class Transaction(Generic[Facts]):
         self._views = Views(call.view)
         self._locked = {*(ref.path for ref in files), *entries}
         self._cancelled = self._accepted = False
-        self._early_reply: EarlyReply | None = None
+        self._precomputed: PrecomputedReply | None = None
         self._recorded: Operation | None = None
 
     async def run_read_only(self) -> Outcome[Facts]:
@@ -189,10 +189,10 @@ class Transaction(Generic[Facts]):
             refuse_unsaved(self._workspace, operation, roots)
 
     async def _replan(self, outrun: Write) -> list[Write]:
-        if early_reply := self._early_reply:
+        if precomputed := self._precomputed:
             # Its thread must be done with the views before they move on.
-            self._early_reply = None
-            await early_reply.outcomes()
+            self._precomputed = None
+            await precomputed.outcomes()
         await self._views.refresh([self._views[outrun.snapshot.ref]])
         await self._make_plan()
         if not self._touched() <= self._locked:
@@ -213,8 +213,8 @@ class Transaction(Generic[Facts]):
         plan, writes = self._plan, self._plan.writes
         on_disk = all(write.snapshot.buffer is None for write in writes)
         quick = on_disk and self._is_quick()
-        self._early_reply = EarlyReply(plan, self._views.named, writes, quick=quick)
-        held.callback(self._early_reply.drop)
+        self._precomputed = PrecomputedReply(plan, self._views.named, writes, quick=quick)
+        held.callback(self._precomputed.drop)
         async with held:
             try:
                 await commit.run(writes, plan.operations, self._replan, in_turn=plan.in_turn)
@@ -281,8 +281,8 @@ class Transaction(Generic[Facts]):
         as_planned = len(written) == len(self._plan.writes) and all(
             one.step.change == one.write.change and not one.meanwhile for one in written
         )
-        if self._early_reply and as_planned:
-            files = await self._early_reply.outcomes()
+        if self._precomputed and as_planned:
+            files = await self._precomputed.outcomes()
         else:
             files = await analysing(
                 partial(file_outcomes, self._plan, self._views.named, (), written)

@@ -2,8 +2,8 @@
 
 | Job | Modules |
 |---|---|
-| Read one file | `parsing`, `expressions`, `scopes` and `file_start` make its `facts` |
-| Follow names across files | `layout`, `program`, `name_users`, `cycles`, `mentions` |
+| Read one file | `parsing`, `expressions`, `scopes` and `quick_import_scan` make its `facts` |
+| Follow names across files | `module_names`, `program`, `name_users`, `cycles`, `mentions` |
 | Edit one file | a `draft` in the file's `habits`, through `rewriting`, `header` and `statements` |
 | Mend a move | `moving` joins `destination_imports`, `source_imports` and `importers` |
 | Refuse it, or fill `left` | `checks`; `notes` and `side_effects` |
@@ -18,7 +18,7 @@ from collections.abc import Sequence
 from tephra.imports.python.cycle_remedies import mend_move
 from tephra.imports.python.destination_imports import BUILTINS
 from tephra.imports.python.facts import Module
-from tephra.imports.python.layout import SUFFIXES
+from tephra.imports.python.module_names import SUFFIXES
 from tephra.imports.python.pasting import mend_paste
 from tephra.imports.python.program import whole
 from tephra.imports.python.renaming import mend_rename

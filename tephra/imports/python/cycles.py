@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tephra.imports.cycle_check import Bind, Load, Read, Step, failures, new_failure, reachable
 from tephra.imports.python.facts import Import, Module, When, within
-from tephra.imports.python.layout import module_of
+from tephra.imports.python.module_names import module_of
 from tephra.imports.python.program import Program
 from tephra.imports.refusals import ImportCycle
 

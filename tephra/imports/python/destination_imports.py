@@ -13,7 +13,7 @@ from pathlib import Path
 from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Alias, Binding, Module, Role, Statement, Use, When, within
 from tephra.imports.python.guards import copy_of, guards_of
-from tephra.imports.python.layout import is_standard, module_of
+from tephra.imports.python.module_names import is_standard, module_of
 from tephra.imports.python.program import Origin, Program
 from tephra.imports.python.statements import Wanted
 from tephra.imports.refusals import NameConflict

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tephra.imports.python.facts import Import, Module
-from tephra.imports.python.layout import is_standard
+from tephra.imports.python.module_names import is_standard
 from tephra.imports.python.program import Program
 from tephra.imports.python.statements import Wanted, Wrapping, position
 from tephra.imports.refusals import Unmendable

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 from pathlib import Path
 
-from tephra.imports.python.layout import SUFFIXES
+from tephra.imports.python.module_names import SUFFIXES
 from tephra.imports.python.parsing import tree_of
 from tephra.imports.resolver import Mending
 from tephra.syntax.trees import Unparsable

@@ -23,8 +23,8 @@ from tephra.imports.python.facts import Module, Use, within
 from tephra.imports.python.guards import guards_of
 from tephra.imports.python.habits import Habits
 from tephra.imports.python.importers import Importers
-from tephra.imports.python.layout import SUFFIXES, is_init, module_of
 from tephra.imports.python.mentions import SETTINGS
+from tephra.imports.python.module_names import SUFFIXES, is_init, module_of
 from tephra.imports.python.name_users import attributes, borrowed, free_names, signs
 from tephra.imports.python.packages import check_standard_name, missing_inits, refuse_hidden
 from tephra.imports.python.program import Program, parsed, whole

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tephra.imports.project import whole_words
 from tephra.imports.python.facts import Module, Use
-from tephra.imports.python.layout import SUFFIXES, is_init, module_of
+from tephra.imports.python.module_names import SUFFIXES, is_init, module_of
 from tephra.imports.python.program import Program
 
 _FROM_PACKAGE = ". import"

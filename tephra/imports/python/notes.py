@@ -9,8 +9,8 @@ from pathlib import Path
 from tephra.imports.python.checks import reached_from
 from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Module, Role, When, within
-from tephra.imports.python.layout import SUFFIXES, module_of
 from tephra.imports.python.mentions import mentions
+from tephra.imports.python.module_names import SUFFIXES, module_of
 from tephra.imports.python.name_users import attributes
 from tephra.imports.python.program import Program
 from tephra.imports.resolver import Mending

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tephra.imports.python.destination_imports import meaning
-from tephra.imports.python.layout import SUFFIXES, is_standard, module_of
+from tephra.imports.python.module_names import SUFFIXES, is_standard, module_of
 from tephra.imports.python.program import Program
 from tephra.imports.refusals import NameConflict, Unmendable
 from tephra.imports.resolver import Mending

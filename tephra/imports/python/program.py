@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from tephra.imports.project import Project
 from tephra.imports.python.facts import Alias, Module, Use
-from tephra.imports.python.file_start import opening
-from tephra.imports.python.layout import Layout, module_of
+from tephra.imports.python.module_names import Layout, module_of
+from tephra.imports.python.quick_import_scan import opening
 from tephra.imports.python.scopes import Depth, analyse
 from tephra.imports.refusals import Unmendable
 

@@ -14,8 +14,8 @@ from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Alias, Module, Use
 from tephra.imports.python.habits import Habits
-from tephra.imports.python.layout import SUFFIXES, is_init, module_of
 from tephra.imports.python.mentions import SETTINGS, mentions
+from tephra.imports.python.module_names import SUFFIXES, is_init, module_of
 from tephra.imports.python.name_users import borrowed
 from tephra.imports.python.packages import check_standard_name, refuse_hidden
 from tephra.imports.python.references import Redirect, References, is_offered

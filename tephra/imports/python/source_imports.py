@@ -10,7 +10,7 @@ from tephra.imports.python.destination_imports import BUILTINS, by_name, is_type
 from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Alias, Module, Role, Statement, Use, within
 from tephra.imports.python.guards import guards_of, is_optional
-from tephra.imports.python.layout import is_init, module_of
+from tephra.imports.python.module_names import is_init, module_of
 from tephra.imports.python.name_users import borrowed, free_names
 from tephra.imports.python.program import Program
 from tephra.imports.python.references import References, is_offered

@@ -11,7 +11,7 @@ from tephra.workspace.threads import ANALYSTS, Job, blocking, in_background
 from tephra.workspace.writer import Write
 
 
-class EarlyReply:
+class PrecomputedReply:
     """In a thread or, for a quick edit of one file, with only its check sent ahead to the parser.
 
     For that edit a second thread costs more than it saves, as it contends with the one that writes.
