@@ -86,7 +86,7 @@ def _from_hub(since: int | None = None) -> list[dict[str, Any]] | None:
 def _from_journal(path: Path) -> list[dict[str, Any]]:
     from tephra.engine.journal.audit import operations_in
     from tephra.engine.journal.database import JournalError
-    from tephra.tools.wording.records import operation_json
+    from tephra.tools.wording.listings import operation_json
     from tephra.workspace.roots import real_path
 
     try:

@@ -21,7 +21,7 @@ from tephra.hub.status import status
 from tephra.relay import wire
 from tephra.relay.runtime import Lock, Runtime
 from tephra.relay.wire import HubError
-from tephra.tools.wording.records import operation_json
+from tephra.tools.wording.listings import operation_json
 
 Json = dict[str, Any]
 log = logging.getLogger(__name__)

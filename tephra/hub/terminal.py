@@ -8,10 +8,10 @@ from typing import Any
 from tephra.engine.call import Call
 from tephra.engine.engine import Engine
 from tephra.engine.history import undo
-from tephra.engine.history.file_history import changes_made
+from tephra.engine.history.current_places import changes_made
 from tephra.engine.history.operation import Operation
 from tephra.engine.history.runs import Run
-from tephra.engine.runs import verdicts
+from tephra.engine.runs import keep_or_undo
 from tephra.engine.runs.net_change import net_change
 from tephra.engine.session import Session
 from tephra.errors import Refusal
@@ -77,8 +77,10 @@ class _Terminal:
         run = await self._run(number)
         call = self._call(run.paths)
         try:
-            outcome, verdict = await verdicts.take_back(call, run, verdicts.Scope(), rest=rest)
-        except verdicts.RunConflict as conflict:
+            outcome, verdict = await keep_or_undo.take_back(
+                call, run, keep_or_undo.Scope(), rest=rest
+            )
+        except keep_or_undo.RunConflict as conflict:
             way_out = f"\nTo take back the rest: tephra undo --run {run.number} --rest"
             message = wording.run_conflict(conflict, self._names).message
             raise HubError(message + way_out * conflict.has_rest) from None
@@ -95,7 +97,9 @@ class _Terminal:
         return undo.choose(self._call([]), op, here)
 
     async def _run(self, number: int | None) -> Run:
-        return await verdicts.choose(self._call([]), number, lambda run: self._is_here(run.paths))
+        return await keep_or_undo.choose(
+            self._call([]), number, lambda run: self._is_here(run.paths)
+        )
 
     def _is_here(self, paths: Sequence[Path]) -> bool:
         return any(path in self._names for path in paths)

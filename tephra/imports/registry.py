@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from tephra.imports.fallback import Fallback
+from tephra.imports.other_languages import Fallback
 from tephra.imports.resolver import Resolver
 
 # Each has a `RESOLVER`. They are loaded on first use, which keeps the hub's start quick.

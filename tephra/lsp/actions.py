@@ -9,7 +9,7 @@ from tephra.lsp.editor import LspEditor
 from tephra.lsp.marks import Marking
 from tephra.lsp.mirror import Mirror
 from tephra.text.change import Span
-from tephra.tools.wording.notices import OFFERS
+from tephra.tools.wording.human_warnings import OFFERS
 
 
 def lenses(

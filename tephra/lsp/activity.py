@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tephra.engine.engine import Engine
-from tephra.engine.history.file_history import FileHistory, changes_made
+from tephra.engine.history.current_places import FileHistory, changes_made
 from tephra.engine.history.operation import Operation
 from tephra.errors import TephraError
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.protocol import Json
+from tephra.tools.wording.human_warnings import refused_json
 from tephra.tools.wording.labels import row_label
-from tephra.tools.wording.notices import refused_json
-from tephra.tools.wording.records import operation_json, undo_json
+from tephra.tools.wording.listings import operation_json, undo_json
 from tephra.workspace.threads import blocking
 
 # An operation's line is that of the first text that it put in, among this many of its edits.

@@ -19,7 +19,7 @@ from tephra.text.addressing.address import Place
 from tephra.text.change import Span
 from tephra.text.clip import Clip
 from tephra.text.text import Text
-from tephra.tools.wording.records import Json, slot_json
+from tephra.tools.wording.listings import Json, slot_json
 from tephra.tools.wording.results import result
 
 

@@ -19,8 +19,8 @@ from tephra.lsp.editor import LspEditor
 from tephra.lsp.move_warnings import MoveWarnings
 from tephra.lsp.runs import RunCommands
 from tephra.tools.wording.labels import label
+from tephra.tools.wording.listings import Json
 from tephra.tools.wording.notes import for_the_human
-from tephra.tools.wording.records import Json
 from tephra.tools.wording.refusals import explain
 from tephra.tools.wording.results import result
 from tephra.tools.wording.summaries import summarize

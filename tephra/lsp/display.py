@@ -12,7 +12,7 @@ from typing import Any
 from lsprotocol import types
 
 from tephra.engine.engine import Engine
-from tephra.engine.history.file_history import FileHistory
+from tephra.engine.history.current_places import FileHistory
 from tephra.engine.history.operation import EditId, Operation, Part
 from tephra.engine.refused_edits import RefusedEdit
 from tephra.errors import Refusal
@@ -22,8 +22,8 @@ from tephra.lsp.mirror import Mirror, Observer
 from tephra.lsp.move_warnings import MoveWarnings
 from tephra.lsp.protocol import Json
 from tephra.text.change import Change, Span
+from tephra.tools.wording.human_warnings import about_refusal
 from tephra.tools.wording.labels import mark_label
-from tephra.tools.wording.notices import about_refusal
 from tephra.workspace.away_editors import overlap
 from tephra.workspace.threads import blocking
 from tephra.workspace.writer import Written

@@ -11,7 +11,7 @@ from tephra.engine.history.lost_moves import RECENT_MOVES, MoveWarning
 from tephra.engine.history.operation import Operation
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.protocol import Json
-from tephra.tools.wording.notices import OFFERS, about_warning
+from tephra.tools.wording.human_warnings import OFFERS, about_warning
 
 
 class MoveWarnings:

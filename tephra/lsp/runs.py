@@ -11,11 +11,11 @@ from tephra.engine.engine import Engine
 from tephra.engine.history.operation import EditId
 from tephra.engine.history.runs import RECENT_RUNS, Run
 from tephra.engine.refusals import NoSuchChange
-from tephra.engine.runs import verdicts
+from tephra.engine.runs import keep_or_undo
+from tephra.engine.runs.file_changes import FileChange
+from tephra.engine.runs.keep_or_undo import RunConflict, Scope, hunk_id
 from tephra.engine.runs.moved_text import Place
 from tephra.engine.runs.net_change import NetChange, net_change
-from tephra.engine.runs.survey import FileChange
-from tephra.engine.runs.verdicts import RunConflict, Scope, hunk_id
 from tephra.errors import TephraError
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.protocol import Json
@@ -84,7 +84,7 @@ class RunCommands:
         rest = isinstance(options, dict) and options.get("rest") is True
         call, scope = self._call(run.paths), self._scope(run, options)
         try:
-            outcome, verdict = await verdicts.take_back(call, run, scope, rest=rest)
+            outcome, verdict = await keep_or_undo.take_back(call, run, scope, rest=rest)
         except RunConflict as conflict:
             error = wording.run_conflict(conflict, self._names)
             error.details["conflicts"] = [
@@ -104,10 +104,10 @@ class RunCommands:
 
     async def _keep(self, number: Any = None, options: Any = None, *_: Any) -> Json:
         run = await self._run(number)
-        verdict = await verdicts.keep(self._call([]), run, self._scope(run, options))
+        verdict = await keep_or_undo.keep(self._call([]), run, self._scope(run, options))
         return {"run": run.number, "kept": not run.pending, "notes": self._tell(verdict, kept=True)}
 
-    def _tell(self, verdict: verdicts.Verdict, *, kept: bool) -> list[str]:
+    def _tell(self, verdict: keep_or_undo.Verdict, *, kept: bool) -> list[str]:
         notes = partial(wording.verdict_notes, names=self._names, kept=kept)
         # The human has asked for conflicts to be left, but not for more than they named.
         for note in notes(verdict._replace(left=())):
@@ -117,7 +117,7 @@ class RunCommands:
     async def _run(self, number: Any) -> Run:
         if not (number is None or (isinstance(number, int | str) and str(number).isdecimal())):
             raise TephraError("invalid_argument", "This command takes a run's number.")
-        return await verdicts.choose(
+        return await keep_or_undo.choose(
             self._call([]), None if number is None else int(number), self._concerns
         )
 

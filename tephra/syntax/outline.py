@@ -12,7 +12,7 @@ from tephra.syntax.captures import Captures
 from tephra.syntax.errors import error_line, errors
 from tephra.syntax.extent import Extents
 from tephra.syntax.languages import LANGUAGES, language_of
-from tephra.syntax.repair import repaired
+from tephra.syntax.parse_recovery import repaired
 from tephra.syntax.symbols import Symbol, definitions, sections
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Recent, Unparsable, tree_of
 from tephra.syntax.uncertain_extents import doubt

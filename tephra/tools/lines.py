@@ -24,7 +24,7 @@ from tephra.tools.addresses import Expect
 from tephra.tools.arguments import Arguments, Integer, Items, Name, Positive
 from tephra.tools.tool import Effect, Reply, ToolSet
 from tephra.tools.wording import conflicts
-from tephra.tools.wording.records import Json, operation_json
+from tephra.tools.wording.listings import Json, operation_json
 from tephra.tools.wording.refusals import why_empty
 from tephra.tools.wording.results import result
 

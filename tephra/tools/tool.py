@@ -17,7 +17,7 @@ from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
 from tephra.tools.arguments import Arguments, parse
 from tephra.tools.wording.labels import label
-from tephra.tools.wording.records import Json
+from tephra.tools.wording.listings import Json
 from tephra.tools.wording.refusals import explain
 from tephra.tools.wording.summaries import summarize
 from tephra.workspace.threads import blocking

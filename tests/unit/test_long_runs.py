@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tephra.engine.runs import verdicts
+from tephra.engine.runs import keep_or_undo
 from tephra.engine.runs.net_change import net_change
 from tephra.text.change import Change
 from tests.unit.scene import Scene
@@ -56,6 +56,6 @@ def test_its_work_grows_with_its_length(tmp_path, monkeypatch, meanwhile):
             scene.human(net_change, run)
             work[count] = len(calls)
             if meanwhile != "discarded":
-                scene.human(verdicts.take_back, run, verdicts.Scope())
+                scene.human(keep_or_undo.take_back, run, keep_or_undo.Scope())
             assert scene.text("a.txt") == wanted
     assert work[120] < 8 * work[30]

@@ -5,9 +5,9 @@ from contextlib import suppress
 import pytest
 
 from tephra.engine.history import undo
-from tephra.engine.runs import verdicts
+from tephra.engine.runs import keep_or_undo
+from tephra.engine.runs.keep_or_undo import Scope, hunk_id
 from tephra.engine.runs.net_change import net_change
-from tephra.engine.runs.verdicts import Scope, hunk_id
 
 TEXT = "one\n\ntwo\n\nthree\n"
 
@@ -27,7 +27,7 @@ def edit(call):
 
 
 def newest(scene):
-    return scene.human(verdicts.choose, None, lambda _: True)
+    return scene.human(keep_or_undo.choose, None, lambda _: True)
 
 
 def pending(scene):
@@ -35,7 +35,7 @@ def pending(scene):
 
 
 def take_back(scene):
-    outcome, _ = scene.human(verdicts.take_back, newest(scene), Scope())
+    outcome, _ = scene.human(keep_or_undo.take_back, newest(scene), Scope())
     return scene.engine.history.get(outcome.op)
 
 
@@ -48,7 +48,7 @@ def words(scene):
 def test_an_agent_s_undo_of_kept_work_is_pending(scene, call, edit, hooks, more):
     scene.engine.sessions[0].run.follows_prompts = hooks
     kept = edit("one")
-    scene.human(verdicts.keep, newest(scene), Scope())
+    scene.human(keep_or_undo.keep, newest(scene), Scope())
     for word in more:
         edit(word)
     call("undo", since=kept)
@@ -86,7 +86,7 @@ def test_runs_go_back_one_by_one_when_one_undid_the_other(scene, call, edit, mor
 def test_a_kept_hunk_stays_kept_through_undo_and_redo(scene, call, edit):
     edit("one", "three")
     [file] = scene.human(net_change, newest(scene)).files
-    scene.human(verdicts.keep, newest(scene), Scope(None, hunk_id(file.hunks[0])))
+    scene.human(keep_or_undo.keep, newest(scene), Scope(None, hunk_id(file.hunks[0])))
     call("undo", op=call("undo")["op"])
     take_back(scene)
     assert words(scene) == "ONE two three"
@@ -141,7 +141,7 @@ def test_a_reset_does_not_stand_for_moved_text_that_it_did_not_bring_back(scene,
     call("read", file="a.txt")
     move(call, "the human's own\n")
     scene.write("a.txt", TEXT)
-    with suppress(verdicts.RunConflict):
+    with suppress(keep_or_undo.RunConflict):
         take_back(scene)
     assert (scene.text("a.txt") + scene.text("b.txt")).count("the human's own") == 1
 

@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 import pytest
 
 from tephra.engine.history import undo
-from tephra.engine.runs import verdicts
+from tephra.engine.runs import keep_or_undo
+from tephra.engine.runs.keep_or_undo import RunConflict, Scope, hunk_id
 from tephra.engine.runs.net_change import net_change
-from tephra.engine.runs.verdicts import RunConflict, Scope, hunk_id
 from tephra.errors import Refusal, TephraError
 from tephra.text import timeline
 from tests.unit.scene import Scene
@@ -77,7 +77,7 @@ class Mix(Walk):
         """The undo, or None if it was refused."""
         before = self.state()
         try:
-            outcome, _ = self.scene.human(verdicts.take_back, run or self.run, scope, **more)
+            outcome, _ = self.scene.human(keep_or_undo.take_back, run or self.run, scope, **more)
         except RunConflict as refusal:
             assert refusal.conflicts
             assert self.state() == before

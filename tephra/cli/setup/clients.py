@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from tephra.cli.program import INSTALL_ADVICE, locate
+from tephra.cli.executable_path import INSTALL_ADVICE, locate
 from tephra.cli.setup import approvals
 from tephra.cli.setup.approvals import Approval
 from tephra.cli.setup.config import Config, nested, render

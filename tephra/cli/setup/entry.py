@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tephra.cli.program import can_run
+from tephra.cli.executable_path import can_run
 from tephra.cli.setup.config import Config, Keys
 from tephra.cli.setup.target import Refusal
 

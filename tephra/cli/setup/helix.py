@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from tephra.cli.program import locate
+from tephra.cli.executable_path import locate
 from tephra.cli.setup.config import Config, nested, render
 from tephra.cli.setup.entry import Entry
 from tephra.cli.setup.target import Outcome, Refusal, Request, config_home

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from tephra.cli.program import can_run, locate
+from tephra.cli.executable_path import can_run, locate
 from tephra.cli.setup.config import Config, Keys, render
 from tephra.cli.setup.target import Outcome, Refusal, Request
 from tephra.cli.setup.text_file import TextFile

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import tephra
-from tephra.cli.program import locate
+from tephra.cli.executable_path import locate
 from tephra.cli.setup import nvim_probe
 from tephra.cli.setup.target import Outcome, Refusal, Request, folder_from
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tephra.cli.program import path_outside_venv
+from tephra.cli.executable_path import path_outside_venv
 from tephra.cli.setup.target import Refusal
 
 _SCRIPT = Path(__file__).with_suffix(".lua")

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tephra.cli.program import locate
+from tephra.cli.executable_path import locate
 from tephra.cli.setup.target import Outcome, Refusal, Request, Unfinished, folder_from
 from tephra.cli.setup.vsix import Vsix
 from tephra.lazy import cached_property

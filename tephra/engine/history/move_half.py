@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from tephra.engine.history.file_history import FileHistory
+from tephra.engine.history.current_places import FileHistory
 from tephra.lazy import cached_property
 from tephra.text.change import Change, Edit, Span
 from tephra.text.timeline import Author
-from tephra.text.undo.taken_back import holds_most, telling_lines
+from tephra.text.undo.already_undone import holds_most, telling_lines
 
 # Out of 100. Text that is at least this like the old text is an edit of it, or its reformatting.
 _ALIKE = 60

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tephra.engine.call import Call
-from tephra.engine.history.missing_text import find_elsewhere
+from tephra.engine.history.moved_text_search import find_elsewhere
 from tephra.engine.history.operation import EditId, Kind, Operation, Part
 from tephra.engine.history.undo_draft import Draft
 from tephra.engine.notes import AlreadyTakenBack, CarriedEdits, LeftAddedLines, Note
@@ -18,10 +18,10 @@ from tephra.text.change import Change, Span
 from tephra.text.clip import Clip
 from tephra.text.text import Breaks
 from tephra.text.timeline import Step
+from tephra.text.undo.already_undone import holds_most, telling_lines
 from tephra.text.undo.moves import carry_edits
-from tephra.text.undo.regions import Region, Reversal
+from tephra.text.undo.places_to_rewrite import Region, Reversal
 from tephra.text.undo.reversal import Reverter, reversal_of_both
-from tephra.text.undo.taken_back import holds_most, telling_lines
 from tephra.workspace.editor import Buffer
 
 

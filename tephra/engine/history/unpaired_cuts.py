@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from tephra.engine.call import Call
-from tephra.engine.history.file_history import FileHistory
+from tephra.engine.history.current_places import FileHistory
 from tephra.engine.history.operation import Kind, Operation, Part, Role
 from tephra.engine.notes import OtherHalf, StillCut, StillPasted
 from tephra.workspace.threads import blocking

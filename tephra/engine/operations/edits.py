@@ -25,8 +25,8 @@ from tephra.engine.transaction.views import Views
 from tephra.imports.mender import Taken
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.commas import with_commas
+from tephra.syntax.detached_members import left_behind
 from tephra.syntax.key_reparenting import refuse_renesting
-from tephra.syntax.left_behind import left_behind
 from tephra.syntax.placement import changes_block, fitted, with_strings_from
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.by_text import Find

@@ -26,7 +26,7 @@ from tephra.imports.refusals import OutOfOrder, Unmendable
 from tephra.syntax.placement import with_strings
 from tephra.text.addressing.address import Place
 from tephra.text.change import Span
-from tephra.text.placement.landing import placed_spans
+from tephra.text.placement.pasted_spans import placed_spans
 from tephra.text.placement.splice import Splice
 from tephra.workspace import dir_entries
 from tephra.workspace.file_operations import Create

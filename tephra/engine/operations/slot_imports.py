@@ -8,7 +8,7 @@ from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.imports.mender import Arrival, Mended, Mender, Taken
 from tephra.text.change import Change, Edit, Span
-from tephra.text.placement.landing import placed_spans
+from tephra.text.placement.pasted_spans import placed_spans
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text
 

@@ -5,9 +5,9 @@ from itertools import product
 from typing import NamedTuple
 
 from tephra.engine.history.operation import EditId
-from tephra.engine.runs.survey import FileChange
+from tephra.engine.runs.file_changes import FileChange
+from tephra.text.undo.already_undone import telling_lines
 from tephra.text.undo.hunks import Hunk
-from tephra.text.undo.taken_back import telling_lines
 
 # A line that comes or goes in more hunks than this says nothing of where it went.
 _MAX_PLACES = 3

@@ -12,8 +12,8 @@ from tephra.engine.history.rewind import Turn
 from tephra.engine.history.runs import Run, buried
 from tephra.engine.history.undo import ref_of, target_of
 from tephra.engine.runs.connected_components import connected
+from tephra.engine.runs.file_changes import FileChange, Survey, survey
 from tephra.engine.runs.moved_text import Move, Place, moves
-from tephra.engine.runs.survey import FileChange, Survey, survey
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.lazy import cached_property

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tephra.imports.javascript import layout
-from tephra.imports.javascript.draft import Draft
+from tephra.imports.javascript import statement_placement
+from tephra.imports.javascript.file_edits import Draft
 from tephra.imports.javascript.module import (
     ALL,
     DEFAULT,
@@ -26,9 +26,9 @@ from tephra.imports.javascript.module import (
     within,
 )
 from tephra.imports.javascript.program import Origin, Program
-from tephra.imports.javascript.resolution import JAVASCRIPT, TYPESCRIPT, is_relative
 from tephra.imports.javascript.settings import package_name
-from tephra.imports.javascript.specifiers import respell
+from tephra.imports.javascript.specifier_lookup import JAVASCRIPT, TYPESCRIPT, is_relative
+from tephra.imports.javascript.specifier_style import respell
 from tephra.imports.javascript.writing import Wanted
 from tephra.imports.refusals import NameConflict, Unmendable
 from tephra.text.change import Span
@@ -155,7 +155,7 @@ class Arrival:
             lines = [one.span() for one in _PRAGMA.finditer(old.text, 0, end)] + old.directives
             kept = [Span(*line) for line in lines if not within(Span(*line), self.taken)]
             draft.header = "".join(old.text[start:end] + "\n" for start, end in kept)
-            draft.grouped = layout.separates_groups(old)
+            draft.grouped = statement_placement.separates_groups(old)
         for specifier in module.specifiers:
             if within(specifier.span, draft.placed):
                 if specifier.role is not Role.PREFIX:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tephra.imports.javascript.draft import Draft
+from tephra.imports.javascript.file_edits import Draft
 from tephra.imports.javascript.module import (
     ALL,
     DEFAULT,
@@ -22,7 +22,7 @@ from tephra.imports.javascript.module import (
     within,
 )
 from tephra.imports.javascript.new_specifiers import route
-from tephra.imports.javascript.resolution import is_relative, stem
+from tephra.imports.javascript.specifier_lookup import is_relative, stem
 from tephra.imports.javascript.writing import Wanted
 from tephra.imports.refusals import NameConflict
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tephra.imports.javascript.destination_imports import Arrival
-from tephra.imports.javascript.draft import Draft
+from tephra.imports.javascript.file_edits import Draft
 from tephra.imports.javascript.module import Module, Role, within
 from tephra.imports.javascript.program import Program
-from tephra.imports.javascript.resolution import JAVASCRIPT, TYPESCRIPT, stem
 from tephra.imports.javascript.side_effects import changed_at_load
+from tephra.imports.javascript.specifier_lookup import JAVASCRIPT, TYPESCRIPT, stem
 from tephra.imports.project import Project
 from tephra.imports.resolver import Mending
 from tephra.text.change import Span

@@ -15,9 +15,9 @@ from tephra.imports.javascript.destination_imports import (
     references,
     same,
 )
-from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.exporting import Exports, check_barrels
-from tephra.imports.javascript.habits import Habits
+from tephra.imports.javascript.file_edits import Draft
+from tephra.imports.javascript.import_style import Habits
 from tephra.imports.javascript.importers import Departed, Importers
 from tephra.imports.javascript.loose_ends import note_loose_ends, note_lost_globals
 from tephra.imports.javascript.module import (

@@ -8,9 +8,9 @@ from tephra.imports.javascript.destination_imports import (
     imported_from,
     only_types,
 )
-from tephra.imports.javascript.draft import Draft
 from tephra.imports.javascript.exporting import Exports
-from tephra.imports.javascript.habits import Habits
+from tephra.imports.javascript.file_edits import Draft
+from tephra.imports.javascript.import_style import Habits
 from tephra.imports.javascript.loose_ends import note_lost_globals
 from tephra.imports.javascript.module import DEFAULT, Reference
 from tephra.imports.javascript.program import Program

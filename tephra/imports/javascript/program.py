@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tephra.imports.javascript.module import ALL, DEFAULT, WHOLE, Declaration, Item, Link, Module
 from tephra.imports.javascript.reading import read
-from tephra.imports.javascript.resolution import SUFFIXES, Resolution, Target, stem
+from tephra.imports.javascript.specifier_lookup import SUFFIXES, Resolution, Target, stem
 from tephra.imports.project import Project, whole_words
 
 # Files that hold scripts among other things. Their imports are seen, but not parsed.

@@ -8,7 +8,7 @@ from pathlib import Path
 from tephra.imports.also_move_trial import along
 from tephra.imports.cycle_check import Failure
 from tephra.imports.javascript.also_move import companions, symbols
-from tephra.imports.javascript.habits import Habits
+from tephra.imports.javascript.import_style import Habits
 from tephra.imports.javascript.load_order import new_failure
 from tephra.imports.javascript.module import within
 from tephra.imports.javascript.moving import Moving
@@ -16,7 +16,7 @@ from tephra.imports.javascript.pasting import pasted
 from tephra.imports.javascript.program import Program
 from tephra.imports.javascript.reading import read
 from tephra.imports.javascript.renaming import Renaming
-from tephra.imports.javascript.resolution import SUFFIXES
+from tephra.imports.javascript.specifier_lookup import SUFFIXES
 from tephra.imports.refusals import ImportCycle, OutOfOrder, Refusal, Unmendable
 from tephra.imports.resolver import Mending, Move, Paste, Rename
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tephra.imports.javascript import lists
-from tephra.imports.javascript.habits import Habits
+from tephra.imports.javascript import brace_lists
+from tephra.imports.javascript.import_style import Habits
 from tephra.imports.javascript.module import ALL, DEFAULT, Form, Link
-from tephra.imports.javascript.resolution import Target
+from tephra.imports.javascript.specifier_lookup import Target
 
 _DESTRUCTURING = (Form.REQUIRE, Form.AWAIT_IMPORT, Form.EXPORTS)
 
@@ -48,7 +48,7 @@ def statements(habits: Habits, names: Sequence[Wanted], specifier: str) -> Itera
     type_only = all(one.type_only for one in names)
     entries = [one.entry(type_only) for one in names if one.listed]
     if habits.sorts_names:
-        entries.sort(key=lists.order)
+        entries.sort(key=brace_lists.order)
     lone = [one for one in names if not one.listed]
     # A default import can share a statement with braces, unless that is for types.
     default = next((one for one in lone if one.name == DEFAULT), None)

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from tephra.imports.python.destination_imports import BUILTINS, meaning
-from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Binding, Module, Role, Use, When, within
+from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.module_names import module_of
 from tephra.imports.python.program import Origin, Program
 from tephra.imports.python.source_imports import is_plain_import

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tephra.imports.python.draft import Draft
+from tephra.imports.python.conditional_imports import copy_of, guards_of
 from tephra.imports.python.facts import Alias, Binding, Module, Role, Statement, Use, When, within
-from tephra.imports.python.guards import copy_of, guards_of
+from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.module_names import is_standard, module_of
 from tephra.imports.python.program import Origin, Program
 from tephra.imports.python.statements import Wanted

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Alias, Module, Use, within
+from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.module_names import is_init, module_of
 from tephra.imports.python.name_users import attributes, borrowed, facts_for, free_names, suspects
 from tephra.imports.python.program import Program

@@ -16,19 +16,19 @@ from pathlib import Path
 
 from tephra.imports.project import Clue
 from tephra.imports.python import checks, notes, side_effects
+from tephra.imports.python.conditional_imports import guards_of
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.destination_imports import Needs
-from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Module, Use, within
-from tephra.imports.python.guards import guards_of
-from tephra.imports.python.habits import Habits
+from tephra.imports.python.file_edits import Draft
+from tephra.imports.python.import_style import Habits
 from tephra.imports.python.importers import Importers
-from tephra.imports.python.mentions import SETTINGS
 from tephra.imports.python.module_names import SUFFIXES, is_init, module_of
 from tephra.imports.python.name_users import attributes, borrowed, free_names, signs
 from tephra.imports.python.packages import check_standard_name, missing_inits, refuse_hidden
 from tephra.imports.python.program import Program, parsed, whole
 from tephra.imports.python.source_imports import Leftovers, is_plain_import
+from tephra.imports.python.string_mentions import SETTINGS
 from tephra.imports.refusals import ImportCycle, Unmendable
 from tephra.imports.resolver import Mending, Move
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from tephra.imports.python import checks, notes, side_effects
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.destination_imports import Needs
-from tephra.imports.python.draft import Draft
-from tephra.imports.python.habits import Habits
+from tephra.imports.python.file_edits import Draft
+from tephra.imports.python.import_style import Habits
 from tephra.imports.python.program import Program, parsed
 from tephra.imports.refusals import ImportCycle
 from tephra.imports.resolver import Mending, Paste

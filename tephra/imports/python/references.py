@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Alias, Import, Module, Role, Use, When
+from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.module_names import is_init
 from tephra.imports.python.program import Origin, Program
 from tephra.imports.python.statements import Wanted

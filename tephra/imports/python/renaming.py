@@ -11,16 +11,16 @@ from collections import defaultdict
 from pathlib import Path
 
 from tephra.imports.python.cycles import find_cycle
-from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Alias, Module, Use
-from tephra.imports.python.habits import Habits
-from tephra.imports.python.mentions import SETTINGS, mentions
+from tephra.imports.python.file_edits import Draft
+from tephra.imports.python.import_style import Habits
 from tephra.imports.python.module_names import SUFFIXES, is_init, module_of
 from tephra.imports.python.name_users import borrowed
 from tephra.imports.python.packages import check_standard_name, refuse_hidden
 from tephra.imports.python.references import Redirect, References, is_offered
 from tephra.imports.python.relocation import Relocation
 from tephra.imports.python.statements import Wanted
+from tephra.imports.python.string_mentions import SETTINGS, mentions
 from tephra.imports.refusals import Unmendable
 from tephra.imports.resolver import Mending, Rename
 

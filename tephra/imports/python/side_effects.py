@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Module, Scope, Use, When, within
+from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.module_names import is_standard, module_of
 from tephra.imports.python.program import Origin, Program
 from tephra.imports.resolver import Mending

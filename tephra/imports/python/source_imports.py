@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tephra.imports.python.conditional_imports import guards_of, is_optional
 from tephra.imports.python.destination_imports import BUILTINS, by_name, is_type_only, library_has
-from tephra.imports.python.draft import Draft
 from tephra.imports.python.facts import Alias, Module, Role, Statement, Use, within
-from tephra.imports.python.guards import guards_of, is_optional
+from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.module_names import is_init, module_of
 from tephra.imports.python.name_users import borrowed, free_names
 from tephra.imports.python.program import Program

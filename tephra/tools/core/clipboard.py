@@ -27,7 +27,7 @@ from tephra.tools.addresses import (
 )
 from tephra.tools.arguments import DEFAULT_MAX_CHARS, Arguments, Items, Name, Positive
 from tephra.tools.tool import Effect, Reply, ToolSet
-from tephra.tools.wording.records import slot_json
+from tephra.tools.wording.listings import slot_json
 from tephra.tools.wording.results import result
 
 TOOLS = ToolSet()

@@ -6,7 +6,7 @@ from tephra.engine.history.operation import Operation
 from tephra.errors import TephraError
 from tephra.tools.arguments import Arguments, Name, Positive
 from tephra.tools.tool import Effect, Reply, ToolSet
-from tephra.tools.wording.records import operation_json
+from tephra.tools.wording.listings import operation_json
 from tephra.tools.wording.results import result
 
 TOOLS = ToolSet()

@@ -16,7 +16,7 @@ from tephra.text.addressing.address import Point
 from tephra.tools.addresses import Quoted
 from tephra.tools.arguments import DEFAULT_MAX_CHARS, Arguments, Items, Name, Positive
 from tephra.tools.tool import Effect, Reply, ToolSet
-from tephra.tools.wording import pages
+from tephra.tools.wording import read_pages
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import blocking
 
@@ -56,11 +56,11 @@ async def read(call: Call, given: Read) -> Reply:
     selection = reading.Selection(start, given.end_line, given.symbols or (), given.find)
     if not given.outline:
         page = await reading.page(call, ref, selection, given.max_chars)
-        return pages.numbered(page, searched=bool(given.find))
+        return read_pages.numbered(page, searched=bool(given.find))
     if os.path.isdir(ref.path):
         return await _outline_folder(call, ref, given)
     found = await reading.outline(call, ref, selection, given.max_chars)
-    return await blocking(partial(pages.outlined, found, given.max_chars))
+    return await blocking(partial(read_pages.outlined, found, given.max_chars))
 
 
 async def _outline_folder(call: Call, folder: FileRef, given: Read) -> str:
@@ -71,4 +71,6 @@ async def _outline_folder(call: Call, folder: FileRef, given: Read) -> str:
     wanted = paths[given.start_line - 1 : given.end_line]
     files = (await folder_outline.names_in(call, path) for path in wanted)
     count = min(len(paths), given.end_line or len(paths))
-    return await pages.folder_outlined(folder.name, count, given.start_line, files, given.max_chars)
+    return await read_pages.folder_outlined(
+        folder.name, count, given.start_line, files, given.max_chars
+    )

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 from tephra.engine.session import Session
 from tephra.engine.transaction.outcome import Outcome
 from tephra.tools.arguments import Name
-from tephra.tools.wording.records import Json
+from tephra.tools.wording.listings import Json
 from tephra.tools.wording.results import notes_of
 
 

@@ -15,7 +15,7 @@ from tephra.text.preview import counted
 from tephra.tools.arguments import Arguments, Items, Name, Positive
 from tephra.tools.files.common import ANY_CASE, Encoding, Time, expanded, receipt
 from tephra.tools.tool import Effect, Reply, ToolSet
-from tephra.tools.wording.records import Json
+from tephra.tools.wording.listings import Json
 from tephra.tools.wording.refusals import explain
 
 TOOLS = ToolSet()

@@ -27,7 +27,7 @@ from tephra.tools.files.common import (
     success,
 )
 from tephra.tools.tool import Effect, Reply, ToolSet
-from tephra.tools.wording.records import Json
+from tephra.tools.wording.listings import Json
 from tephra.tools.wording.refusals import explain
 from tephra.workspace.dir_entries import Entry
 from tephra.workspace.snapshot import FileRef

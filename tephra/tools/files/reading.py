@@ -19,8 +19,8 @@ from tephra.errors import Refusal, TephraError
 from tephra.tools.arguments import Arguments, Integer, Items, Name
 from tephra.tools.files.common import Encoding, expanded, noted
 from tephra.tools.tool import Effect, Image, Reply, ToolSet, WithImages
+from tephra.tools.wording.listings import Json
 from tephra.tools.wording.notes import about_state
-from tephra.tools.wording.records import Json
 from tephra.tools.wording.refusals import explain
 from tephra.workspace.snapshot import Snapshot
 

@@ -8,7 +8,7 @@ from tephra.engine.transaction.view import View
 from tephra.errors import TephraError
 from tephra.text.change import Span
 from tephra.text.preview import line_label
-from tephra.tools.wording.records import Json
+from tephra.tools.wording.listings import Json
 from tephra.tools.wording.summaries import listed
 
 _MAX_RANGES, _MAX_REGIONS, _MAX_SHOWN_LENGTH = 5, 50, 2_000

@@ -4,7 +4,7 @@ from tephra.engine.operations.imports import ImportReport
 from tephra.engine.refusals import BreaksImports
 from tephra.errors import TephraError
 from tephra.imports import refusals
-from tephra.tools.wording.records import Json
+from tephra.tools.wording.listings import Json
 
 _MAX_MENDED, _MAX_LEFT = 5, 20
 

@@ -8,9 +8,9 @@ from tephra.engine.operations.replace import BlockMissed
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted, Missed
 from tephra.errors import Code, Refusal, TephraError
 from tephra.tools.wording import conflicts
+from tephra.tools.wording.address_misses import explain_misses
 from tephra.tools.wording.imports import broken_imports
-from tephra.tools.wording.matches import block_missed
-from tephra.tools.wording.misses import explain_misses
+from tephra.tools.wording.text_misses import block_missed
 from tephra.workspace import commit
 from tephra.workspace.document import StaleRev
 from tephra.workspace.editor import Suspended

@@ -10,8 +10,8 @@ from tephra.engine.operations.move import Moved
 from tephra.engine.transaction.outcome import FileOutcome, Outcome
 from tephra.text.preview import first_and_last_line
 from tephra.tools.wording.imports import import_fields, import_notes
+from tephra.tools.wording.listings import Json, slot_json
 from tephra.tools.wording.notes import worded
-from tephra.tools.wording.records import Json, slot_json
 
 # In a brief reply, a list that is longer than the first of these is cut to the second.
 _MAX_WHOLE, _FEW = 6, 3

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from tephra.engine.history.text_undo import UndoConflict
+from tephra.engine.runs.file_changes import FileChange
+from tephra.engine.runs.keep_or_undo import Conflict, RunConflict, Verdict
 from tephra.engine.runs.net_change import NetChange
-from tephra.engine.runs.survey import FileChange
-from tephra.engine.runs.verdicts import Conflict, RunConflict, Verdict
 from tephra.errors import TephraError
 from tephra.text.preview import counted
 from tephra.text.report import unified_diff

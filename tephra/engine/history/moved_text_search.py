@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tephra.errors import Refusal
 from tephra.imports.walk import walk
-from tephra.text.undo.taken_back import holds_most
+from tephra.text.undo.already_undone import holds_most
 from tephra.workspace import disk
 from tephra.workspace.content import Content
 from tephra.workspace.editor import Buffer

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tephra.imports.javascript import layout, lists
-from tephra.imports.javascript.habits import Habits
+from tephra.imports.javascript import brace_lists, statement_placement
+from tephra.imports.javascript.import_style import Habits
 from tephra.imports.javascript.module import DEFAULT, Form, Item, Link, within
 from tephra.imports.javascript.new_specifiers import route, through_entry
 from tephra.imports.javascript.program import Program
@@ -90,8 +90,12 @@ class Draft:
         statements_gone = self._remove_declarators(gone)
         text = self.module.text
         if self._last_lines:
-            self._lines.append(layout.bottom(self.module, statements_gone, self._last_lines))
-        removals = list(layout.removals(text, statements_gone, [at for at, _ in self._lines]))
+            self._lines.append(
+                statement_placement.bottom(self.module, statements_gone, self._last_lines)
+            )
+        removals = list(
+            statement_placement.removals(text, statements_gone, [at for at, _ in self._lines])
+        )
         for offset, lines in self._lines:
             inside = (start for start, end in removals if start < offset < end)
             self._mending.insert(self.path, next(inside, offset), lines)
@@ -130,7 +134,7 @@ class Draft:
 
     def _imports_above(self) -> list[Link]:
         """The leading imports. Only ES modules hoist those that follow the new text."""
-        return layout.leading_imports(self.module, self._limit)
+        return statement_placement.leading_imports(self.module, self._limit)
 
     @property
     def _limit(self) -> int:
@@ -152,19 +156,24 @@ class Draft:
     def _add(self, fresh: Sequence[Sequence[Wanted]]) -> None:
         module, above, block, group = self.module, self._imports_above(), "", None
         written = [(names[0].form, *self._written(names)) for names in fresh]
-        for form, specifier, lines in sorted(written, key=lambda one: layout.rank(one[1]) > 1):
+        for form, specifier, lines in sorted(
+            written, key=lambda one: statement_placement.rank(one[1]) > 1
+        ):
             reexports = [link for link in self.own_links if link.form is Form.REEXPORT]
             if form is Form.REEXPORT and reexports:
-                self._lines.append(layout.among(module, reexports, specifier, lines))
+                self._lines.append(statement_placement.among(module, reexports, specifier, lines))
             elif form in (Form.REEXPORT, Form.EXPORT, Form.EXPORTS):
                 self._last_lines.append(lines)
             elif above:
-                self._lines.append(layout.among(module, above, specifier, lines))
+                self._lines.append(statement_placement.among(module, above, specifier, lines))
             else:
-                gap = self.grouped and group not in (None, layout.rank(specifier))
-                block, group = block + "\n" * gap + lines + "\n", layout.rank(specifier)
+                gap = self.grouped and group not in (None, statement_placement.rank(specifier))
+                block, group = (
+                    block + "\n" * gap + lines + "\n",
+                    statement_placement.rank(specifier),
+                )
         if lines := "\n".join(filter(None, [self.header, block])).rstrip("\n"):
-            self._lines.append(layout.top(module, self._limit, lines))
+            self._lines.append(statement_placement.top(module, self._limit, lines))
 
     def _edit(self, link: Link, joining: list[Wanted], instead: list[list[Wanted]]) -> bool:
         """Whether any of the statement remains."""
@@ -172,7 +181,9 @@ class Draft:
         if link is self.lowered and link.braces:
             spans, added = [item.span for item in link.items], [one.entry(False) for one in joining]
             dropped = [item.span for item in self.dropped]
-            braced = lists.edited(text, link.braces, spans, dropped, added, self.habits.sorts_names)
+            braced = brace_lists.edited(
+                text, link.braces, spans, dropped, added, self.habits.sorts_names
+            )
             head = text[link.statement.start : link.braces.start]
             self._last_lines.append(head + braced + text[link.braces.end : link.statement.end])
             return False
@@ -180,13 +191,15 @@ class Draft:
         if emptied and link in self.kept_bare and link.specifier:
             source = quoted_specifier(self.habits, link.specifier.text)
             bare = f"require({source})" if self.habits.commonjs else f"import {source}"
-            self._lines.append(layout.below(text, link.statement, bare + self.habits.semicolon))
+            self._lines.append(
+                statement_placement.below(text, link.statement, bare + self.habits.semicolon)
+            )
         if emptied and link.specifier and len(instead) == 1 and _same_names(link, instead[0]):
             self.replace(link.specifier.span, self._specifier(instead[0]))
             return True
         for names in instead:
             specifier, lines = self._written(names)
-            self._lines.append(layout.beside(self.module, link, specifier, lines))
+            self._lines.append(statement_placement.beside(self.module, link, specifier, lines))
         if not emptied and (joining or not self.dropped.isdisjoint(link.items)):
             self._edit_names(link, joining)
         return not emptied
@@ -205,7 +218,9 @@ class Draft:
             room -= link.braces.end - link.braces.start
         if link.braces and (remaining or added):
             spans, dropped = [item.span for item in listed], [item.span for item in self.dropped]
-            braced = lists.edited(text, link.braces, spans, dropped, added, self.habits.sorts_names)
+            braced = brace_lists.edited(
+                text, link.braces, spans, dropped, added, self.habits.sorts_names
+            )
             plain = re.fullmatch(r"[\w$ ,:{}]+", braced)
             if added and plain and self.habits.too_long(room + len(braced)):
                 braced = self.habits.braced(braced[1:-1].strip().split(", "), room)

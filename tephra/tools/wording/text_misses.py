@@ -7,7 +7,7 @@ from tephra.text.addressing.normalized import Normalized
 from tephra.text.change import Span
 from tephra.text.preview import counted, line_label, shortened
 from tephra.text.text import Text
-from tephra.tools.wording.records import Json
+from tephra.tools.wording.listings import Json
 
 _MAX_CANDIDATES, _MAX_QUOTED = 10, 200
 # A candidate shows this much of its line on each side of where it starts.

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.imports.javascript.module import Role, Specifier
-from tephra.imports.javascript.resolution import (
+from tephra.imports.javascript.settings import joined, package_name, substituted
+from tephra.imports.javascript.specifier_lookup import (
     JAVASCRIPT,
     SUFFIXES,
     TYPESCRIPT,
@@ -18,7 +19,6 @@ from tephra.imports.javascript.resolution import (
     is_relative,
     stem,
 )
-from tephra.imports.javascript.settings import joined, package_name, substituted
 
 _NEVER_IMPLIED = (".mjs", ".cjs", ".mts", ".cts")
 _COMPILED_TO = {".ts": ".js", ".tsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}

@@ -8,12 +8,17 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from tephra.imports.javascript import lists
+from tephra.imports.javascript import brace_lists
 from tephra.imports.javascript.module import Form, Link, Module
 from tephra.imports.javascript.program import Program
-from tephra.imports.javascript.resolution import SUFFIXES, TYPESCRIPT
 from tephra.imports.javascript.settings import package_name
-from tephra.imports.javascript.specifiers import Style, default_style, is_native_module, style_of
+from tephra.imports.javascript.specifier_lookup import SUFFIXES, TYPESCRIPT
+from tephra.imports.javascript.specifier_style import (
+    Style,
+    default_style,
+    is_native_module,
+    style_of,
+)
 from tephra.lazy import cached_property
 from tephra.text.change import Span
 
@@ -77,7 +82,7 @@ class Habits:
     def sorts_names(self) -> bool:
         def seen(module: Module, link: Link) -> list[bool]:
             names = [module.text[slice(*item.span)] for item in link.listed]
-            return [lists.in_order(names)] * (len(names) > 1)
+            return [brace_lists.in_order(names)] * (len(names) > 1)
 
         return self._of_links(seen, True)
 

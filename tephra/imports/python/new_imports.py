@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from tephra.imports.python.facts import Import
-from tephra.imports.python.habits import Habits
+from tephra.imports.python.import_style import Habits
 from tephra.imports.python.scopes import analyse
 from tephra.imports.python.statements import Wanted, line_around, with_entry, written
 from tephra.text.change import Edit

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection
 
 from tephra.imports.python.facts import Alias, Import, Module, Statement, within
-from tephra.imports.python.habits import Habits
+from tephra.imports.python.import_style import Habits
 from tephra.imports.python.rewriting import Rewriting
 from tephra.imports.python.scopes import analyse
 from tephra.imports.python.statements import Wanted, line_around

@@ -9,7 +9,7 @@ from tephra.text.addressing.anchor import Anchor, Finder
 from tephra.text.addressing.matching import Absent, Miscounted
 from tephra.text.preview import shortened
 from tephra.text.text import Text
-from tephra.tools.wording.matches import absent, miscounted
+from tephra.tools.wording.text_misses import absent, miscounted
 
 # The message spells out this many problems; `problems` has them all.
 _MAX_EXPLAINED = 3

@@ -9,7 +9,7 @@ from itertools import accumulate
 from tephra.text.diff import split_lines
 from tephra.text.text import Text
 from tephra.text.timeline import Step, Timeline, net
-from tephra.text.undo.taken_back import telling_lines
+from tephra.text.undo.already_undone import telling_lines
 
 
 def reset_steps(timeline: Timeline, revs: Collection[int], now: Text) -> set[int]:

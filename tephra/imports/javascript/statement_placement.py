@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from tephra.imports.javascript.module import Link, Module
-from tephra.imports.javascript.resolution import is_relative
+from tephra.imports.javascript.specifier_lookup import is_relative
 from tephra.text.change import Span
 
 _ABOUT_NEXT_LINE = re.compile(r"@ts-(ignore|expect-error)|-next-line|(prettier|biome)-ignore")

@@ -6,7 +6,7 @@ from tephra.engine.refused_edits import Reason, RefusedEdit
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted, Missed
 from tephra.errors import Refusal
 from tephra.tools.wording.labels import author
-from tephra.tools.wording.records import Json
+from tephra.tools.wording.listings import Json
 from tephra.tools.wording.refusals import explain
 from tephra.workspace.commit import ChangedInFlight, Unfinished
 
