@@ -15,8 +15,8 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Self
 
+from tephra.cached_property import cached_property
 from tephra.engine.history.operation import Operation
-from tephra.lazy import cached_property
 from tephra.workspace.file_name_case import folded
 from tephra.workspace.roots import Roots, real_path
 

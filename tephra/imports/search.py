@@ -6,10 +6,10 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
+from tephra.cached_property import cached_property
 from tephra.imports.project import Clue
 from tephra.imports.walk import Folder, walk
 from tephra.imports.word_filter import FILTERS, Sieve
-from tephra.lazy import cached_property
 
 
 class Search:

@@ -12,7 +12,7 @@ from tephra.engine.history import undo
 from tephra.engine.history.operation import Operation
 from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
-from tephra.lsp import activity
+from tephra.lsp import history_list
 from tephra.lsp.agent_controls import AgentControls
 from tephra.lsp.display import Display
 from tephra.lsp.editor import LspEditor
@@ -60,11 +60,14 @@ class Commands:
         return result(outcome)
 
     async def history(self, *_: Any) -> Json:
-        operations = await activity.listing(self._editor, self._recent())
-        return {"operations": operations, "refused": activity.refused(self._engine, self._editor)}
+        operations = await history_list.listing(self._editor, self._recent())
+        return {
+            "operations": operations,
+            "refused": history_list.refused(self._engine, self._editor),
+        }
 
     async def diff(self, op: Any = None, *_: Any) -> Json:
-        return await activity.comparison(self._engine, self._editor, self._operation(op))
+        return await history_list.comparison(self._engine, self._editor, self._operation(op))
 
     async def clear(self, *_: Any) -> Json:
         self.display.clear()

@@ -11,7 +11,7 @@ the answer, or by the deadline, `VERDICTS` weighs the evidence against the answe
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 from tephra.lsp.buffer_state import MANY_RANGES
 from tephra.text.change import Change, Collision, Edit
 from tephra.text.diff import narrow_diff, trimmed

@@ -6,8 +6,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from tephra.cached_property import cached_property
 from tephra.errors import TephraError
-from tephra.lazy import cached_property
 from tephra.syntax.captures import Captures
 from tephra.syntax.errors import error_line, errors
 from tephra.syntax.extent import Extents

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 from tephra.text.addressing.address import Place
 from tephra.text.placement.layout import Layout, is_blank
 from tephra.text.text import Breaks, Text, width

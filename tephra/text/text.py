@@ -15,7 +15,7 @@ from enum import StrEnum
 from itertools import accumulate
 from operator import attrgetter, methodcaller
 
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 from tephra.text.change import Change
 
 CHUNK_LENGTH = 4_096

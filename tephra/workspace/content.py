@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from tephra.cached_property import cached_property
 from tephra.errors import TephraError
-from tephra.lazy import cached_property
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 from tephra.text.diff import diff
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, Timeline

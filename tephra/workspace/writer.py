@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from tephra.cached_property import cached_property
 from tephra.errors import TephraError
-from tephra.lazy import cached_property
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Step

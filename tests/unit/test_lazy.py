@@ -1,7 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 
 
 def test_a_value_is_worked_out_once_and_waits_for_no_other_instance():

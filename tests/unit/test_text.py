@@ -12,7 +12,7 @@ from tephra.text.addressing.address import Place
 from tephra.text.change import Span
 from tephra.text.clip import Clip
 from tephra.text.placement.splice import Splice, Splicer
-from tephra.text.report import shifts, unified_diff
+from tephra.text.shifts_and_diff import shifts, unified_diff
 from tephra.text.text import Text
 from tests.unit.strategies import changes, short_strings, spliced, strings
 

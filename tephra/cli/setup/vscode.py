@@ -6,10 +6,10 @@ import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from tephra.cached_property import cached_property
 from tephra.cli.executable_path import locate
 from tephra.cli.setup.target import Outcome, Refusal, Request, Unfinished, folder_from
 from tephra.cli.setup.vsix import Vsix
-from tephra.lazy import cached_property
 
 _EDITORS = ("code", "cursor", "codium", "code-server")
 _PATIENCE_SECONDS = 120

@@ -11,7 +11,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import tephra
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 
 _ASSETS = {
     "package.json": "Code.Manifest",

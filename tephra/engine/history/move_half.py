@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from tephra.cached_property import cached_property
 from tephra.engine.history.current_places import FileHistory
-from tephra.lazy import cached_property
 from tephra.text.change import Change, Edit, Span
 from tephra.text.timeline import Author
 from tephra.text.undo.already_undone import holds_most, telling_lines

@@ -30,7 +30,7 @@ from tephra.syntax.key_reparenting import refuse_renesting
 from tephra.syntax.placement import changes_block, fitted, with_strings_from
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.by_text import Find
-from tephra.text.addressing.whole_lines import on_its_line
+from tephra.text.addressing.typing_at_line_start import on_its_line
 from tephra.text.change import Change
 from tephra.text.clip import Clip
 from tephra.text.placement.indent import Indent

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from tephra.cached_property import cached_property
 from tephra.engine.call import Call
 from tephra.engine.history.operation import EditId, Part
 from tephra.engine.history.rewind import Rewind, Turn
 from tephra.engine.refusals import FileMissing
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
-from tephra.lazy import cached_property
 from tephra.text.change import Change, Edit, Span
 from tephra.text.text import Text
 from tephra.text.undo.hunks import Hunk, Undo, hunks

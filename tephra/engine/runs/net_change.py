@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from tephra.cached_property import cached_property
 from tephra.engine.call import Call
 from tephra.engine.history.operation import EditId, Kind, Operation
 from tephra.engine.history.rewind import Turn
@@ -16,7 +17,6 @@ from tephra.engine.runs.file_changes import FileChange, Survey, survey
 from tephra.engine.runs.moved_text import Move, Place, moves
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
-from tephra.lazy import cached_property
 from tephra.text.undo.hunks import Hunk
 from tephra.workspace.document import Document
 from tephra.workspace.file_operations import Convert

@@ -13,7 +13,7 @@ from tephra.engine.transaction.plan import Facts, Plan, TextChange
 from tephra.engine.transaction.view import View
 from tephra.syntax.check import new_error_line
 from tephra.text.change import Change
-from tephra.text.report import inserted_lines, shifts, unified_diff
+from tephra.text.shifts_and_diff import inserted_lines, shifts, unified_diff
 from tephra.text.text import Text
 from tephra.workspace.writer import Write, Written
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from tephra.cached_property import cached_property
 from tephra.imports.javascript import brace_lists
 from tephra.imports.javascript.module import Form, Link, Module
 from tephra.imports.javascript.program import Program
@@ -19,7 +20,6 @@ from tephra.imports.javascript.specifier_style import (
     is_native_module,
     style_of,
 )
-from tephra.lazy import cached_property
 from tephra.text.change import Span
 
 T = TypeVar("T")

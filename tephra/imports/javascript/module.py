@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, Flag, auto
 
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 from tephra.text.change import Span
 
 # Stand-ins for a name: all of a module's exports, and what `module.exports =` or `export =` gives.

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tephra.cached_property import cached_property
 from tephra.imports.project import Project
-from tephra.lazy import cached_property
 from tephra.text import jsonc
 
 _FOLDER_OPTIONS = ("baseUrl", "outDir", "rootDir", "declarationDir")

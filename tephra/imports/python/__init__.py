@@ -8,7 +8,7 @@
 | Mend a move | `moving` joins `destination_imports`, `source_imports` and `importers` |
 | Refuse it, or fill `left` | `checks`; `notes` and `side_effects` |
 | Finish a move | `cycle_remedies` for a cycle, then `stubs` |
-| Mend a paste or a rename | `pasting`; `renaming`, which asks `relocation` |
+| Mend a paste or a rename | `pasting`; `renaming`, which asks `modules_after_rename` |
 """
 
 from __future__ import annotations

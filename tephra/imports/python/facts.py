@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from typing import Literal, NamedTuple
 
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 from tephra.text.change import Span
 
 

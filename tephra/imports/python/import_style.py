@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from tephra.cached_property import cached_property
 from tephra.imports.python.facts import Import, Module
 from tephra.imports.python.module_names import is_standard
 from tephra.imports.python.program import Program
 from tephra.imports.python.statements import Wanted, Wrapping, position
 from tephra.imports.refusals import Unmendable
-from tephra.lazy import cached_property
 
 _USUAL_WIDTH = 88
 _SETTINGS = ("pyproject.toml", "ruff.toml", ".ruff.toml", "setup.cfg", ".flake8", "tox.ini")

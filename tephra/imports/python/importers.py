@@ -12,7 +12,7 @@ from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.module_names import is_init, module_of
 from tephra.imports.python.name_users import attributes, borrowed, facts_for, free_names, suspects
 from tephra.imports.python.program import Program
-from tephra.imports.python.references import Redirect, References, is_offered
+from tephra.imports.python.qualified_uses import Redirect, References, is_offered
 from tephra.imports.python.statements import Wanted
 from tephra.imports.refusals import NameConflict
 from tephra.imports.resolver import Mending

@@ -13,8 +13,8 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from tephra.cached_property import cached_property
 from tephra.imports.project import Project
-from tephra.lazy import cached_property
 
 SUFFIXES = (".py", ".pyi", ".pyw")
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")

@@ -15,10 +15,10 @@ from tephra.imports.python.facts import Alias, Module, Use
 from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.import_style import Habits
 from tephra.imports.python.module_names import SUFFIXES, is_init, module_of
+from tephra.imports.python.modules_after_rename import Relocation
 from tephra.imports.python.name_users import borrowed
 from tephra.imports.python.packages import check_standard_name, refuse_hidden
-from tephra.imports.python.references import Redirect, References, is_offered
-from tephra.imports.python.relocation import Relocation
+from tephra.imports.python.qualified_uses import Redirect, References, is_offered
 from tephra.imports.python.statements import Wanted
 from tephra.imports.python.string_mentions import SETTINGS, mentions
 from tephra.imports.refusals import Unmendable
@@ -189,7 +189,7 @@ class _Renaming:
             path = rf"\b{parent}[./]{name}\b|(?<=['\"])\.{name}(?=['\"])"
         else:
             path = rf"\b{parent}\.{name}\b|(?<![\w.-]){name}[.:/]\w+|(?<=['\"]){name}(?=['\"])"
-        pattern = re.compile(rf"{path}|\b(?:from|import) \.*{name}\b")
+        pattern = re.compile(rf"{path}|\b(?:from \.*{name}(?=[\w.]* import)|import {name})\b")
         for file in files:
             now = self._rename.files.get(file, file)
             for match in mentions(now, self._before.text(file), pattern, self._mending):

@@ -13,7 +13,7 @@ from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.module_names import is_init, module_of
 from tephra.imports.python.name_users import borrowed, free_names
 from tephra.imports.python.program import Program
-from tephra.imports.python.references import References, is_offered
+from tephra.imports.python.qualified_uses import References, is_offered
 from tephra.imports.python.statements import Wanted
 from tephra.text.change import Span
 

@@ -18,7 +18,7 @@ from pkgutil import get_data, resolve_name
 import tree_sitter
 from tree_sitter import Node
 
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 from tephra.text.text import Text
 
 SLASH_COMMENT = r"/\*.*?\*/|//[^\r\n]*"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 from tephra.text.change import Change, Edit, Span
 from tephra.text.diff import split_lines
 from tephra.text.text import Text

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from tephra.lazy import cached_property
+from tephra.cached_property import cached_property
 from tephra.text.change import Change, Edit, Side, Span
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, net
