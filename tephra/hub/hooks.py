@@ -15,7 +15,7 @@ from tephra.engine.refused_edits import Reason, RefusedEdit
 from tephra.engine.session import Session, SessionOptions
 from tephra.engine.transaction.pause_and_review import refuse_if_paused
 from tephra.errors import Refusal
-from tephra.hub.hook_sender import nearest_relatives
+from tephra.hub.hook_session_lookup import nearest_relatives
 from tephra.relay.wire import HubError
 from tephra.tools.wording import hooks as wording
 from tephra.tools.wording.labels import edit_label

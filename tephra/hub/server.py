@@ -12,12 +12,12 @@ from typing import Any
 from tephra import __version__
 from tephra.engine.engine import Engine
 from tephra.hub import IDLE_SECONDS, UNKEPT_SECONDS
-from tephra.hub.absent_editors import AbsentEditors, is_editor_name
 from tephra.hub.endpoints import RESTART_ADVICE, Endpoints
 from tephra.hub.hooks import Hooks
 from tephra.hub.listener import Listener
 from tephra.hub.op_ids import OpIds
 from tephra.hub.status import status
+from tephra.hub.unconnected_editors import AbsentEditors, is_editor_name
 from tephra.relay import wire
 from tephra.relay.runtime import Lock, Runtime
 from tephra.relay.wire import HubError

@@ -24,7 +24,7 @@ from tephra.lsp.protocol import Json
 from tephra.text.change import Change, Span
 from tephra.tools.wording.human_warnings import about_refusal
 from tephra.tools.wording.labels import mark_label
-from tephra.workspace.away_editors import overlap
+from tephra.workspace.recently_left_editors import overlap
 from tephra.workspace.threads import blocking
 from tephra.workspace.writer import Written
 

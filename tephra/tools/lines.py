@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 from pydantic import Field
 
 from tephra.engine.call import Call
-from tephra.engine.history import last_paste
+from tephra.engine.history import undo_last_paste as last_paste
 from tephra.engine.history.operation import Operation
 from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.operations import clipboard

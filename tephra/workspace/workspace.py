@@ -12,11 +12,11 @@ from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Author
 from tephra.workspace import buffer_choice, disk
-from tephra.workspace.away_editors import AwayEditors
 from tephra.workspace.content import Content
 from tephra.workspace.document import Document
 from tephra.workspace.documents import Documents
 from tephra.workspace.editor import Buffer, Editor
+from tephra.workspace.recently_left_editors import AwayEditors
 from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from tephra.engine.engine import Engine
 from tephra.engine.journal.database import Database
-from tephra.engine.journal.file_events import follow_conversion, follow_rename
+from tephra.engine.journal.follow_renames import follow_conversion, follow_rename
 from tephra.engine.journal.recorder import Recorder
 from tephra.engine.journal.resuming import resume
 from tephra.engine.journal.store import Store
