@@ -17,7 +17,7 @@ from tephra.hub.hooks import Hooks
 from tephra.hub.listener import Listener
 from tephra.hub.op_ids import OpIds
 from tephra.hub.status import status
-from tephra.hub.unconnected_editors import AbsentEditors, is_editor_name
+from tephra.hub.unconnected_editors import UnconnectedEditors, is_editor_name
 from tephra.relay import wire
 from tephra.relay.runtime import Lock, Runtime
 from tephra.relay.wire import HubError
@@ -39,9 +39,9 @@ class Hub:
         self._lock = lock
         self._idle_seconds = idle_seconds or IDLE_SECONDS
         self._waits_for_review = idle_seconds is None
-        self._absent_editors = AbsentEditors(runtime)
+        self._unconnected_editors = UnconnectedEditors(runtime)
         self._op_ids, self._run_ids = OpIds(runtime), OpIds(runtime, "last-run")
-        self._engine = Engine(self._op_ids, self._absent_editors.wait, self._run_ids)
+        self._engine = Engine(self._op_ids, self._unconnected_editors.wait, self._run_ids)
         self._endpoints = Endpoints(self._engine, runtime)
         self._hooks = Hooks(self._engine)
         self._listener = Listener(runtime)
@@ -140,7 +140,7 @@ class Hub:
                 self._answer(writer, operations=list(map(operation_json, news)))
             case {"kind": "ready", "editor": str(name), "pid": pid}:
                 if pid == os.getpid():  # Otherwise the buffers went to a hub that has since died.
-                    self._absent_editors.returned(name)
+                    self._unconnected_editors.returned(name)
                 self._answer(writer)
             case {"kind": "hook", "event": dict(event), "parent": int(parent_pid)}:
                 self._answer(writer, **await self._hooks.answer(event, parent_pid))
@@ -184,7 +184,7 @@ class Hub:
         finally:
             self._agents.pop(writer, None)
             if editor:
-                self._absent_editors.left(editor)
+                self._unconnected_editors.left(editor)
             self._sessions -= 1
             self._idle_since, self._last_left = time.monotonic(), time.time()
             log.debug("an %s left", who)

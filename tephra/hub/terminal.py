@@ -16,7 +16,7 @@ from tephra.engine.runs.net_change import net_change
 from tephra.engine.session import Session
 from tephra.errors import Refusal
 from tephra.relay.wire import HubError
-from tephra.text.shifts_and_diff import unified_diff
+from tephra.text.unified_diff import unified_diff
 from tephra.tools.wording import runs as wording
 from tephra.tools.wording.labels import label
 from tephra.tools.wording.refusals import explain

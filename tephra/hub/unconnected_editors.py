@@ -17,7 +17,7 @@ def is_editor_name(name: object) -> bool:
     return isinstance(name, str) and _NAME.fullmatch(name) is not None
 
 
-class AbsentEditors:
+class UnconnectedEditors:
     """Each editor's relay holds a lock named after it, so a held lock means a live editor."""
 
     def __init__(self, runtime: Runtime) -> None:

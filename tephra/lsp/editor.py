@@ -23,7 +23,7 @@ from tephra.lsp.mirror import Mirror, Observer
 from tephra.lsp.positions import Dialect
 from tephra.lsp.protocol import Connection, Json, converter
 from tephra.text.preview import shortened
-from tephra.text.shifts_and_diff import unified_diff
+from tephra.text.unified_diff import unified_diff
 from tephra.workspace import buffer_choice
 from tephra.workspace.content import Content
 from tephra.workspace.editor import Proposal, Review

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, QueryCursor
 
-from tephra.syntax.errors import without_space
+from tephra.syntax.error_locations import without_space
 from tephra.syntax.trees import Parsed
 
 _PARTS = ("name", "owner", "implements")

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tephra.syntax.errors import error_line, misaligned_line
+from tephra.syntax.error_locations import error_line, misaligned_line
 from tephra.syntax.languages import language_of
 from tephra.syntax.partial_parse import BROKEN, SURVEYS, survey_of
 from tephra.syntax.sibling_boundaries import is_sound, seams_of

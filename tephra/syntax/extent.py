@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from tephra.syntax.captures import Captures
-from tephra.syntax.errors import without_space
+from tephra.syntax.error_locations import without_space
 from tephra.syntax.trees import Parsed
 
 _LICENCE = re.compile(rb"SPDX-License-Identifier|^\W*(Copyright|Licensed)\b", re.MULTILINE)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from tephra.cached_property import cached_property
 from tephra.errors import TephraError
 from tephra.syntax.captures import Captures
-from tephra.syntax.errors import error_line, errors
+from tephra.syntax.error_locations import error_line, errors
 from tephra.syntax.extent import Extents
 from tephra.syntax.languages import LANGUAGES, language_of
 from tephra.syntax.parse_recovery import repaired

@@ -13,7 +13,7 @@ from itertools import islice
 from tree_sitter import Node
 
 from tephra.syntax.brackets import brackets_in, pairs
-from tephra.syntax.errors import errors, loose_parts
+from tephra.syntax.error_locations import errors, loose_parts
 from tephra.syntax.extent import before, margin_at
 from tephra.syntax.trees import Parsed, Unparsable, parse, seconds_for
 from tephra.text.change import Span

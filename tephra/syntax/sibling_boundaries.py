@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tephra.syntax.errors import misaligned_line
+from tephra.syntax.error_locations import misaligned_line
 from tephra.syntax.languages import language_of
 from tephra.syntax.trees import Parsed, Unparsable, tree_of
 from tephra.syntax.workers import isolated

@@ -3,7 +3,7 @@
 import re
 
 from tephra.syntax.brackets import brackets_in, pairs
-from tephra.syntax.errors import error_line, misaligned_line, without_space
+from tephra.syntax.error_locations import error_line, misaligned_line, without_space
 from tephra.syntax.extent import Extents, before, margin_at
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.trees import Parsed

@@ -30,7 +30,7 @@ class AwayEditor:
         return editor.name == self.name and (ours == theirs or not ours.isdisjoint(theirs))
 
 
-class AwayEditors:
+class RecentlyLeftEditors:
     def __init__(self) -> None:
         self._editors: list[AwayEditor] = []
 

@@ -16,7 +16,7 @@ from tephra.workspace.content import Content
 from tephra.workspace.document import Document
 from tephra.workspace.documents import Documents
 from tephra.workspace.editor import Buffer, Editor
-from tephra.workspace.recently_left_editors import AwayEditors
+from tephra.workspace.recently_left_editors import RecentlyLeftEditors
 from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking
 
@@ -27,7 +27,7 @@ class Workspace:
     def __init__(self, editors_ready: Callable[[], Awaitable[None]] | None = None) -> None:
         self.documents = Documents()
         self.editors: list[Editor] = []
-        self.away = AwayEditors()
+        self.away = RecentlyLeftEditors()
         # Each is called with the old and the new path of a rename.
         self.on_rename: list[Callable[[Path, Path], None]] = []
         # Each is called with a file that has been converted, and its new encoding.

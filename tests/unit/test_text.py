@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from tephra.text.addressing.address import Place
 from tephra.text.change import Span
 from tephra.text.clip import Clip
+from tephra.text.new_line_numbers import shifts
 from tephra.text.placement.splice import Splice, Splicer
-from tephra.text.shifts_and_diff import shifts, unified_diff
 from tephra.text.text import Text
+from tephra.text.unified_diff import unified_diff
 from tests.unit.strategies import changes, short_strings, spliced, strings
 
 pytestmark = pytest.mark.usefixtures("tiny_chunks")

@@ -13,8 +13,9 @@ from tephra.engine.transaction.plan import Facts, Plan, TextChange
 from tephra.engine.transaction.view import View
 from tephra.syntax.check import new_error_line
 from tephra.text.change import Change
-from tephra.text.shifts_and_diff import inserted_lines, shifts, unified_diff
+from tephra.text.new_line_numbers import inserted_lines, shifts
 from tephra.text.text import Text
+from tephra.text.unified_diff import unified_diff
 from tephra.workspace.writer import Write, Written
 
 Status = Literal["proposed", "dry_run", "unconfirmed", "done"]

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from tephra.engine.session import Session
-from tephra.text.shifts_and_diff import inserted_lines
+from tephra.text.new_line_numbers import inserted_lines
 from tephra.tools.wording.summaries import file_and_lines, listed
 from tephra.workspace.editor import Buffer
 from tephra.workspace.writer import Written

@@ -8,7 +8,7 @@ from tephra.engine.runs.keep_or_undo import Conflict, RunConflict, Verdict
 from tephra.engine.runs.net_change import NetChange
 from tephra.errors import TephraError
 from tephra.text.preview import counted
-from tephra.text.shifts_and_diff import unified_diff
+from tephra.text.unified_diff import unified_diff
 from tephra.tools.wording.refusals import explain
 from tephra.tools.wording.summaries import listed
 from tephra.workspace.roots import Roots

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tephra.imports.javascript.module import Module
 from tephra.imports.javascript.reading.references import read_references
 from tephra.imports.javascript.reading.statements import read_statements
-from tephra.syntax.errors import errors
+from tephra.syntax.error_locations import errors
 from tephra.syntax.languages import language_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Unparsable, parse
 from tephra.syntax.workers import isolated
