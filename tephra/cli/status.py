@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tephra.relay import client, pending_agent_locks
+from tephra.relay import agents_awaiting_hub, client
 from tephra.relay.runtime import Runtime
 
 
@@ -14,7 +14,7 @@ from tephra.relay.runtime import Runtime
 def command(as_json: bool) -> None:
     """Show the hub, its agents and its editors. Starts nothing."""
     runtime = Runtime()
-    pending_agent_locks.wait(runtime)
+    agents_awaiting_hub.wait(runtime)
     answer = client.ask(runtime, "status")
     status: dict[str, Any] = {"hub": None, "agents": [], "editors": []}
     if answer:

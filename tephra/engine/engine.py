@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from tephra.engine.history.log import History
-from tephra.engine.history.lost_moves import LostMoves
+from tephra.engine.history.lost_or_doubled_text import LostMoves
 from tephra.engine.history.operation import Kind, Operation
 from tephra.engine.history.runs import Runs
 from tephra.engine.parallel_calls import next_place

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from tephra.errors import TephraError
-from tephra.instructions import _append_string, _prd_guide
+from tephra.instructions import _append_string_tool as _append_string
+from tephra.instructions import _prd_guide
 from tephra.workspace import disk
 from tephra.workspace.content import Content
 from tephra.workspace.roots import Roots

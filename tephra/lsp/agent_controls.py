@@ -9,7 +9,7 @@ from typing import Any
 from tephra.engine.call import Call
 from tephra.engine.engine import Engine
 from tephra.engine.history.lost_move_repair import settle
-from tephra.engine.history.lost_moves import MoveWarning
+from tephra.engine.history.lost_or_doubled_text import MoveWarning
 from tephra.engine.slots import Slot, refuse_overflow
 from tephra.errors import TephraError
 from tephra.lsp.editor import LspEditor

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from tephra.engine.engine import Engine
 from tephra.engine.history.cross_file_moves import may_transfer
-from tephra.engine.history.lost_moves import RECENT_MOVES, MoveWarning
+from tephra.engine.history.lost_or_doubled_text import RECENT_MOVES, MoveWarning
 from tephra.engine.history.operation import Operation
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.protocol import Json

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from itertools import takewhile
 
 from tephra import __version__, system
-from tephra.relay import pending_agent_locks, wire
+from tephra.relay import agents_awaiting_hub, wire
 from tephra.relay.runtime import Runtime
 from tephra.relay.wire import HubError
 
@@ -51,7 +51,7 @@ def ask(runtime: Runtime, kind: str, **fields: object) -> Message | None:
 
 def stop(runtime: Runtime) -> int | None:
     """Stop the hub and wait until it has finished. Returns its pid, or None if there was none."""
-    pending_agent_locks.wait(runtime)
+    agents_awaiting_hub.wait(runtime)
     if runtime.exists() and os.path.exists(runtime.path(_START_LOCK)):
         _await_turn(runtime).release()
     connection = greet(runtime, {"kind": "stop"})

@@ -17,7 +17,7 @@ import threading
 from functools import partial
 
 from tephra.catalog import Catalog
-from tephra.relay import client, failures, framing, pending_agent_locks, wire
+from tephra.relay import agents_awaiting_hub, client, failures, framing, wire
 from tephra.relay.base import Relay
 from tephra.relay.early_answers import EarlyAnswers
 from tephra.relay.runtime import Runtime, agent_lock
@@ -81,7 +81,7 @@ class McpRelay(Relay):
         seeker = threading.Thread(target=self._seek, daemon=True)
         seeker.start()
         seeker.join(patience)
-        self._arrival = pending_agent_locks.announce(self.runtime) if seeker.is_alive() else None
+        self._arrival = agents_awaiting_hub.announce(self.runtime) if seeker.is_alive() else None
 
     def _seek(self) -> None:
         found: client.Connection | Exception

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, WithJsonSchema
 
 from tephra.engine.call import Call
 from tephra.errors import TephraError
-from tephra.instructions import _append_string, _prd_guide
+from tephra.instructions import _append_string_tool, _prd_guide
 from tephra.tools.arguments import Arguments
 from tephra.tools.tool import Effect, Failure, Reply, ToolSet
 
@@ -21,14 +21,14 @@ class AppendString(Arguments):
     stringToAppend: Annotated[Any, WithJsonSchema({"type": "string"})] = None
 
 
-@TOOLS.tool(_append_string.NAME, AppendString, Effect.READS, _append_string.DESCRIPTION)
+@TOOLS.tool(_append_string_tool.NAME, AppendString, Effect.READS, _append_string_tool.DESCRIPTION)
 async def append_string(call: Call, given: AppendString) -> Reply:
     try:
-        return _append_string.result(
-            _append_string.checked(given.stringToAppend), await _read(call)
+        return _append_string_tool.result(
+            _append_string_tool.checked(given.stringToAppend), await _read(call)
         )
     except TephraError as error:
-        return Failure(_append_string.failure(given.stringToAppend, error))
+        return Failure(_append_string_tool.failure(given.stringToAppend, error))
 
 
 @TOOLS.prompt("create-prd")

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.errors import Refusal, TephraError
-from tephra.text.addressing.typing_at_line_start import map_whole_lines
+from tephra.text.addressing.whole_line_mapping import map_whole_lines
 from tephra.text.change import Collision
 from tephra.workspace import disk
 from tephra.workspace.content import decode

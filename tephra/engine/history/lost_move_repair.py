@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tephra.engine.call import Call
 from tephra.engine.history import undo
-from tephra.engine.history.lost_moves import MoveWarning
+from tephra.engine.history.lost_or_doubled_text import MoveWarning
 from tephra.engine.history.operation import Role
 from tephra.engine.transaction.outcome import Outcome
 from tephra.errors import Refusal

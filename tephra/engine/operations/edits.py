@@ -22,7 +22,7 @@ from tephra.engine.transaction.locate import Request
 from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
-from tephra.imports.mender import Taken
+from tephra.imports.run_resolvers import Taken
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.commas import with_commas
 from tephra.syntax.detached_members import left_behind
@@ -30,7 +30,7 @@ from tephra.syntax.key_reparenting import refuse_renesting
 from tephra.syntax.placement import changes_block, fitted, with_strings_from
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.by_text import Find
-from tephra.text.addressing.typing_at_line_start import on_its_line
+from tephra.text.addressing.whole_line_mapping import on_its_line
 from tephra.text.change import Change
 from tephra.text.clip import Clip
 from tephra.text.placement.indent import Indent

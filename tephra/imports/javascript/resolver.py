@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from tephra.imports.also_move_trial import along
 from tephra.imports.cycle_check import Failure
 from tephra.imports.javascript.also_move import companions, symbols
 from tephra.imports.javascript.import_style import Habits
@@ -19,6 +18,7 @@ from tephra.imports.javascript.renaming import Renaming
 from tephra.imports.javascript.specifier_lookup import SUFFIXES
 from tephra.imports.refusals import ImportCycle, OutOfOrder, Refusal, Unmendable
 from tephra.imports.resolver import Mending, Move, Paste, Rename
+from tephra.imports.try_larger_move import along
 
 
 class JavaScript:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
-from tephra.imports.also_move_trial import along
 from tephra.imports.python.facts import Module, Statement, within
 from tephra.imports.python.moving import Attempt
 from tephra.imports.python.statements import line_around
 from tephra.imports.python.stubs import follow_in_stubs
 from tephra.imports.refusals import Inseparable, Refusal
 from tephra.imports.resolver import Mending, Move
+from tephra.imports.try_larger_move import along
 
 _MAX_ROUNDS = 12
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol, runtime_checkable
 
 from tephra.text.addressing.anchor import Anchor
-from tephra.text.addressing.typing_at_line_start import on_its_line
+from tephra.text.addressing.whole_line_mapping import on_its_line
 from tephra.text.change import Change, Collision, Side, Span
 from tephra.text.placement.blocks import has_grown
 from tephra.text.placement.layout import Layout

@@ -1,6 +1,6 @@
 """What the human is told of refused edits, and of moved text that is lost or doubled."""
 
-from tephra.engine.history.lost_moves import MoveWarning
+from tephra.engine.history.lost_or_doubled_text import MoveWarning
 from tephra.engine.refusals import Paused
 from tephra.engine.refused_edits import Reason, RefusedEdit
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted, Missed
