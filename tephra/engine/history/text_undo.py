@@ -19,8 +19,8 @@ from tephra.text.clip import Clip
 from tephra.text.text import Breaks
 from tephra.text.timeline import Step
 from tephra.text.undo.already_undone import holds_most, telling_lines
+from tephra.text.undo.build_undo_change import Region, Reversal
 from tephra.text.undo.moves import carry_edits
-from tephra.text.undo.places_to_rewrite import Region, Reversal
 from tephra.text.undo.reversal import Reverter, reversal_of_both
 from tephra.workspace.editor import Buffer
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tephra.imports.project import Project
 from tephra.imports.python.facts import Alias
 from tephra.imports.python.module_names import SUFFIXES, module_of
-from tephra.imports.python.packages import missing_inits
+from tephra.imports.python.new_module_packages import missing_inits
 from tephra.imports.python.program import Program
 from tephra.imports.resolver import Rename
 

@@ -25,7 +25,11 @@ from tephra.imports.python.import_style import Habits
 from tephra.imports.python.importers import Importers
 from tephra.imports.python.module_names import SUFFIXES, is_init, module_of
 from tephra.imports.python.name_users import attributes, borrowed, free_names, signs
-from tephra.imports.python.packages import check_standard_name, missing_inits, refuse_hidden
+from tephra.imports.python.new_module_packages import (
+    check_standard_name,
+    missing_inits,
+    refuse_hidden,
+)
 from tephra.imports.python.program import Program, parsed, whole
 from tephra.imports.python.source_imports import Leftovers, is_plain_import
 from tephra.imports.python.string_mentions import SETTINGS

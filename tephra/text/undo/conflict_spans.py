@@ -6,7 +6,7 @@ from typing import Any
 
 from tephra.text.change import Change, Edit, Side, Span
 from tephra.text.text import Text
-from tephra.text.undo.places_to_rewrite import ENDINGS
+from tephra.text.undo.build_undo_change import ENDINGS
 from tephra.text.undo.whole_lines import MAX_ALIGNMENT
 
 

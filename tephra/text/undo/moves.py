@@ -9,8 +9,8 @@ from tephra.text.diff import split_lines
 from tephra.text.placement.blocks import past_deeper_lines, rows
 from tephra.text.placement.layout import is_blank, line_of, margin_of
 from tephra.text.timeline import Author
+from tephra.text.undo.build_undo_change import ENDINGS, Region, ending_of
 from tephra.text.undo.later_changes import LaterChanges
-from tephra.text.undo.places_to_rewrite import ENDINGS, Region, ending_of
 from tephra.text.undo.reversal import Reverter
 from tephra.text.undo.whole_lines import align, as_lines
 

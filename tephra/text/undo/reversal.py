@@ -7,9 +7,9 @@ from tephra.text.change import Edit, Side
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, without_pairs
 from tephra.text.undo.already_undone import Evidence
+from tephra.text.undo.build_undo_change import Region, Reversal, arranged
 from tephra.text.undo.conflict_spans import Estimates
 from tephra.text.undo.later_changes import LaterChanges
-from tephra.text.undo.places_to_rewrite import Region, Reversal, arranged
 from tephra.text.undo.whole_lines import as_lines, revert_lines
 
 

@@ -16,8 +16,8 @@ from tephra.text.placement.blocks import past_deeper_lines, rows
 from tephra.text.placement.layout import is_blank, line_of, margin_of
 from tephra.text.text import Text
 from tephra.text.timeline import Author
+from tephra.text.undo.build_undo_change import ENDINGS, Region
 from tephra.text.undo.later_changes import LaterChanges, inserted_beside
-from tephra.text.undo.places_to_rewrite import ENDINGS, Region
 
 # Above this product of lengths, two sequences are not aligned.
 MAX_ALIGNMENT = 400_000_000
