@@ -2,7 +2,7 @@
 
 import sys
 
-from tephra.cli.flags import QUICK, parse
+from tephra.cli.quick_flag_parser import QUICK, parse
 from tephra.relay.wire import HubError
 
 

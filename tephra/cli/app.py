@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from tephra import __version__
-from tephra.cli.flags import QUICK, Argument, Flag
+from tephra.cli.quick_flag_parser import QUICK, Argument, Flag
 
 # Each is a module of this package that exposes `command`, or if quick `FLAGS` and `run`.
 COMMANDS = (

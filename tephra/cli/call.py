@@ -14,7 +14,7 @@ import json
 import sys
 
 from tephra.cli import ansi_output, lasting_session, session_flags
-from tephra.cli.flags import Argument
+from tephra.cli.quick_flag_parser import Argument
 from tephra.relay import failures, framing, wire
 
 TYPE_CHECKING = False

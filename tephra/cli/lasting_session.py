@@ -6,7 +6,7 @@ import os
 
 from tephra.catalog import TOOL_SETS
 from tephra.cli import session_flags
-from tephra.cli.flags import Flag
+from tephra.cli.quick_flag_parser import Flag
 from tephra.relay import one_call
 from tephra.relay.runtime import Runtime
 

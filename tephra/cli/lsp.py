@@ -1,6 +1,6 @@
 """Serve one editor: LSP on standard input and output."""
 
-from tephra.cli.flags import Flag
+from tephra.cli.quick_flag_parser import Flag
 from tephra.relay.lsp_relay import LspRelay
 from tephra.relay.runtime import Runtime
 

@@ -1,7 +1,7 @@
 """Serve agents by MCP: one on stdio, or many over HTTP."""
 
 from tephra.cli import session_flags
-from tephra.cli.flags import Flag
+from tephra.cli.quick_flag_parser import Flag
 from tephra.relay.mcp_relay import McpRelay
 from tephra.relay.runtime import Runtime
 

@@ -14,7 +14,7 @@ import os
 import sys
 
 from tephra.cli import ansi_output, lasting_session, session_flags
-from tephra.cli.flags import Argument, Flag
+from tephra.cli.quick_flag_parser import Argument, Flag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from tephra.catalog import TOOL_SETS
-from tephra.cli.flags import Flag
+from tephra.cli.quick_flag_parser import Flag
 from tephra.relay.wire import HubError
 
 TYPE_CHECKING = False

@@ -16,11 +16,11 @@ from tephra.engine.history.current_places import FileHistory
 from tephra.engine.history.operation import EditId, Operation, Part
 from tephra.engine.refused_edits import RefusedEdit
 from tephra.errors import Refusal
+from tephra.lsp.connection import Json
 from tephra.lsp.editor import LspEditor, inert
 from tephra.lsp.marks import MAX_MARKED_OPERATIONS, MAX_MARKS_EACH, Marking
 from tephra.lsp.mirror import Mirror, Observer
 from tephra.lsp.move_warnings import MoveWarnings
-from tephra.lsp.protocol import Json
 from tephra.text.change import Change, Span
 from tephra.tools.wording.human_warnings import about_refusal
 from tephra.tools.wording.labels import mark_label

@@ -18,10 +18,10 @@ from pygls.uris import from_fs_path, to_fs_path
 
 from tephra.errors import TephraError
 from tephra.lsp import buffer_state
+from tephra.lsp.connection import Connection, Json, converter
 from tephra.lsp.delivery import LONG_GRACE
 from tephra.lsp.mirror import Mirror, Observer
 from tephra.lsp.positions import Dialect
-from tephra.lsp.protocol import Connection, Json, converter
 from tephra.text.preview import shortened
 from tephra.text.unified_diff import unified_diff
 from tephra.workspace import buffer_choice

@@ -21,8 +21,8 @@ from tephra.lsp.buffer_state import (
     SUSPENDED,
 )
 from tephra.lsp.commands import Commands
+from tephra.lsp.connection import Json
 from tephra.lsp.editor import LspEditor
-from tephra.lsp.protocol import Json
 
 _ALL_FILES = {"filters": [{"scheme": "file", "pattern": {"glob": "**"}}]}
 

@@ -16,8 +16,8 @@ from lsprotocol import types
 
 from tephra.errors import TephraError
 from tephra.lsp.buffer_state import BUFFER_STATE, MANY_RANGES, BufferState, Event, batches, text_of
+from tephra.lsp.connection import Connection, Json
 from tephra.lsp.delivery import LONG_GRACE, Candidate, Delivery, Evidence, Verdict
-from tephra.lsp.protocol import Connection, Json
 from tephra.lsp.reported_buffer_text import EditorText
 from tephra.text.change import Change
 from tephra.text.text import Text

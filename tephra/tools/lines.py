@@ -12,7 +12,7 @@ from tephra.engine.history.operation import Operation
 from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.operations import clipboard
 from tephra.engine.operations.clipboard import Taken
-from tephra.engine.operations.edits import Source, SourceRange, Target
+from tephra.engine.operations.clipboard_common import Source, SourceRange, Target
 from tephra.engine.parallel_calls import Claims
 from tephra.engine.refusals import EmptySlot, FileMissing
 from tephra.engine.session import Session

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tephra.engine.operations import edits
+from tephra.engine.operations import clipboard_common
 from tephra.errors import TephraError
 from tephra.text.addressing.by_text import Find
 from tephra.text.addressing.matching import Absent
@@ -146,7 +146,7 @@ def test_limits(scene, call, monkeypatch):
     assert (error["code"], error["matches"]) == ("too_large", 100_001)
     huge = {"find": "xx", "text": "y" * 10_000} | ALL
     assert refusal(call, "paste", file="a", targets=[huge])["code"] == "too_large"
-    monkeypatch.setattr(edits, "MAX_SCANNED", 150_000)
+    monkeypatch.setattr(clipboard_common, "MAX_SCANNED", 150_000)
     ranges = [{"find": one, "slot": one} for one in "yz"]
     assert refusal(call, "copy", file="a", ranges=ranges)["code"] == "too_large"
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Role
 from tephra.engine.notes import Note
-from tephra.engine.operations.edits import Source, Target, spliced, symbol_of, take
+from tephra.engine.operations.clipboard_common import Source, Target, spliced, symbol_of, take
 from tephra.engine.operations.imports import ImportReport, Imports
 from tephra.engine.operations.slot_imports import PastedText, bring_imports
 from tephra.engine.operations.targets import Located, locate_targets

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Role
 from tephra.engine.notes import Reordered, Unresolved
-from tephra.engine.operations.edits import Source, Target, spliced
+from tephra.engine.operations.clipboard_common import Source, Target, spliced
 from tephra.engine.operations.files import Renamed, renaming
 from tephra.engine.operations.imports import ImportReport, Imports, worth_checking
 from tephra.engine.refusals import BreaksImports

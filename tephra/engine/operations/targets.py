@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tephra.engine.notes import LeadFate, LeadsHandled, MatchesLeft, Note
-from tephra.engine.operations.edits import Target, refuse_long_search
+from tephra.engine.operations.clipboard_common import Target, refuse_long_search
 from tephra.engine.refusals import OverLimit
 from tephra.engine.transaction.locate import Drift, Drifted, Missed, Request, locate
 from tephra.engine.transaction.view import View

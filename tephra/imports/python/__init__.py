@@ -2,9 +2,9 @@
 
 | Job | Modules |
 |---|---|
-| Read one file | `parsing`, `expressions`, `scopes` and `quick_import_scan` make its `facts` |
+| Read one file | `facts`, from `parsing`, `scopes` and `names_in_expressions` |
 | Follow names across files | `module_names`, `program`, `name_users`, `cycles`, `string_mentions` |
-| Edit one file | `file_edits`, with `import_style`, `rewriting`, `new_imports` and `statements` |
+| Edit one file | `file_edits`, with `import_style`, `rewriting` and `new_imports` |
 | Mend a move | `moving` joins `destination_imports`, `source_imports` and `importers` |
 | Refuse it, or fill `left` | `checks`; `notes` and `side_effects` |
 | Finish a move | `cycle_remedies` for a cycle, then `stubs` |

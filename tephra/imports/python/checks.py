@@ -8,10 +8,10 @@ from pathlib import Path
 from tephra.imports.python.destination_imports import BUILTINS, meaning
 from tephra.imports.python.facts import Binding, Module, Role, Use, When, within
 from tephra.imports.python.file_edits import Draft
+from tephra.imports.python.import_statement_text import Wanted
 from tephra.imports.python.module_names import module_of
 from tephra.imports.python.program import Origin, Program
 from tephra.imports.python.source_imports import is_plain_import
-from tephra.imports.python.statements import Wanted
 from tephra.imports.refusals import Inseparable, NameConflict, OutOfOrder, Unmendable
 from tephra.imports.resolver import Mending
 from tephra.text.change import Span

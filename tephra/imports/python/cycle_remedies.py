@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 from tephra.imports.python.facts import Module, Statement, within
+from tephra.imports.python.import_statement_text import line_around
 from tephra.imports.python.moving import Attempt
-from tephra.imports.python.statements import line_around
 from tephra.imports.python.stubs import follow_in_stubs
 from tephra.imports.refusals import Inseparable, Refusal
 from tephra.imports.resolver import Mending, Move

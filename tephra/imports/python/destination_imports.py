@@ -13,9 +13,9 @@ from pathlib import Path
 from tephra.imports.python.conditional_imports import copy_of, guards_of
 from tephra.imports.python.facts import Alias, Binding, Module, Role, Statement, Use, When, within
 from tephra.imports.python.file_edits import Draft
+from tephra.imports.python.import_statement_text import Wanted
 from tephra.imports.python.module_names import is_standard, module_of
 from tephra.imports.python.program import Origin, Program
-from tephra.imports.python.statements import Wanted
 from tephra.imports.refusals import NameConflict
 from tephra.imports.resolver import Mending
 from tephra.text.change import Span

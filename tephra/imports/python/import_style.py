@@ -10,9 +10,9 @@ from typing import Any
 
 from tephra.cached_property import cached_property
 from tephra.imports.python.facts import Import, Module
+from tephra.imports.python.import_statement_text import Wanted, Wrapping, position
 from tephra.imports.python.module_names import is_standard
 from tephra.imports.python.program import Program
-from tephra.imports.python.statements import Wanted, Wrapping, position
 from tephra.imports.refusals import Unmendable
 
 _USUAL_WIDTH = 88

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from tephra.imports.python.facts import Alias, Module, Use, within
 from tephra.imports.python.file_edits import Draft
+from tephra.imports.python.import_statement_text import Wanted
 from tephra.imports.python.module_names import is_init, module_of
 from tephra.imports.python.name_users import attributes, borrowed, facts_for, free_names, suspects
 from tephra.imports.python.program import Program
 from tephra.imports.python.qualified_uses import Redirect, References, is_offered
-from tephra.imports.python.statements import Wanted
 from tephra.imports.refusals import NameConflict
 from tephra.imports.resolver import Mending
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from tephra.imports.python.facts import Import
+from tephra.imports.python.import_statement_text import Wanted, line_around, with_entry, written
 from tephra.imports.python.import_style import Habits
 from tephra.imports.python.scopes import analyse
-from tephra.imports.python.statements import Wanted, line_around, with_entry, written
 from tephra.text.change import Edit
 from tephra.text.diff import trimmed
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from tephra.imports.python.facts import Alias, Import, Module, Role, Use, When
 from tephra.imports.python.file_edits import Draft
+from tephra.imports.python.import_statement_text import Wanted
 from tephra.imports.python.module_names import is_init
 from tephra.imports.python.program import Origin, Program
-from tephra.imports.python.statements import Wanted
 
 
 class Redirect(NamedTuple):

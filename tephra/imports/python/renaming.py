@@ -13,13 +13,13 @@ from pathlib import Path
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.facts import Alias, Module, Use
 from tephra.imports.python.file_edits import Draft
+from tephra.imports.python.import_statement_text import Wanted
 from tephra.imports.python.import_style import Habits
 from tephra.imports.python.module_names import SUFFIXES, is_init, module_of
 from tephra.imports.python.modules_after_rename import Relocation
 from tephra.imports.python.name_users import borrowed
 from tephra.imports.python.new_module_packages import check_standard_name, refuse_hidden
 from tephra.imports.python.qualified_uses import Redirect, References, is_offered
-from tephra.imports.python.statements import Wanted
 from tephra.imports.python.string_mentions import SETTINGS, mentions
 from tephra.imports.refusals import Unmendable
 from tephra.imports.resolver import Mending, Rename

@@ -7,9 +7,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from tephra.imports.python.facts import Alias, Block, Import, Module, within
+from tephra.imports.python.import_statement_text import (
+    Wanted,
+    line_around,
+    with_entry,
+    without,
+    written,
+)
 from tephra.imports.python.import_style import Habits
 from tephra.imports.python.new_imports import among, can_join, margin_of
-from tephra.imports.python.statements import Wanted, line_around, with_entry, without, written
 from tephra.text.change import Edit, Span
 from tephra.text.diff import trimmed
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from tephra.imports.python.expressions import ExpressionWalker, Place
 from tephra.imports.python.facts import Alias, Block, Import, Module, Role, Scope, Use, When
+from tephra.imports.python.names_in_expressions import ExpressionWalker, Place
 from tephra.imports.python.parsing import (
     IMPORTS,
     first_error,

@@ -10,11 +10,11 @@ from tephra.imports.python.conditional_imports import guards_of, is_optional
 from tephra.imports.python.destination_imports import BUILTINS, by_name, is_type_only, library_has
 from tephra.imports.python.facts import Alias, Module, Role, Statement, Use, within
 from tephra.imports.python.file_edits import Draft
+from tephra.imports.python.import_statement_text import Wanted
 from tephra.imports.python.module_names import is_init, module_of
 from tephra.imports.python.name_users import borrowed, free_names
 from tephra.imports.python.program import Program
 from tephra.imports.python.qualified_uses import References, is_offered
-from tephra.imports.python.statements import Wanted
 from tephra.text.change import Span
 
 # Python looks these up in the module itself.

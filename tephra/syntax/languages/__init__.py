@@ -1,7 +1,6 @@
 """The languages that have symbols. No grammar's node names appear outside this package.
 
-To add one: depend on its grammar's wheel, copy `go.py` and `go.scm`, and list its class below.
-`base.py` says what the two files can hold. The example at the top of a module runs as a test.
+docs/symbols.md says how to add one, and `base.py` what its module and query can hold.
 """
 
 import re

@@ -8,7 +8,7 @@ from pydantic import model_validator
 
 from tephra.engine.call import Call
 from tephra.engine.operations import clipboard
-from tephra.engine.operations.edits import Source, SourceRange, Target
+from tephra.engine.operations.clipboard_common import Source, SourceRange, Target
 from tephra.engine.operations.move import move as move_text
 from tephra.engine.operations.move import move_entry
 from tephra.engine.parallel_calls import Claims
