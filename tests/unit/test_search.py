@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tephra.text.addressing import search
-from tephra.text.addressing.normalized import Normalized
+from tephra.text.addressing.lf_text import Normalized
 from tephra.text.change import Span
 from tephra.text.text import Text
 

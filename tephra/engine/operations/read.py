@@ -10,8 +10,8 @@ from tephra.engine.transaction.locate import Missed
 from tephra.engine.transaction.view import View
 from tephra.syntax.listing import Listing, lines_of, listing
 from tephra.text.addressing.address import Miss, Point
+from tephra.text.addressing.lf_text import Normalized
 from tephra.text.addressing.matching import Absent, matching_lines
-from tephra.text.addressing.normalized import Normalized
 from tephra.text.change import Span
 from tephra.text.text import Text
 from tephra.workspace.snapshot import FileRef

@@ -17,8 +17,8 @@ from tephra.engine.transaction.transaction import Transaction
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
+from tephra.text.addressing.lf_text import Normalized
 from tephra.text.addressing.matching import MAX_MATCHES, Absent, Miscounted
-from tephra.text.addressing.normalized import Normalized
 from tephra.text.addressing.substitution import Substitution
 from tephra.text.change import Change, Span
 from tephra.text.text import Text

@@ -11,7 +11,7 @@ from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan, TextChange
 from tephra.engine.transaction.transaction import Transaction
 from tephra.engine.transaction.views import Views
-from tephra.text.addressing.normalized import Normalized
+from tephra.text.addressing.lf_text import Normalized
 from tephra.text.change import Span
 from tephra.workspace.content import Content
 from tephra.workspace.snapshot import FileRef

@@ -1,4 +1,4 @@
-"""The languages that have symbols. No grammar's node names appear outside this package.
+"""The languages that have symbols. No other part of `syntax` knows a grammar's node names.
 
 docs/symbols.md says how to add one, and `base.py` what its module and query can hold.
 """

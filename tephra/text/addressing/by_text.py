@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from tephra.text.addressing import matching
 from tephra.text.addressing.address import Address, Place
-from tephra.text.addressing.normalized import Normalized
+from tephra.text.addressing.lf_text import Normalized
 from tephra.text.change import Change, Collision, Side, Span
 from tephra.text.text import Text
 

@@ -10,7 +10,7 @@ from itertools import islice
 
 from tephra.text.addressing import search
 from tephra.text.addressing.address import Miss
-from tephra.text.addressing.normalized import Normalized
+from tephra.text.addressing.lf_text import Normalized
 from tephra.text.change import Span
 from tephra.text.text import Text
 

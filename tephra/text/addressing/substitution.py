@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from tephra.text.addressing import search
+from tephra.text.addressing.lf_text import Normalized
 from tephra.text.addressing.matching import matches
-from tephra.text.addressing.normalized import Normalized
 from tephra.text.change import Change, Span
 
 

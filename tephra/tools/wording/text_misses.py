@@ -2,8 +2,8 @@
 
 from tephra.engine.operations.replace import BlockMissed, location
 from tephra.errors import TephraError
+from tephra.text.addressing.lf_text import Normalized
 from tephra.text.addressing.matching import MAX_MATCHES, Absent, Miscounted
-from tephra.text.addressing.normalized import Normalized
 from tephra.text.change import Span
 from tephra.text.preview import counted, line_label, shortened
 from tephra.text.text import Text
