@@ -232,15 +232,6 @@ else:
         return True
 
 
-def share_one_heap() -> None:
-    """glibc gives threads heaps of their own, and each keeps the most that it ever held.
-
-    Python runs one thread at a time, so they gain nothing by that.
-    """
-    if sys.platform == "linux" and (set_option := _libc_function("mallopt")):
-        set_option(-8, 1)  # M_ARENA_MAX
-
-
 def is_busy(error: OSError) -> bool:
     """Whether the cause may be that some process has the file open."""
     return OPEN_FILES_ARE_BUSY and isinstance(error, PermissionError)

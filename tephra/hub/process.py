@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Callable
 
-from tephra import system
 from tephra.hub import logs
 from tephra.hub.server import Hub
 from tephra.relay import client
@@ -28,7 +27,6 @@ def run(runtime: Runtime, idle_seconds: float | None, on_listening: Callable[[],
     sys.setswitchinterval(0.0001)
     # A call makes thousands of objects that its end frees, so looking for cycles sooner is wasted.
     gc.set_threshold(10_000)
-    system.share_one_heap()
     asyncio.run(_serve(runtime, idle_seconds, on_listening))
 
 
