@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import AnyStr, Protocol
+
+from tephra.cached_property import cached_property
 
 # Words that must all be in one file. A word may be a phrase.
 Clue = tuple[str, ...]
@@ -57,25 +59,24 @@ class Project:
     def is_dir(self, path: Path) -> bool:
         if path in self._changed:
             return False
-        return self._files.is_dir(path) or any(
-            known is not None and path in changed.parents
-            for changed, known in self._changed.items()
-        )
+        return path in self._folders_of_changed or self._files.is_dir(path)
 
     def ending_in(self, *endings: str) -> list[Path]:
         """The files whose names end so, as in ".py" or "package.json", ignored ones aside."""
-        return self._with_changed(self._files.ending_in(endings), endings)
+        return sorted(self._with_changed(self._files.ending_in(endings), endings), key=str)
 
     def containing(self, words: Collection[str | Clue], endings: tuple[str, ...]) -> list[Path]:
         """Those of `ending_in` that hold any of `words`, with no letter, digit or _ next to it.
 
         Each call may pass over the whole project, so ask for all the words at once.
         """
-        if not words:
-            return []
-        clues = [(one,) if isinstance(one, str) else one for one in words]
-        candidates = self._with_changed(self._files.containing(clues, endings), endings)
-        return [path for path in candidates if self._has_any(path, clues)]
+        return sorted(self.scan(words, endings), key=str)
+
+    def scan(self, words: Collection[str | Clue], endings: tuple[str, ...]) -> Iterator[Path]:
+        """The files of `containing`, each as soon as it is found."""
+        if clues := [(one,) if isinstance(one, str) else one for one in words]:
+            candidates = self._with_changed(self._files.containing(clues, endings), endings)
+            yield from (path for path in candidates if self._has_any(path, clues))
 
     def with_texts(self, texts: Mapping[Path, str]) -> Project:
         return Project(self._files, {**self._changed, **texts})
@@ -86,15 +87,22 @@ class Project:
         gone = dict.fromkeys([old, *folders, *files])
         return Project(self._files, {**self._changed, **gone, **arrived})
 
+    @cached_property
+    def _folders_of_changed(self) -> set[Path]:
+        return {folder for path in self._present for folder in path.parents}
+
+    @property
+    def _present(self) -> list[Path]:
+        """The changed files that have not gone."""
+        return [path for path, known in self._changed.items() if known is not None]
+
     def _has_any(self, path: Path, clues: Collection[Clue]) -> bool:
         text = self.text(path) or ""
         return any(all(has_word(text, word) for word in clue) for clue in clues)
 
-    def _with_changed(self, paths: Iterable[Path], endings: tuple[str, ...]) -> list[Path]:
-        changed = self._changed
-        added = [path for path in changed if changed[path] is not None]
-        kept = [path for path in paths if path not in changed]
-        return sorted(kept + [path for path in added if path.name.endswith(endings)], key=str)
+    def _with_changed(self, paths: Iterable[Path], endings: tuple[str, ...]) -> Iterator[Path]:
+        yield from (path for path in paths if path not in self._changed)
+        yield from (path for path in self._present if path.name.endswith(endings))
 
 
 def has_word(text: AnyStr, word: AnyStr) -> bool:

@@ -11,7 +11,7 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -69,15 +69,20 @@ class Sieve:
             (reduce(or_, (one.filter for one in needles)), needles[0])
             for needles in ([_Needle.of(word) for word in clue] for clue in set(clues))
         ]
+        self._wanted = reduce(or_, (bits for bits, _ in self._needles), 0)
+        # Most files have the same few of the wanted bits.
+        self._likely = cache(self._needles_within)
 
     def passes(self, path: str) -> bool:
         """A file that cannot be opened does not: there is no sign that it matters."""
         try:
-            present = FILTERS.words_in(path)
-            likely = [needle for bits, needle in self._needles if present & bits == bits]
-            return bool(likely) and _holds_any(path, set(likely))
+            likely = self._likely(FILTERS.words_in(path) & self._wanted)
+            return bool(likely) and _holds_any(path, likely)
         except OSError:
             return False
+
+    def _needles_within(self, present: int) -> set[_Needle]:
+        return {needle for bits, needle in self._needles if present & bits == bits}
 
 
 class _Needle(NamedTuple):
@@ -129,4 +134,7 @@ def _filter_of(data: bytes) -> int:
     words = set(data.translate(_ONLY_WORDS).split())
     if _STAR_IMPORT in data:
         words.add(_STAR_IMPORT)
-    return sum(1 << bit for bit in {hash(word) % _FILTER_BITS for word in words})
+    # With two bits for each word, far fewer files of a usual size pass by chance.
+    hashes = list(map(hash, words))
+    bits = {one % _FILTER_BITS for one in hashes} | {(one >> 32) % _FILTER_BITS for one in hashes}
+    return sum(1 << bit for bit in bits)

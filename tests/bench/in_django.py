@@ -1,6 +1,7 @@
 """A move with its importers in a large project, beside rope's."""
 
 import json
+import os
 import shutil
 import subprocess
 import time
@@ -56,6 +57,8 @@ def django(scratch):
 def _round(scratch, original):
     with staged(scratch) as stage, stage.agent() as agent:
         shutil.copytree(original, stage.root, dirs_exist_ok=True)
+        # The system would otherwise be writing out the copy during the moves.
+        os.sync()
         agent.ask("tools/list")
         before = stage.hub_memory("VmHWM")
         first, second = _timed(agent, FIRST), _timed(agent, SECOND)

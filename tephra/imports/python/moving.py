@@ -24,7 +24,14 @@ from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.import_style import Habits
 from tephra.imports.python.importers import Importers
 from tephra.imports.python.module_names import SUFFIXES, is_init, module_of
-from tephra.imports.python.name_users import attributes, borrowed, free_names, signs
+from tephra.imports.python.name_users import (
+    attributes,
+    borrowed,
+    facts_for,
+    free_names,
+    signs,
+    suspects,
+)
 from tephra.imports.python.new_module_packages import (
     check_standard_name,
     missing_inits,
@@ -101,13 +108,19 @@ class Attempt:
         return self._cycle(done)
 
     def _search(self, words: Sequence[str | Clue]) -> list[Path]:
-        """The parser is another process, so it reads the two changed files meanwhile."""
-        texts = [self._after.text(file) for file in (self._source, self._destination)]
+        """The parser is another process, so it reads what will be needed meanwhile."""
+        program, source, names, found = self._before, self._source, self.names, []
+        texts = [self._after.text(file) for file in (source, self._destination)]
         with ThreadPoolExecutor(1) as pool:
-            reading = pool.submit(lambda: [whole(text) for text in texts])
-            found = self._before.project.containing(words, SUFFIXES + SETTINGS)
-            reading.result()
-        return found
+            reading = [pool.submit(whole, text) for text in texts]
+            reading.append(pool.submit(program.outline, source))
+            for file in program.project.scan(words, SUFFIXES + SETTINGS):
+                found.append(file)
+                if file.suffix in SUFFIXES and any(suspects(program, source, names, [file])):
+                    reading.append(pool.submit(facts_for, program, file, names))
+        for one in reading:
+            one.result()
+        return sorted(found, key=str)
 
     def _words(self, used: set[str]) -> list[str | Clue]:
         """What to search for. The source's other importers are many, and seldom matter."""
