@@ -5,6 +5,7 @@ import json
 import tempfile
 from collections import Counter
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -13,18 +14,26 @@ from tests.bench.report import Row
 from tests.bench.stage import staged
 from tests.unit.marked_lines import World
 
+ROUNDS = 9
 MODEL_STEPS, STEPS_EACH = 100_000, 100
 
 
 def undo(scratch):
     jobs = {"edits undone in a row": (_in_a_row, 60), "replacements undone": (_beneath, 3_000)}
+    for what, (job, size) in jobs.items():
+        rounds = [_round(scratch, job, size) for _ in range(ROUNDS)]
+        small, large = map(median, zip(*rounds, strict=True))
+        yield Row(f"10 × the {what}", large, "ms", small, "a tenth", 12)
+
+
+def _round(scratch, job, size):
+    """The sizes take turns, since a machine's speed drifts within seconds.
+
+    The hub is new, so that no large job's history slows a small one.
+    """
     with staged(scratch) as stage, stage.agent("--tools", "core,files") as agent:
-        for what, (job, size) in jobs.items():
-            small, large = (
-                median(job(stage, agent, f"{job.__name__}{count}-{n}.txt", count) for n in range(3))
-                for count in (size, 10 * size)
-            )
-            yield Row(f"10 × the {what}", large, "ms", small, "a tenth", 12)
+        job(stage, agent, "warm-up.txt", size)
+        return job(stage, agent, "small.txt", size), job(stage, agent, "large.txt", 10 * size)
 
 
 def _in_a_row(stage, agent, name, count):
