@@ -5,7 +5,6 @@ import json
 import tempfile
 from collections import Counter
 from functools import partial
-from itertools import product
 from pathlib import Path
 from statistics import median
 
