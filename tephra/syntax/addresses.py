@@ -82,8 +82,9 @@ class SymbolRange:
         both = f"end_symbol {last.full_name} (line {last.first_line})"
         if last.span.start < first.span.start:
             raise Malformed(f"{both} is before {first.full_name} (line {first.first_line})")
-        siblings = last.node.parent == first.node.parent and last.margin == first.margin
-        if not siblings and not outline.parsed.language.prose:
+        language = outline.parsed.language
+        level = last.margin == first.margin or not language.indented_blocks
+        if not (language.prose or (level and last.node.parent == first.node.parent)):
             raise Malformed(
                 f"{both} is not in the same block as {first.full_name}; send two ranges"
             )

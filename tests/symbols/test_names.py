@@ -221,6 +221,18 @@ def test_end_symbol_stays_in_a_block_that_has_no_name(scene, call, file, text):
 
 
 @pytest.mark.parametrize(
+    ("file", "run", "rest"),
+    [
+        ("a.toml", "[f]\nx = 1\n\n  [[g]]\n  y = 2\n", "[h]\n"),
+        ("a.js", "  function f() {}\nfunction g() {}\n", "function h() {}\n"),
+        ("a.c", "int f() {}\n\tint g() {}\n", "int h() {}\n"),
+    ],
+)
+def test_end_symbol_ignores_indentation_that_means_nothing(scene, call, file, run, rest):
+    assert copied(scene, call, file, run + rest, "f", end_symbol="g") == run
+
+
+@pytest.mark.parametrize(
     ("file", "text", "code"),
     [
         ("a.zig", "fn f() void {}\n", "invalid_argument"),
