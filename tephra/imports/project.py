@@ -89,11 +89,10 @@ class Project:
 
     @cached_property
     def _folders_of_changed(self) -> set[Path]:
-        return {folder for path in self._present for folder in path.parents}
+        return {folder for path in self._added_or_edited for folder in path.parents}
 
     @property
-    def _present(self) -> list[Path]:
-        """The changed files that have not gone."""
+    def _added_or_edited(self) -> list[Path]:
         return [path for path, known in self._changed.items() if known is not None]
 
     def _has_any(self, path: Path, clues: Collection[Clue]) -> bool:
@@ -102,7 +101,7 @@ class Project:
 
     def _with_changed(self, paths: Iterable[Path], endings: tuple[str, ...]) -> Iterator[Path]:
         yield from (path for path in paths if path not in self._changed)
-        yield from (path for path in self._present if path.name.endswith(endings))
+        yield from (path for path in self._added_or_edited if path.name.endswith(endings))
 
 
 def has_word(text: AnyStr, word: AnyStr) -> bool:

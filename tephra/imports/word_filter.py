@@ -69,15 +69,15 @@ class Sieve:
             (reduce(or_, (one.filter for one in needles)), needles[0])
             for needles in ([_Needle.of(word) for word in clue] for clue in set(clues))
         ]
-        self._wanted = reduce(or_, (bits for bits, _ in self._needles), 0)
-        # Most files have the same few of the wanted bits.
-        self._likely = cache(self._needles_within)
+        self._clue_bits = reduce(or_, (bits for bits, _ in self._needles), 0)
+        # Cut down to the clues' bits, most files' filters are equal, so they share one answer.
+        self._possible_needles = cache(self._needles_within)
 
     def passes(self, path: str) -> bool:
         """A file that cannot be opened does not: there is no sign that it matters."""
         try:
-            likely = self._likely(FILTERS.words_in(path) & self._wanted)
-            return bool(likely) and _holds_any(path, likely)
+            needles = self._possible_needles(FILTERS.words_in(path) & self._clue_bits)
+            return bool(needles) and _holds_any(path, needles)
         except OSError:
             return False
 
@@ -134,7 +134,7 @@ def _filter_of(data: bytes) -> int:
     words = set(data.translate(_ONLY_WORDS).split())
     if _STAR_IMPORT in data:
         words.add(_STAR_IMPORT)
-    # With two bits for each word, far fewer files of a usual size pass by chance.
+    # Two bits for each word give fewer false positives than one.
     hashes = list(map(hash, words))
     bits = {one % _FILTER_BITS for one in hashes} | {(one >> 32) % _FILTER_BITS for one in hashes}
     return sum(1 << bit for bit in bits)

@@ -83,8 +83,9 @@ class SymbolRange:
         if last.span.start < first.span.start:
             raise Malformed(f"{both} is before {first.full_name} (line {first.first_line})")
         language = outline.parsed.language
-        level = last.margin == first.margin or not language.indented_blocks
-        if not (language.prose or (level and last.node.parent == first.node.parent)):
+        misaligned = language.indented_blocks and last.margin != first.margin
+        siblings = last.node.parent == first.node.parent and not misaligned
+        if not siblings and not language.prose:
             raise Malformed(
                 f"{both} is not in the same block as {first.full_name}; send two ranges"
             )

@@ -212,6 +212,7 @@ def test_end_symbol_is_a_later_sibling(scene, call, name, end):
     ("file", "text"),
     [
         ("a.py", "if a:\n  def f(): 1\nelse:\n  def g(): 2\n"),
+        ("a.py", "def f(): 1\nx = 1\n  def g(): 2\n"),
         ("a.js", "a(() => {\n  function f() {}\n});\nb(() => {\n  function g() {}\n});\n"),
         ("a.c", "#if A\nint f() {}\n#endif\nint g() {}\n"),
     ],
