@@ -14,7 +14,7 @@ from tephra.cli.executable_path import INSTALL_ADVICE, find_outside_venv, versio
 from tephra.cli.setup import TARGETS, VSCODE_EXTENSION
 from tephra.cli.setup.clients import Client
 from tephra.cli.setup.nvim import Neovim
-from tephra.cli.setup.target import Part, Refusal
+from tephra.cli.setup.target import CannotSetUp, Part
 from tephra.relay import client
 from tephra.relay.runtime import Runtime
 from tephra.relay.wire import HubError
@@ -109,7 +109,7 @@ def _configuration() -> Iterator[Finding]:
         try:
             if not isinstance(target, Neovim) and target.is_set_up():
                 working.append(name)
-        except Refusal as refusal:
+        except CannotSetUp as refusal:
             yield _broken("Setup", name, target, refusal)
     if working:
         yield Finding("ok", "Setup", ", ".join(working))
@@ -146,7 +146,7 @@ def _client_parts(name: str, target: Client) -> Iterator[Finding]:
                 yield Finding("ok", subject, f"{name}, in {short_path(part.path())}{note}")
             elif part:
                 yield Finding("note", subject, f"{name} has none here, {without}.", again)
-        except Refusal as refusal:
+        except CannotSetUp as refusal:
             yield _broken(subject, name, part or target, refusal)
     for approval in target.approvals():
         try:
@@ -157,7 +157,7 @@ def _client_parts(name: str, target: Client) -> Iterator[Finding]:
                 yield Finding(
                     "note", "Approval", f"None found for {name} to {approval.grants}.", fix
                 )
-        except Refusal as refusal:
+        except CannotSetUp as refusal:
             yield _broken("Approval", f"{name} --allow", approval, refusal)
 
 
@@ -168,7 +168,7 @@ def _extension() -> Iterator[Finding]:
         yield Finding("note", "Extension", detail, "Run `tephra setup vscode-extension`.")
 
 
-def _broken(subject: str, arguments: str, part: Part, refusal: Refusal) -> Finding:
+def _broken(subject: str, arguments: str, part: Part, refusal: CannotSetUp) -> Finding:
     fix = f"Run `tephra setup {arguments}`, which mends it or prints what to add."
     return Finding("FAIL", subject, f"{part.path()}: {refusal}", fix)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from tephra.errors import Refusal
-from tephra.imports import refusals as imports
+from tephra.imports.refusals import ImportRefusal
 from tephra.workspace.roots import Roots
 
 
@@ -62,16 +62,9 @@ class SlotUsedTwice(Refusal):
 
 @dataclass
 class BreaksImports(Refusal):
-    reason: imports.Refusal
+    reason: ImportRefusal
     # For naming the reason's paths.
     roots: Roots
-
-
-@dataclass
-class FileMissing(Refusal):
-    file: str
-    # The call could have asked for it to be created.
-    creatable: bool = False
 
 
 @dataclass

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tephra.engine.refusals import NotApproved, Paused, ReviewerAway
 from tephra.errors import Refusal
-from tephra.workspace.editor import Suspended
+from tephra.workspace.refusals import Suspended
 
 _KEPT = 200
 

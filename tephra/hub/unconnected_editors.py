@@ -6,8 +6,8 @@ import re
 import time
 from contextlib import suppress
 
-from tephra.errors import TephraError
 from tephra.relay.runtime import Runtime
+from tephra.workspace.refusals import EditorsAbsent
 
 _WAIT_SECONDS = 10
 _NAME = re.compile(r"editor-(\d{1,20})-[0-9a-f]{8}")
@@ -40,13 +40,7 @@ class UnconnectedEditors:
         deadline = time.monotonic() + _WAIT_SECONDS
         while self._look():
             if time.monotonic() > deadline:
-                pids = ", ".join(sorted(name.split("-")[1] for name in self._names))
-                raise TephraError(
-                    "editor_busy",
-                    f"An editor that may have unsaved changes has not reconnected to Tephra "
-                    f"(`tephra lsp`, pid {pids}). Nothing was changed. Try again; if this lasts, "
-                    "ask the human to resume or restart that editor.",
-                )
+                raise EditorsAbsent(sorted(name.split("-")[1] for name in self._names))
             await asyncio.sleep(0.01)
 
     def _look(self) -> set[str]:

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tephra.errors import TephraError
 from tephra.imports.project import Project, whole_words
 from tephra.imports.resolver import Mending, Move, Paste, Piece, Rename
 from tephra.syntax.languages import LANGUAGES, language_of
 from tephra.syntax.outline import outline_of
+from tephra.syntax.refusals import SyntaxRefusal
 from tephra.syntax.workers import isolated
 from tephra.text.change import Span
 from tephra.text.text import Text
@@ -116,7 +116,7 @@ def _defined(path: Path, whole: str, spans: Sequence[Span]) -> set[str]:
     text = Text.of(whole)
     try:
         symbols = outline_of(str(path), text).symbols
-    except TephraError:
+    except SyntaxRefusal:
         return set()
     names, reached = set(), 0
     for symbol in symbols:

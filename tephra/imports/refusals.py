@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tephra.syntax.refusals import ParserLimit
 
-class Refusal(Exception):
+
+class ImportRefusal(Exception):
     """The move would break the project, so nothing may change."""
 
 
 @dataclass
-class NameConflict(Refusal):
+class NameConflict(ImportRefusal):
     """A name means one thing to the arriving code and another in the file at `path`."""
 
     name: str
@@ -23,7 +25,7 @@ class NameConflict(Refusal):
 
 
 @dataclass
-class ImportCycle(Refusal):
+class ImportCycle(ImportRefusal):
     """An import would fail at run time, as `name` is read before its module has bound it."""
 
     name: str
@@ -34,7 +36,7 @@ class ImportCycle(Refusal):
 
 
 @dataclass
-class Inseparable(Refusal):
+class Inseparable(ImportRefusal):
     """A variable would be parted from code that assigns to it, which no import can do."""
 
     name: str
@@ -45,14 +47,20 @@ class Inseparable(Refusal):
 
 
 @dataclass
-class OutOfOrder(Refusal):
+class OutOfOrder(ImportRefusal):
     """As the destination loads, one piece would read `name` before a later piece has bound it."""
 
     name: str
 
 
 @dataclass
-class Unmendable(Refusal):
+class TooHardToParse(ImportRefusal):
+    path: Path
+    limit: ParserLimit
+
+
+@dataclass
+class Unmendable(ImportRefusal):
     """Any other reason, such as a source that does not parse or a path that no import can name."""
 
     path: Path

@@ -101,7 +101,7 @@ class Mending:
 
 
 class Resolver(Protocol):
-    """One language, or a family whose files import one another. It may raise a `Refusal`."""
+    """One language, or a family whose files import one another. It may raise a `ImportRefusal`."""
 
     @property
     def suffixes(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ and keeps a mirror of its own, which splits lines at form feeds and U+2028.
 """
 
 import asyncio
+import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,7 @@ from pygls.server import JsonRPCServer
 
 from tephra.lsp.positions import Dialect
 from tephra.lsp.suspension import Suspension
+from tephra.tools.wording.notes import disk_changed
 from tephra.workspace.editor import Editor
 from tephra.workspace.workspace import Workspace
 from tephra.workspace.writer import PATIENCE_SECONDS
@@ -112,6 +114,18 @@ class Connection(Editor):
             return answer if isinstance(answer, dict) else {}
         return None
 
+    def warn(self, message: str) -> None:
+        self.protocol.notify(types.WINDOW_SHOW_MESSAGE, _warning(message))
+
+    def warn_disk_changed(self, file: str) -> None:
+        self.warn(f"{disk_changed(file)}. Agents see and edit the editor's text.")
+
+    async def ask(self, question: str, yes: str, no: str, extra: Json | None = None) -> bool | None:
+        """None if the question is closed with no answer."""
+        params = _warning(question) | {"actions": [{"title": yes}, {"title": no}]} | (extra or {})
+        answer = await self.request(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
+        return answer.get("title") == yes if isinstance(answer, dict) else None
+
     def tell_plugin(self, method: str, params: Json) -> None:
         if self.has_plugin:
             self.protocol.notify(method, params)
@@ -127,3 +141,12 @@ class Connection(Editor):
         for answer in self._unanswered:
             if not answer.done():
                 answer.set_result(None)
+
+
+def inert(text: str) -> str:
+    """Editors turn `[a](b)` in a message into a link, which may run a command."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text).replace("](", "] (")
+
+
+def _warning(message: str) -> Json:
+    return {"type": types.MessageType.Warning, "message": f"Tephra: {inert(message)}"}

@@ -16,8 +16,8 @@ from tephra.engine.history.current_places import FileHistory
 from tephra.engine.history.operation import EditId, Operation, Part
 from tephra.engine.refused_edits import RefusedEdit
 from tephra.errors import Refusal
-from tephra.lsp.connection import Json
-from tephra.lsp.editor import LspEditor, inert
+from tephra.lsp.connection import Json, inert
+from tephra.lsp.editor import LspEditor
 from tephra.lsp.marks import MAX_MARKED_OPERATIONS, MAX_MARKS_EACH, Marking
 from tephra.lsp.mirror import Mirror, Observer
 from tephra.lsp.move_warnings import MoveWarnings

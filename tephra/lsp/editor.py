@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,9 +15,8 @@ from uuid import uuid4
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 
-from tephra.errors import TephraError
 from tephra.lsp import buffer_state
-from tephra.lsp.connection import Connection, Json, converter
+from tephra.lsp.connection import Connection, Json, converter, inert
 from tephra.lsp.delivery import LONG_GRACE
 from tephra.lsp.mirror import Mirror, Observer
 from tephra.lsp.positions import Dialect
@@ -27,6 +25,7 @@ from tephra.text.unified_diff import unified_diff
 from tephra.workspace import buffer_choice
 from tephra.workspace.content import Content
 from tephra.workspace.editor import Proposal, Review
+from tephra.workspace.refusals import RenameNotShown
 from tephra.workspace.roots import Roots, real_path
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
@@ -169,8 +168,7 @@ class LspEditor(Connection):
         if os.path.lexists(old) or not os.path.lexists(new):
             self._asked_renames.pop(old, None)
             if self.has_plugin and answer and answer.get("applied"):
-                doubt = f"{self.name} has not yet renamed {old.name}, and may still do so."
-                raise TephraError("outcome_unknown", doubt, files=[str(old), str(new)])
+                raise RenameNotShown([str(old), str(new)], old.name, self.name)
             return False
         # The buffers may reopen after the answer, and the agent's next call must find them.
         with suppress(TimeoutError):
@@ -194,15 +192,6 @@ class LspEditor(Connection):
     def concerns(self, paths: Sequence[Path]) -> bool:
         """An editor with no folder open is told of everything."""
         return not self.folders or self in self.workspace.editors_over(paths)
-
-    def warn(self, message: str) -> None:
-        self.protocol.notify(types.WINDOW_SHOW_MESSAGE, _warning(message))
-
-    async def ask(self, question: str, yes: str, no: str, extra: Json | None = None) -> bool | None:
-        """None if the question is closed with no answer."""
-        params = _warning(question) | {"actions": [{"title": yes}, {"title": no}]} | (extra or {})
-        answer = await self.request(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
-        return answer.get("title") == yes if isinstance(answer, dict) else None
 
     async def review(self, review: Review) -> bool | None:
         shown = await self.comparison(review.proposals)
@@ -268,15 +257,6 @@ class LspEditor(Connection):
                 relative = quote(os.fsencode(path.relative_to(folder).as_posix()))
                 return f"{uri.rstrip('/')}/{relative}"
         return path.as_uri()
-
-
-def inert(text: str) -> str:
-    """Editors turn `[a](b)` in a message into a link, which may run a command."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text).replace("](", "] (")
-
-
-def _warning(message: str) -> Json:
-    return {"type": types.MessageType.Warning, "message": f"Tephra: {inert(message)}"}
 
 
 def _path_in(uri: str) -> Path | None:

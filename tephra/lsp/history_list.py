@@ -9,8 +9,8 @@ from tephra.engine.engine import Engine
 from tephra.engine.history.current_places import FileHistory, changes_made
 from tephra.engine.history.operation import Operation
 from tephra.errors import TephraError
-from tephra.lsp.connection import Json
-from tephra.lsp.editor import LspEditor, inert
+from tephra.lsp.connection import Json, inert
+from tephra.lsp.editor import LspEditor
 from tephra.tools.wording.human_warnings import refused_json
 from tephra.tools.wording.labels import row_label
 from tephra.tools.wording.listings import operation_json, undo_json

@@ -14,7 +14,6 @@ from typing import Any
 
 from lsprotocol import types
 
-from tephra.errors import TephraError
 from tephra.lsp.buffer_state import BUFFER_STATE, MANY_RANGES, BufferState, Event, batches, text_of
 from tephra.lsp.connection import Connection, Json
 from tephra.lsp.delivery import LONG_GRACE, Candidate, Delivery, Evidence, Verdict
@@ -24,6 +23,7 @@ from tephra.text.text import Text
 from tephra.workspace import buffer_choice
 from tephra.workspace.content import Content
 from tephra.workspace.editor import Buffer, Landing
+from tephra.workspace.refusals import EditNotShown, EditorRefused, EditorTooSlow, FileRefusal
 from tephra.workspace.roots import real_path
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
@@ -273,24 +273,13 @@ class Mirror(Buffer, BufferState):
         seconds_left = deadline - asyncio.get_running_loop().time()
         return {"label": "Tephra", "edit": edit} | editor.plugin_deadline(seconds_left)
 
-    def _failure(self, verdict: Verdict, reason: object = None) -> TephraError:
+    def _failure(self, verdict: Verdict, reason: object = None) -> FileRefusal:
         editor, file = self.editor.name, self.path.name
         if verdict is Verdict.REFUSED:
-            why = f" ({str(reason)[:200]})" if reason else ""
-            return TephraError(
-                "rejected", f"{editor} refused the edit to {file}{why}. Ask the user about it."
-            )
+            return EditorRefused(file, editor, str(reason or ""))
         if verdict is Verdict.EXPIRED:
-            return TephraError(
-                "editor_busy",
-                f"{editor} did not take the edit to {file} in time; it may be waiting for a key. "
-                "Nothing was changed. Try again, or ask the user.",
-            )
-        return TephraError(
-            "outcome_unknown",
-            f"{editor} did not show the edit to {file} as it was sent. It may have landed, "
-            "differently or in part, or may land yet.",
-        )
+            return EditorTooSlow(file, editor)
+        return EditNotShown([file], file, editor)
 
     async def prepare(self, *, stale: bool) -> bool:
         if not self.editor.has_plugin:

@@ -9,8 +9,8 @@ from tephra.engine.engine import Engine
 from tephra.engine.history.cross_file_moves import may_transfer
 from tephra.engine.history.lost_or_doubled_text import RECENT_MOVES, MoveWarning
 from tephra.engine.history.operation import Operation
-from tephra.lsp.connection import Json
-from tephra.lsp.editor import LspEditor, inert
+from tephra.lsp.connection import Json, inert
+from tephra.lsp.editor import LspEditor
 from tephra.tools.wording.human_warnings import OFFERS, about_warning
 
 

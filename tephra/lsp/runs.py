@@ -17,8 +17,8 @@ from tephra.engine.runs.keep_or_undo import RunConflict, Scope, hunk_id
 from tephra.engine.runs.moved_text import Place
 from tephra.engine.runs.net_change import NetChange, net_change
 from tephra.errors import TephraError
-from tephra.lsp.connection import Json
-from tephra.lsp.editor import LspEditor, inert
+from tephra.lsp.connection import Json, inert
+from tephra.lsp.editor import LspEditor
 from tephra.text.undo.hunks import Hunk
 from tephra.tools.wording import runs as wording
 from tephra.tools.wording.notes import for_the_human

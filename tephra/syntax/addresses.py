@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from tephra.errors import TephraError
 from tephra.syntax.long_file_lookup import around_names, located
 from tephra.syntax.lookup import find, overloads_apart
 from tephra.syntax.outline import Outline, outline_of
+from tephra.syntax.refusals import SyntaxRefusal
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Malformed, Place
@@ -156,5 +156,5 @@ def _found_again(
         name = f"{names[0] if symbol.in_list else symbol.full_name}@{line}"
     try:
         return find(file, after, name)
-    except TephraError:
+    except SyntaxRefusal:
         raise Collision from None

@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 
-from tephra.errors import TephraError
 from tephra.syntax.languages import language_of
 from tephra.syntax.outline import Outline, outline_of
+from tephra.syntax.refusals import JoinsScalar, ReparentsKey
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.trees import MAX_SOURCE_BYTES
 from tephra.syntax.workers import isolated
 from tephra.text.change import Change, Span
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text
-
-_INDENT = 'Send indent: "auto".'
-_BESIDE_TABLE = "Put a table before or after another table, or at the end."
 
 
 def refuse_renesting(file: str, text: Text, splices: Sequence[Splice], change: Change) -> None:
@@ -35,20 +32,19 @@ def _compare_parents(file: str, text: Text, change: Change) -> None:
         # The tree cannot be trusted, and the syntax check reports the error.
         return
     if _joins_scalar(after, change, new):
-        problem = "the text would become part of the block scalar above it"
-        raise TephraError("invalid_argument", f"{file}: {problem}. {_INDENT}")
+        raise JoinsScalar(file)
     if key := _captured_key(before, after, text, change, new):
-        advice = _INDENT if after.parsed.language.indented_blocks else _BESIDE_TABLE
-        problem = f"the text would give {key.full_name} another parent"
-        raise TephraError("invalid_argument", f"{file}:{key.name_line}: {problem}. {advice}")
+        by_indentation = after.parsed.language.indented_blocks
+        raise ReparentsKey(file, key.name_line, key.full_name, by_indentation)
 
 
 def _joins_scalar(after: Outline, change: Change, new: Text) -> bool:
+    scalars = after.parsed.language.indented_strings
     for edit, span in change.placed():
         if filled := edit.new.lstrip():
             first = new.width(span.end - len(filled))
             node = after.parsed.root.descendant_for_byte_range(first, first + 1)
-            if node and node.type == "block_scalar" and node.start_byte < new.width(span.start):
+            if node and node.type in scalars and node.start_byte < new.width(span.start):
                 return True
     return False
 

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from tephra.errors import TephraError
 from tephra.syntax.languages import language_of
 from tephra.syntax.partial_parse import Folded, Survey, survey_of
+from tephra.syntax.refusals import ParserFailed, SyntaxRefusal
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Recent
-from tephra.syntax.workers import ParserFailed
 from tephra.text.addressing.address import Miss, Place
 from tephra.text.change import Span
 from tephra.text.text import Text
@@ -58,7 +57,7 @@ def located(text: Text, folded: Folded | None, locate: Callable[[Text], Place]) 
                 place = locate(folded.text)
             except ParserFailed:
                 raise
-            except TephraError:
+            except SyntaxRefusal:
                 return locate(text)
             # An offset at a gap could mean either end of its fold.
             if set(place.span).isdisjoint(folded.gaps):

@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from tephra.errors import Code, TephraError
-from tephra.syntax.outline import USE_LINES, Outline, outline_of
+from tephra.syntax import refusals
+from tephra.syntax.outline import Outline, outline_of
 from tephra.syntax.symbols import Symbol
-from tephra.text.preview import line_label, shortened
+from tephra.text.preview import shortened
 from tephra.text.text import Text
 
-_MAX_CANDIDATES, _MAX_PRINTED = 12, 200
+_MAX_PRINTED = 200
 # These share a name with a definition. The name means the definition.
 _SECONDARY = ("declaration", "impl", "extension")
 # Namesakes of these kinds are overloads, a getter and its setter, or a TOML array of tables.
@@ -25,15 +25,10 @@ def find(file: str, outline: Outline, name: str, after: Symbol | None = None) ->
     found = run[0]
     sure = "@" in name or name.endswith(found.full_name)
     if not sure and outline.may_hide(found.path[-1]):
-        problem = f"{file} has a syntax error that may hide another {name!r}. If you mean it, send"
-        raise _listing("invalid_argument", problem, outline, run)
+        raise refusals.MayBeHidden(file, name, _candidates(outline, run), len(run))
     for symbol in run:
-        if reason := outline.doubt(symbol):
-            raise TephraError(
-                "invalid_argument",
-                f"{file}:{symbol.name_line}: {symbol.full_name} {reason}, so its extent is in "
-                f"doubt. {USE_LINES}",
-            )
+        if doubt := outline.doubt(symbol):
+            raise refusals.ExtentInDoubt(file, symbol.name_line, symbol.full_name, doubt)
     return run
 
 
@@ -82,8 +77,7 @@ def _run(file: str, outline: Outline, name: str, after: Symbol | None = None) ->
         raise _not_found(file, outline, name)
     if run := _in_a_row(outline, found):
         return run
-    problem = f"{file} has {len(found)} symbols named {shortened(name)!r}. Send one of"
-    raise _listing("invalid_argument", problem, outline, found)
+    raise refusals.Ambiguous(file, name, _candidates(outline, found), len(found))
 
 
 def _meant(outline: Outline, given: str, after: Symbol | None = None) -> list[Symbol]:
@@ -151,16 +145,10 @@ def _is_dotted(outline: Outline) -> bool:
     return outline.parsed.language.key_paths and outline.parsed.language.members_apart
 
 
-def _not_found(file: str, outline: Outline, given: str) -> TephraError:
+def _not_found(file: str, outline: Outline, given: str) -> refusals.NoSuchSymbol:
     from rapidfuzz import fuzz
 
     name, line = _unpinned(outline, given)
-    problem = f"{file} has no symbol {shortened(name)!r}"
-    problem += f" that starts at line {line}." if line else "."
-    if error := outline.error_line:
-        problem += f" A syntax error at line {error} may hide it."
-    if not outline.symbols:
-        return TephraError("not_found", f"{problem} {USE_LINES}", candidates=[])
     wanted = name[-100:].lower()
 
     def likeness(symbol: Symbol) -> float:
@@ -168,20 +156,15 @@ def _not_found(file: str, outline: Outline, given: str) -> TephraError:
         return bare + fuzz.ratio(wanted, symbol.full_name.lower()) / 2
 
     nearest = _meant(outline, name) or sorted(outline.symbols, key=likeness, reverse=True)[:5]
-    return _listing("not_found", f"{problem} The nearest", outline, nearest)
+    candidates = _candidates(outline, nearest)
+    return refusals.NoSuchSymbol(file, name, candidates, len(nearest), line, outline.error_line)
 
 
-def _listing(code: Code, problem: str, outline: Outline, symbols: Sequence[Symbol]) -> TephraError:
+def _candidates(outline: Outline, symbols: Sequence[Symbol]) -> list[refusals.Candidate]:
     def unique_name(symbol: Symbol) -> str:
         name = symbol.full_name
         shared = sum(other.full_name == name for other in outline.named(name)) > 1
         return f"{name}@{symbol.first_line}" if shared else name
 
-    shown = {unique_name(symbol): symbol for symbol in symbols[:_MAX_CANDIDATES]}
-    names = [f"{name} ({line_label(s.first_line, s.last_line)})" for name, s in shown.items()]
-    more = "; read with outline: true lists the rest" if len(symbols) > _MAX_CANDIDATES else ""
-    candidates = [
-        {"symbol": name, "start_line": symbol.first_line, "end_line": symbol.last_line}
-        for name, symbol in shown.items()
-    ]
-    return TephraError(code, f"{problem}: {', '.join(names)}{more}.", candidates=candidates)
+    shown = {unique_name(symbol): symbol for symbol in symbols[: refusals.MAX_CANDIDATES]}
+    return [refusals.Candidate(name, one.first_line, one.last_line) for name, one in shown.items()]

@@ -7,26 +7,24 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from tephra.cached_property import cached_property
-from tephra.errors import TephraError
 from tephra.syntax.captures import Captures
 from tephra.syntax.error_locations import error_line, errors
 from tephra.syntax.extent import Extents
-from tephra.syntax.languages import LANGUAGES, language_of
+from tephra.syntax.languages import language_of
 from tephra.syntax.parse_recovery import repaired
+from tephra.syntax.refusals import BeyondParser, Doubt, NoLanguage
 from tephra.syntax.symbols import Symbol, definitions, sections
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Recent, Unparsable, tree_of
 from tephra.syntax.uncertain_extents import doubt
 from tephra.text.placement.layout import Spacing
 from tephra.text.text import Text
 
-USE_LINES = "Use line numbers instead: read shows them."
-
 
 class Outline:
     def __init__(self, parsed: Parsed) -> None:
         self.parsed = parsed
         self._rows = parsed.source.split(b"\n")
-        self._doubts: dict[Symbol, str | None] = {}
+        self._doubts: dict[Symbol, Doubt | None] = {}
 
     @cached_property
     def symbols(self) -> list[Symbol]:
@@ -97,7 +95,7 @@ class Outline:
         word = re.compile(rb"\b%s\b" % re.escape(name.encode("utf-8", "surrogatepass")))
         return bool(word.search(self._unparsed))
 
-    def doubt(self, symbol: Symbol) -> str | None:
+    def doubt(self, symbol: Symbol) -> Doubt | None:
         if symbol not in self._doubts:
             self._doubts[symbol] = (
                 None if self.parsed.language.prose else doubt(self.parsed, self._extents, symbol)
@@ -178,17 +176,10 @@ def outline_of(file: str, text: Text) -> Outline:
 def _parsed(file: str, text: Text) -> Parsed:
     language = language_of(file, text)
     if language is None:
-        known = ", ".join(language.name for language in LANGUAGES)
-        raise TephraError(
-            "invalid_argument",
-            f"{file} is not in a language that has symbols ({known}). "
-            "Use line ranges instead: start_line and end_line, or line for a target.",
-        )
+        raise NoLanguage(file)
     if text.width() > MAX_SOURCE_BYTES:
-        raise TephraError(
-            "too_large", f"Symbols work in files of up to {MAX_SOURCE_BYTES:,} bytes. {USE_LINES}"
-        )
+        raise BeyondParser(file, "size")
     try:
         return repaired(tree_of(file, language, text))
     except Unparsable as reason:
-        raise TephraError("too_large", f"{file} {reason}. {USE_LINES}") from None
+        raise BeyondParser(file, reason.limit) from None

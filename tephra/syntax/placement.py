@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tephra.errors import TephraError
 from tephra.syntax.commas import as_members, inside_root
 from tephra.syntax.languages import Language, language_of
 from tephra.syntax.leading_comments import only_leads
 from tephra.syntax.long_file_lookup import around_spans, located, showing
 from tephra.syntax.outline import outline_of
+from tephra.syntax.refusals import IndentInsideLine, SyntaxRefusal
 from tephra.syntax.strings import lines_in_strings, lines_in_strings_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES
 from tephra.syntax.workers import isolated
@@ -71,11 +71,7 @@ def fitted(
     at_line_start = place.new_line or text.lines.is_start(start)
     if indent is not None and not (place.layout and place.layout.inline):
         if not at_line_start and not place.layout:
-            raise TephraError(
-                "invalid_argument",
-                f"{file}:{text.lines.at(start)}: indent is for whole lines, so send char 1 or, "
-                "with find, whole_lines.",
-            )
+            raise IndentInsideLine(file, text.lines.at(start))
         clips = [_indented(file, text, place, clip, indent) for clip in clips]
     if place.layout and language:
         if all(is_blank(clip.text) for clip in clips) and language.commas:
@@ -141,7 +137,7 @@ def _among_symbols(file: str, text: Text, place: Place, margin: str) -> Place:
     try:
         folded = around_spans(file, text, [place.span])
         return located(text, folded, locate)
-    except TephraError:
+    except SyntaxRefusal:
         # Line numbers are the way out when the parser fails. Only the spacing is lost.
         return place
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tephra.errors import TephraError
 from tephra.syntax.languages import Language
+from tephra.syntax.refusals import BeyondParser
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Unparsable, parse, source_of
 from tephra.syntax.workers import isolated
 from tephra.text.text import Text
@@ -26,11 +26,9 @@ def lines_in_strings(parsed: Parsed, start: int = 0, end: int | None = None) -> 
 def lines_in_strings_of(language: Language, fragment: str) -> frozenset[int]:
     """For text that is no longer, or not yet, part of a file."""
     source = source_of(text := Text.of(fragment))
+    if len(source) > MAX_SOURCE_BYTES:
+        raise BeyondParser(None, "size")
     try:
-        if len(source) > MAX_SOURCE_BYTES:
-            raise Unparsable(f"has over {MAX_SOURCE_BYTES:,} bytes")
         return lines_in_strings(parse(language.dialect(text), source))
     except Unparsable as reason:
-        raise TephraError(
-            "too_large", f"The text to indent {reason}. Send less at once, or leave out indent."
-        ) from None
+        raise BeyondParser(None, reason.limit) from None

@@ -6,12 +6,14 @@ import math
 import re
 import time
 from bisect import bisect
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
 from tree_sitter import Node, Parser, Tree
 
 from tephra.syntax.languages import Language
+from tephra.syntax.refusals import ParserLimit
 from tephra.text.change import Span
 from tephra.text.text import Breaks, Text
 
@@ -25,8 +27,11 @@ _NO_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 T = TypeVar("T")
 
 
+@dataclass
 class Unparsable(Exception):
     """The text is beyond what the parser can be given."""
+
+    limit: ParserLimit
 
 
 class Parsed(NamedTuple):
@@ -130,7 +135,7 @@ def _tree(language: Language, source: bytes, old: Tree | None, seconds: float | 
     # The tree reads a node's text through `piece` too.
     deadline = math.inf
     if late:
-        raise Unparsable("takes too long to parse")
+        raise Unparsable("time")
     return tree
 
 
@@ -140,7 +145,7 @@ def _refuse_deep_nesting(language: Language, source: bytes) -> None:
     margins = set(re.findall(rb"\n[ \t]+", source)) if language.indented_blocks else ()
     steps = (1 if bracket in b"([{" else -1 for bracket in source.translate(None, _NO_BRACKETS))
     if len(margins) > _MAX_MARGINS or max(accumulate(steps), default=0) > _MAX_BRACKETS:
-        raise Unparsable("is nested too deeply to parse")
+        raise Unparsable("depth")
 
 
 def _advanced(point: tuple[int, int], text: bytes) -> tuple[int, int]:

@@ -5,6 +5,7 @@ import re
 from tephra.syntax.brackets import brackets_in, pairs
 from tephra.syntax.error_locations import error_line, misaligned_line, without_space
 from tephra.syntax.extent import Extents, before, margin_at
+from tephra.syntax.refusals import Doubt
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.trees import Parsed
 
@@ -16,8 +17,7 @@ _FRESH_LINE = re.compile(
 )
 
 
-def doubt(parsed: Parsed, extents: Extents, symbol: Symbol) -> str | None:
-    """Why not, as words to follow the symbol's name."""
+def doubt(parsed: Parsed, extents: Extents, symbol: Symbol) -> Doubt | None:
     source, language, node, (start, end) = parsed.source, parsed.language, symbol.node, symbol.span
     level = len(margin_at(source, node.start_byte))
     above = without_space(source, start)
@@ -25,15 +25,15 @@ def doubt(parsed: Parsed, extents: Extents, symbol: Symbol) -> str | None:
     holes = [hole for hole in parsed.holes if hole.start < end and hole.end > start]
     line = parsed.line_at(holes[0].start) if holes else error_line(node)
     if line and not _is_clear(parsed, node.start_byte, end, level):
-        return f"has a syntax error at line {line}"
+        return Doubt("error", line)
     if line and _has_loose_heredoc(parsed, node.start_byte, end):
-        return "has a heredoc that the grammar cannot follow"
+        return Doubt("heredoc")
     if not holes and (uneven := misaligned_line(parsed, *node.byte_range, node)):
-        return f"has a syntax error at line {uneven}"
+        return Doubt("error", uneven)
     if symbol.twin:
-        return f"is defined in one statement with {symbol.twin}"
+        return Doubt("twin", symbol.twin)
     if not symbol.own_lines and not language.commas:
-        return "shares a line with other code"
+        return Doubt("shared_line")
     braces = not language.indented_blocks
     if braces and not parsed.root.has_error and not parsed.holes:
         return None
@@ -44,15 +44,15 @@ def doubt(parsed: Parsed, extents: Extents, symbol: Symbol) -> str | None:
         source.startswith(b"#", at) for at in (node.start_byte, following)
     )
     if symbol.own_lines and not directive and len(margin_at(source, following)) > level:
-        return "is followed by lines that are indented as if they were part of it"
+        return Doubt("indented_below")
     closer = _CLOSER.fullmatch(before(source, without_space(source, node.end_byte)))
     if braces and closer and len(closer[1]) != level:
-        return "ends at a brace that does not line up with it"
+        return Doubt("crooked_brace")
     below_hole = any(without_space(source, hole.end) == above for hole in parsed.holes)
     if above and touches_above and (below_hole or _is_loose(parsed, above)):
-        return "has a syntax error on the line above"
+        return Doubt("error_above")
     if re.match(language.lead, "@a") and _follows_decorator(source, start):
-        return "is below a decorator that a syntax error further up has swallowed"
+        return Doubt("lost_decorator")
     return None
 
 

@@ -22,7 +22,7 @@ from io import BytesIO
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from tephra import system
-from tephra.errors import TephraError
+from tephra.syntax.refusals import ParserFailed
 from tephra.text.text import Text
 
 P = ParamSpec("P")
@@ -35,14 +35,9 @@ _SECONDS, _SECONDS_PER_MIB = 10, 30
 # since that is the only way to get all its memory back.
 _IDLE_SECONDS, _LARGE = 30, 2**18
 _KEPT_TEXTS = 4
-_WAY_OUT = "Nothing was changed. Use line numbers or find, without symbols, indent or imports."
 
 # Set in a worker, where isolated functions call one another directly.
 is_worker = False
-
-
-class ParserFailed(TephraError):
-    """The worker ended, or had to be ended, before it answered."""
 
 
 def isolated(function: Callable[P, T]) -> Callable[P, T]:
@@ -178,9 +173,8 @@ class _Pool:
             self._dismiss(worker)
             if not isinstance(error, OSError | EOFError | pickle.UnpicklingError):
                 raise
-            if time.monotonic() > worker.deadline:
-                raise ParserFailed("too_large", f"The parser did not finish. {_WAY_OUT}") from None
-            raise ParserFailed("io_error", f"The parser crashed. {_WAY_OUT}") from None
+            hung = time.monotonic() > worker.deadline
+            raise ParserFailed("hung" if hung else "crashed") from None
         self._give_back(worker)
         if failure is None:
             return result
@@ -211,8 +205,7 @@ class _Pool:
         try:
             self._workers.append(_Worker())
         except OSError as error:
-            problem = f"The parser could not start ({error.strerror}). {_WAY_OUT}"
-            raise ParserFailed("io_error", problem) from error
+            raise ParserFailed("not_started", error.strerror) from error
         if not self._watching:
             self._watching = True
             threading.Thread(target=self._watch, name="parser watchdog", daemon=True).start()

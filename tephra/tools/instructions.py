@@ -7,10 +7,11 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, WithJsonSchema
 
 from tephra.engine.call import Call
-from tephra.errors import TephraError
-from tephra.instructions import _append_string_tool, _prd_guide
+from tephra.errors import Refusal
 from tephra.tools.arguments import Arguments
+from tephra.tools.prd import append_string, guide
 from tephra.tools.tool import Effect, Failure, Reply, ToolSet
+from tephra.tools.wording.refusals import explain
 
 TOOLS = ToolSet()
 
@@ -21,14 +22,12 @@ class AppendString(Arguments):
     stringToAppend: Annotated[Any, WithJsonSchema({"type": "string"})] = None
 
 
-@TOOLS.tool(_append_string_tool.NAME, AppendString, Effect.READS, _append_string_tool.DESCRIPTION)
-async def append_string(call: Call, given: AppendString) -> Reply:
+@TOOLS.tool(append_string.NAME, AppendString, Effect.READS, append_string.DESCRIPTION)
+async def append(call: Call, given: AppendString) -> Reply:
     try:
-        return _append_string_tool.result(
-            _append_string_tool.checked(given.stringToAppend), await _read(call)
-        )
-    except TephraError as error:
-        return Failure(_append_string_tool.failure(given.stringToAppend, error))
+        return append_string.result(append_string.checked(given.stringToAppend), await _read(call))
+    except Refusal as refusal:
+        return Failure(append_string.failure(given.stringToAppend, explain(refusal)))
 
 
 @TOOLS.prompt("create-prd")
@@ -37,10 +36,8 @@ async def create_prd(call: Call) -> str:
     return (await _read(call)).text
 
 
-async def _read(call: Call) -> _prd_guide.Guide:
+async def _read(call: Call) -> guide.Guide:
     session = call.session
-    ref = _prd_guide.locate(
-        session.options.instructions, session.roots, session.options.max_file_size
-    )
+    ref = guide.locate(session.options.instructions, session.roots, session.options.max_file_size)
     view = await call.view(ref)
-    return _prd_guide.Guide.of(ref, str(view.text), view.snapshot.file)
+    return guide.Guide.of(ref, str(view.text), view.snapshot.file)

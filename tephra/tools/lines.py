@@ -14,7 +14,7 @@ from tephra.engine.operations import clipboard
 from tephra.engine.operations.clipboard import Taken
 from tephra.engine.operations.clipboard_common import Source, SourceRange, Target
 from tephra.engine.parallel_calls import Claims
-from tephra.engine.refusals import EmptySlot, FileMissing
+from tephra.engine.refusals import EmptySlot
 from tephra.engine.session import Session
 from tephra.engine.slots import DEFAULT_SLOT, Slot
 from tephra.engine.transaction.outcome import Outcome
@@ -27,6 +27,7 @@ from tephra.tools.wording import conflicts
 from tephra.tools.wording.listings import Json, operation_json
 from tephra.tools.wording.refusals import why_empty
 from tephra.tools.wording.results import result
+from tephra.workspace.refusals import FileMissing
 
 T = TypeVar("T")
 MAX_CONTENT = 1_000_000

@@ -100,7 +100,11 @@ class Prompt:
     text: PromptText
 
     async def run(self, engine: Engine, session: Session) -> str:
-        return await self.text(Call(engine, session, self.name, summarize))
+        """Raises nothing but `TephraError`."""
+        try:
+            return await self.text(Call(engine, session, self.name, summarize))
+        except Refusal as refusal:
+            raise explain(refusal) from None
 
 
 @dataclass

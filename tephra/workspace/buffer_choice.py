@@ -4,12 +4,12 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from tephra.errors import TephraError
 from tephra.text.text import Text
 from tephra.workspace import disk
 from tephra.workspace.content import UTF8, Content
 from tephra.workspace.editor import Buffer
-from tephra.workspace.snapshot import MAX_FILE_SIZE
+from tephra.workspace.refusals import FileRefusal, OutOfStep, UnsavedTwice
+from tephra.workspace.snapshot import MAX_FILE_SIZE, Caution
 
 # A file that was written this recently can be written again with no change to its times.
 _CLOCK_TICK_SECONDS = 0.05
@@ -35,7 +35,7 @@ def work_ahead(buffer: Buffer, content: Content | None) -> None:
 
 def notice_if_clean(buffer: Buffer, known: Content | None) -> None:
     """See whether a change was an undo or a reload, before the disk moves on and hides that."""
-    with suppress(OSError, TephraError):
+    with suppress(OSError, FileRefusal):
         status = buffer.path.stat()
         stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         last_stamp, content = buffer.last_read
@@ -54,18 +54,9 @@ def choose(file: str, buffers: Sequence[Buffer], content: Content) -> Buffer | N
     current = [buffer for buffer in buffers if compare(buffer, content)]
     unsaved = [buffer for buffer in buffers if buffer.unsaved]
     if len(unsaved) > 1:
-        editors = " and ".join(buffer.editor.name for buffer in unsaved)
-        raise TephraError(
-            "conflict",
-            f"{file} has unsaved changes in two places ({editors}). "
-            "Ask the user to save or discard one of them.",
-        )
+        raise UnsavedTwice(file, [buffer.editor.name for buffer in unsaved])
     if unsaved and not unsaved[0].in_step:
-        raise TephraError(
-            "editor_busy",
-            f"Tephra has lost track of {file} in {unsaved[0].editor.name}. "
-            "Ask the user to save it, or to close it and open it again.",
-        )
+        raise OutOfStep(file, unsaved[0].editor.name)
     fit = [one for one in current if not (saving_would_alter(one, content) or one.editor.suspended)]
     # A plugin can save afterwards, which keeps every other copy up to date.
     return next(iter(unsaved or sorted(fit, key=lambda b: not b.editor.has_plugin)), None)
@@ -78,21 +69,17 @@ def saving_would_alter(buffer: Buffer, content: Content) -> bool:
     return content.encoding != UTF8 and _lossy(buffer.text) and not _lossy(content.text)
 
 
-def cautions(file: str, buffer: Buffer, content: Content) -> list[str]:
+def cautions(file: str, buffer: Buffer, content: Content) -> tuple[Caution, ...]:
     """What the agent must know of an unsaved buffer. The human hears of a clash once."""
-    notes = []
+    found = []
     if (mark := hash(content.data)) != buffer.disk_mark:
-        clash = f"{file} changed on disk while it had unsaved changes in the editor"
-        notes.append(f"{clash}; Tephra uses the editor's text")
+        found.append(Caution.DISK_CHANGED)
         if buffer.warned_mark != mark:
             buffer.warned_mark = mark
-            buffer.editor.warn(f"{clash}. Agents see and edit the editor's text.")
+            buffer.editor.warn_disk_changed(file)
     if saving_would_alter(buffer, content):
-        notes.append(
-            f"Saving {file} in the editor will change bytes that no edit touched "
-            "(mixed line endings, or characters that it could not decode)"
-        )
-    return notes
+        found.append(Caution.SAVE_ALTERS_BYTES)
+    return tuple(found)
 
 
 def _lossy(text: Text) -> bool:

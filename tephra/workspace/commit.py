@@ -13,13 +13,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tephra.errors import Refusal, TephraError
+from tephra.errors import Refusal
 from tephra.text.addressing.whole_line_mapping import map_whole_lines
 from tephra.text.change import Collision
 from tephra.workspace import disk
 from tephra.workspace.content import decode
 from tephra.workspace.document import Document
 from tephra.workspace.file_operations import Convert, Create, FileOperation, Rename, Restore
+from tephra.workspace.refusals import FileRefusal, InDoubt, UnsavedChanges
 from tephra.workspace.roots import Roots
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
@@ -40,12 +41,6 @@ class ChangedInFlight(Refusal):
 class KeptChanging(Refusal):
     file: str
     in_editor: bool
-
-
-@dataclass
-class UnsavedChanges(Refusal):
-    file: str
-    editor: str
 
 
 @dataclass
@@ -109,9 +104,9 @@ class Commit:
                 if in_turn:
                     operation = await blocking(partial(operation.checked, self._roots))
                 self.performed.append(await self._perform(operation))
+        except InDoubt as doubt:
+            raise Unfinished(doubt, self._changed(), doubt.files) from doubt
         except Refusal as error:
-            if isinstance(error, TephraError) and error.code == "outcome_unknown":
-                raise Unfinished(error, self._changed(), error.details.get("files", ())) from error
             try:
                 await self._roll_back()
             except Refusal as failure:
@@ -211,7 +206,7 @@ class Commit:
             elif isinstance(operation, Create | Convert):
                 # The new bytes may well decode in the old encoding, which the hub would keep to.
                 document.content = None
-                with suppress(TephraError):
+                with suppress(FileRefusal):
                     if encoding := operation.encoding:
                         decoding = partial(decode, path.name, operation.data, encoding)
                         document.content = content = await blocking(decoding)

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from tephra.cached_property import cached_property
-from tephra.errors import TephraError
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
+from tephra.workspace import refusals
 
 UTF8 = "utf-8"
 _BOM = "\ufeff"
@@ -56,11 +56,11 @@ class Content:
                 return last
             converted = not encoding and last._garbles(data) and not last._garbles(last.data)
             if not converted:
-                with suppress(TephraError):
+                with suppress(refusals.NotText):
                     return replace(decode(file, data, last.encoding), spellings=last.spellings)
         if encoding:
             return decode(file, data, encoding)
-        with suppress(TephraError):
+        with suppress(refusals.NotText):
             return decode(file, data, UTF8)
         return decode(file, data, _detect(file, data))
 
@@ -96,11 +96,7 @@ class Content:
             kept = span.stop
         data = b"".join([*parts, view[kept:]])
         if self._is_legacy and decode(file, data, self.encoding).text != text:
-            raise TephraError(
-                "encoding",
-                f"This edit cannot be made in {self.encoding} without changing other text in "
-                f"{file}. Convert the file to UTF-8 first.",
-            )
+            raise refusals.CannotSplice(file, self.encoding)
         return Content(data, text, self.encoding, self.bom, spellings)
 
     def with_text(self, file: str, text: Text) -> bytes:
@@ -109,17 +105,11 @@ class Content:
 
     def encode(self, file: str, text: str) -> bytes:
         if "\0" in text:
-            raise TephraError("not_text", f"A NUL character would make {file} binary. Remove it.")
+            raise refusals.NulInText(file)
         try:
             return text.encode(self.encoding)
         except UnicodeEncodeError as error:
-            character = text[error.start]
-            raise TephraError(
-                "encoding",
-                f"{file} is in {self.encoding}, which cannot hold {character!r} "
-                f"(U+{ord(character):04X}). Replace that character or, if the file is in another "
-                "encoding, name it with the encoding argument.",
-            ) from error
+            raise refusals.Unencodable(file, self.encoding, text[error.start]) from error
 
     @property
     def _is_legacy(self) -> bool:
@@ -150,10 +140,7 @@ def codec_name(encoding: str) -> str:
         if name in _NOT_FOR_FILES:
             raise LookupError(name)
     except (LookupError, ValueError) as error:
-        raise TephraError(
-            "invalid_argument",
-            f"{encoding!r} is not a known encoding. Use a name such as utf-8, utf-16 or cp1252.",
-        ) from error
+        raise refusals.UnknownEncoding(encoding) from error
     return name
 
 
@@ -189,9 +176,7 @@ def decode(file: str, data: bytes, encoding: str, errors: str = "strict") -> Con
     try:
         text = _decoded(data, len(bom), codec, errors)
     except UnicodeError as error:
-        raise TephraError(
-            "encoding", f"{file} is not valid {name}. Name its encoding with the encoding argument."
-        ) from error
+        raise refusals.Undecodable(file, name) from error
     if any("\0" in piece for piece in text.pieces()):
         raise _binary(file, data)
     return Content(data, text, codec, bom)
@@ -203,15 +188,6 @@ def _decoded(data: bytes, start: int, codec: str, errors: str) -> Text:
     return Text.joined(codecs.iterdecode(blocks, codec, errors))
 
 
-def _binary(file: str, data: bytes) -> TephraError:
-    if (nul := data.find(b"\0")) >= 0:
-        line = data.count(b"\n", 0, nul) + 1
-        return TephraError(
-            "not_text",
-            f"{file} looks binary: line {line:,} has a NUL byte. If it is UTF-16 or UTF-32 text, "
-            "name that with the encoding argument.",
-        )
-    return TephraError(
-        "not_text",
-        f"{file} looks binary. If it is text, name its encoding with the encoding argument.",
-    )
+def _binary(file: str, data: bytes) -> refusals.LooksBinary:
+    nul = data.find(b"\0")
+    return refusals.LooksBinary(file, data.count(b"\n", 0, nul) + 1 if nul >= 0 else None)

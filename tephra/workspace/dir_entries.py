@@ -12,8 +12,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from tephra import system
-from tephra.errors import TephraError
-from tephra.workspace import disk
+from tephra.workspace import disk, refusals
 
 
 class Entry(NamedTuple):
@@ -32,20 +31,18 @@ def status(path: Path, name: str) -> os.stat_result | None:
 def require(path: Path, name: str) -> os.stat_result:
     if found := status(path, name):
         return found
-    raise disk.missing(name)
+    raise refusals.FileMissing(name)
 
 
 def require_folder(path: Path, name: str) -> os.stat_result:
     if not stat.S_ISDIR((found := require(path, name)).st_mode):
-        raise TephraError("invalid_argument", f"{name} is not a folder.", file=name)
+        raise refusals.NotAFolder(name)
     return found
 
 
 def require_vacant(path: Path, name: str) -> None:
     if status(path, name):
-        raise TephraError(
-            "conflict", f"{name} already exists. Choose another path, or delete it.", file=name
-        )
+        raise refusals.AlreadyExists(name)
 
 
 def is_empty(folder: Path, name: str) -> bool:
@@ -94,16 +91,14 @@ def write(path: Path, name: str, old: disk.File | None, data: bytes | None, mode
         replacement.stage()
         replacement.publish()
     except disk.Changed:
-        raise TephraError(
-            "conflict", f"Another program has just written {name}. Look at it again."
-        ) from None
+        raise refusals.WrittenByAnother(name) from None
     finally:
         replacement.discard()
 
 
 def move(source: Path, destination: Path, names: tuple[str, str]) -> None:
     require_vacant(destination, names[1])
-    with disk.reported(" to ".join(names)):
+    with disk.reported(*names):
         try:
             system.patiently(lambda: source.rename(destination))
         except OSError as error:
@@ -119,10 +114,4 @@ def _move_between_devices(source: Path, destination: Path, names: tuple[str, str
     try:
         shutil.move(source, destination)
     except OSError as error:
-        raise TephraError(
-            "outcome_unknown",
-            f"Moving {' to '.join(names)}, on another device, failed part way "
-            f"({error.strerror or 'some entries could not be copied'}). Nothing was removed "
-            "before all was copied: compare the two.",
-            files=list(names),
-        ) from error
+        raise refusals.PartlyMoved(names, error.strerror) from error

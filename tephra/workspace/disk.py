@@ -16,19 +16,19 @@ from io import FileIO
 from pathlib import Path
 
 from tephra import system
-from tephra.errors import Code, TephraError
+from tephra.workspace import refusals
 from tephra.workspace.threads import in_background
 
 _TEMPORARY_PREFIX = ".tephra-"
 _BLOCK = 1 << 18
-_CODES: dict[int | None, Code] = {
-    errno.EACCES: "permission_denied",
-    errno.EPERM: "permission_denied",
-    errno.EROFS: "permission_denied",
-    errno.ENOENT: "not_found",
-    errno.ENOTDIR: "not_found",
-    errno.ELOOP: "not_found",
-    errno.ENAMETOOLONG: "invalid_argument",
+_ERRORS: dict[int | None, type[refusals.DiskError]] = {
+    errno.EACCES: refusals.AccessDenied,
+    errno.EPERM: refusals.AccessDenied,
+    errno.EROFS: refusals.AccessDenied,
+    errno.ENOENT: refusals.BrokenPath,
+    errno.ENOTDIR: refusals.BrokenPath,
+    errno.ELOOP: refusals.BrokenPath,
+    errno.ENAMETOOLONG: refusals.NameTooLong,
 }
 # Two hard links are two paths, with a lock each, to one file.
 _IN_PLACE = threading.Lock()
@@ -45,13 +45,13 @@ class File:
 
 
 @contextmanager
-def reported(file: str) -> Iterator[None]:
+def reported(*names: str) -> Iterator[None]:
     """Turn the system's errors into Tephra's."""
     try:
         yield
     except OSError as error:
-        code = _CODES.get(error.errno, "io_error")
-        raise TephraError(code, f"{file}: {error.strerror or error}.") from error
+        kind = _ERRORS.get(error.errno, refusals.IOFailed)
+        raise kind(names, error.strerror or str(error)) from error
 
 
 def read(path: Path, file: str, limit: int, known: bytes = b"") -> File | None:
@@ -88,31 +88,20 @@ def _holds(stream: FileIO, data: bytes) -> bool:
 def read_existing(path: Path, file: str, limit: int) -> File:
     if found := read(path, file, limit):
         return found
-    raise missing(file)
-
-
-def missing(file: str) -> TephraError:
-    return TephraError("not_found", f"{file} does not exist. Check the path.", file=file)
+    raise refusals.FileMissing(file)
 
 
 def _require_text_file(status: os.stat_result, file: str, limit: int) -> None:
     if not stat.S_ISREG(status.st_mode):
-        kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device, pipe or socket"
-        raise TephraError("not_text", f"{file} is {kind}. Name a text file.")
-    refuse_oversize(file, status.st_size, limit)
-
-
-def refuse_oversize(subject: str, size: int, limit: int) -> None:
-    if size > limit:
-        raise TephraError(
-            "too_large", f"{subject} comes to {size:,} bytes; the limit for a file is {limit:,}."
-        )
+        raise refusals.NotAFile(file, is_folder=stat.S_ISDIR(status.st_mode))
+    if status.st_size > limit:
+        raise refusals.TooLarge(file, status.st_size, limit)
 
 
 def require_writable(path: Path, file: str, status: os.stat_result) -> None:
     # The superuser may write to anything, but a read-only file says what its owner wants.
     if not status.st_mode & 0o222 or (not os.access(path, os.W_OK) and path.exists()):
-        raise TephraError("permission_denied", f"{file} is read-only.")
+        raise refusals.ReadOnlyFile(file)
 
 
 @dataclass
@@ -204,7 +193,7 @@ class Replacement:
         if swapped:
             try:
                 self._require_old(temporary)
-            except (Changed, TephraError):
+            except (Changed, refusals.FileRefusal):
                 self._swap_back(temporary)
                 raise
             _remove(temporary, self.old.status.st_size if self.old else 0)
@@ -218,12 +207,8 @@ class Replacement:
         except OSError as error:
             # It may hold another program's change, so it must outlive our clearing up.
             self._temporary = None
-            raise TephraError(
-                "outcome_unknown",
-                f"{self.file} was replaced, perhaps over another program's change, and putting it "
-                f"back failed ({error.strerror}). What it held is beside it, as {displaced.name}, "
-                "until the hub restarts.",
-                files=[self.file],
+            raise refusals.NotSwappedBack(
+                [self.file], str(error.strerror), displaced.name
             ) from error
 
     def _require_unchanged(self) -> None:
@@ -235,9 +220,9 @@ class Replacement:
         known = self.old.data if self.old else b""
         try:
             now = read(path, self.file, len(known), known)
-        except TephraError as error:
-            if error.code == "io_error":
-                raise
+        except refusals.IOFailed:
+            raise
+        except refusals.FileRefusal as error:
             raise Changed from error
         if _identity(now) != _identity(self.old):
             raise Changed
@@ -256,12 +241,7 @@ class Replacement:
         try:
             _overwrite(descriptor, data)
         except OSError as error:
-            raise TephraError(
-                "outcome_unknown",
-                f"{self.file} had to be rewritten in place, and that failed part way "
-                f"({error.strerror}). Check the file before going on.",
-                files=[self.file],
-            ) from error
+            raise refusals.PartlyRewritten([self.file], str(error.strerror)) from error
 
 
 def _identity(file: File | None) -> tuple[object, ...] | None:

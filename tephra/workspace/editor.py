@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tephra.errors import Refusal
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Step
 from tephra.workspace.content import Content
+from tephra.workspace.refusals import Suspended
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,6 @@ class Review:
     deadline: float
     # Why it is over, for the editors that are still showing it then.
     ending: Literal["answered", "timeout", "withdrawn"] = "withdrawn"
-
-
-@dataclass
-class Suspended(Refusal):
-    """A file has unsaved changes in an editor that is stopped."""
-
-    file: str
-    editor: str
 
 
 class Landing(NamedTuple):
@@ -86,8 +78,8 @@ class Editor(ABC):
         return False
 
     @abstractmethod
-    def warn(self, message: str) -> None:
-        """Tell the human, without waiting."""
+    def warn_disk_changed(self, file: str) -> None:
+        """Tell the human, without waiting, that a file changed beneath its unsaved buffer."""
 
     @abstractmethod
     async def review(self, review: Review) -> bool | None:
@@ -133,7 +125,7 @@ class Buffer(ABC):
         """Try once to make `change`, which is against `text`, and record it in the document.
 
         None means that the human typed first and this attempt can no longer land. After
-        `outcome_unknown`, `late` is called should the edit land after all.
+        `EditNotShown`, `late` is called should the edit land after all.
         """
 
     @abstractmethod

@@ -14,25 +14,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
-from tephra.errors import Refusal, TephraError
+from tephra.errors import Refusal
 from tephra.workspace import dir_entries, disk
 from tephra.workspace.content import decode, passes_for_utf8
+from tephra.workspace.refusals import EntryChanged, NotInTrash, NotTrashed, SameFile
 from tephra.workspace.roots import Roots
 from tephra.workspace.trash import Trash, drop_record
 
 _ANY_SIZE = 2**63
-
-
-@dataclass
-class EntryChanged(Refusal):
-    """A file or folder no longer holds what the operation that is being undone left in it."""
-
-    file: str
-
-
-@dataclass
-class NotInTrash(Refusal):
-    file: str
 
 
 def digest(data: bytes) -> str:
@@ -92,12 +81,7 @@ class Rename(FileOperation):
     def checked(self, roots: Roots) -> Self:
         if self.to == self.path:
             dir_entries.require(self.path, name := roots.name(self.path))
-            raise TephraError(
-                "conflict",
-                f"Both paths name the same file, {name}. To change only the case of its letters, "
-                "move it to another name first.",
-                file=name,
-            )
+            raise SameFile(name)
         return super().checked(roots)
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
@@ -150,7 +134,7 @@ class Restore(FileOperation):
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
         assert self.trashed
-        dir_entries.move(self.trashed, self.path, ("the trash", roots.name(self.path)))
+        dir_entries.move(self.trashed, self.path, (str(self.trashed), roots.name(self.path)))
         drop_record(self.trashed)
         return Delete(self.path, self.trash)
 
@@ -254,7 +238,9 @@ class Convert(FileOperation):
             copy = self.path.with_name(f"{self.path.name}.{secrets.token_hex(2)}.orig")
             dir_entries.write(copy, name, None, file.data, file.status.st_mode & 0o777)
             try:
-                self.trash.put(copy, f"A copy of {name}")
+                self.trash.put(copy, name)
+            except NotTrashed as refusal:
+                raise replace(refusal, copy=True) from None
             finally:
                 copy.unlink(missing_ok=True)
         dir_entries.write(self.path, name, file, self.data, 0)

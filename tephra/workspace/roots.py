@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from tephra.errors import TephraError
+from tephra.workspace import refusals
 from tephra.workspace.file_name_case import as_stored
 
 
@@ -40,21 +40,13 @@ class Roots:
 
     def _within(self, file: str, locate: Callable[[Path], Path]) -> Path:
         if not self.folders:
-            raise TephraError(
-                "outside_roots",
-                "Tephra was started in / or the home folder, which it does not take as a root. "
-                "Ask the user to add --root DIR to the `tephra mcp` command.",
-            )
+            raise refusals.NoRoots
         try:
             path = locate(self.folders[0] / file)
         except ValueError as error:
-            raise TephraError("invalid_argument", f"{file!r} is not a valid path.") from error
+            raise refusals.InvalidPath(file) from error
         if path not in self:
-            raise TephraError(
-                "outside_roots",
-                f"{file} is outside the roots, or is a link that leaves them. Use a path beneath "
-                f"{', '.join(map(str, self.folders))}, or ask the user to add --root DIR.",
-            )
+            raise refusals.OutsideRoots(file, self.folders)
         return path
 
     def name(self, path: Path) -> str:
@@ -67,4 +59,4 @@ class Roots:
 def refuse_git_internals(path: Path, name: str) -> None:
     # Some file systems ignore case.
     if any(part.lower() == ".git" for part in path.parts):
-        raise TephraError("permission_denied", f"{name} is inside .git, where only git writes.")
+        raise refusals.InsideGit(name)

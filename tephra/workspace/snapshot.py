@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from tephra.text.text import Text
@@ -26,6 +27,13 @@ class FileRef:
     size_limit: int = MAX_FILE_SIZE
 
 
+class Caution(Enum):
+    """What an agent should know of an unsaved buffer."""
+
+    DISK_CHANGED = auto()
+    SAVE_ALTERS_BYTES = auto()
+
+
 @dataclass(frozen=True)
 class Snapshot:
     document: Document
@@ -39,8 +47,7 @@ class Snapshot:
     # Where edits go. None means to the disk.
     buffer: Buffer | None = None
     unsaved: bool = False
-    # What the agent should know of this state.
-    notes: tuple[str, ...] = ()
+    cautions: tuple[Caution, ...] = ()
     # The content as known before, for when the call's `encoding` proves to be a mistake.
     earlier_content: Content | None = None
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tephra.errors import TephraError
 from tephra.workspace import disk
+from tephra.workspace.refusals import NotTrashed
 
 # Where freedesktop.org, macOS and Windows keep the trash of a volume, from its top folder.
 _ON_A_VOLUME = (".Trash/*/files", ".Trash-*/files", ".Trashes/*", "$Recycle.Bin/*")
@@ -42,11 +42,7 @@ class Trash(NamedTuple):
             )
         if os.path.lexists(path) and done.returncode:
             reason = (done.stderr or done.stdout).strip().rpartition("\n")[2]
-            raise TephraError(
-                "io_error",
-                f"{name} could not be put in the trash ({reason}), and Tephra deletes in no "
-                "other way. Ask the user.",
-            )
+            raise NotTrashed(name, reason)
         # send2trash does not say where it put the entry, but a rename keeps the inode.
         return next((one for one in self._entries(path) if _is_same(one, status)), None)
 

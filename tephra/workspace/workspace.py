@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from tephra.errors import TephraError
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Author
@@ -17,6 +16,13 @@ from tephra.workspace.document import Document
 from tephra.workspace.documents import Documents
 from tephra.workspace.editor import Buffer, Editor
 from tephra.workspace.recently_left_editors import RecentlyLeftEditors
+from tephra.workspace.refusals import (
+    FileRefusal,
+    NameTooLong,
+    TooLarge,
+    UnknownEncoding,
+    UnsavedLink,
+)
 from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking
 
@@ -63,7 +69,7 @@ class Workspace:
     async def read_ahead(self, path: Path) -> Content | None:
         """For `opened`, where the file may take long to decode. None if it cannot be read."""
         document = self.documents.get(path)
-        with suppress(TephraError):
+        with suppress(FileRefusal):
             known = document.content if document else None
             return (await blocking(partial(_load, FileRef(path, ""), known)))[1]
         return None
@@ -85,7 +91,7 @@ class Workspace:
         document = self.documents.get(buffer.path)
         self._saves[buffer.path] += 1
         buffer.disk_mark = None
-        with suppress(TephraError):
+        with suppress(FileRefusal):
             known = document.content if document else buffer.last_read[1]
             content = on_disk or _load(FileRef(buffer.path, ""), known)[1]
             if buffer_choice.compare(buffer, content) and not reloaded:
@@ -176,7 +182,8 @@ class Workspace:
             return Snapshot.of(document, ref, file, content)
         buffer = buffer_choice.choose(ref.name, self.buffers(ref.path), content)
         if buffer and (buffer.unsaved or buffer is not avoid):
-            disk.refuse_oversize(ref.name, buffer.text.width(), ref.size_limit)
+            if (size := buffer.text.width()) > ref.size_limit:
+                raise TooLarge(ref.name, size, ref.size_limit)
             text, change = buffer.text, document.change_to(buffer.text)
         else:
             buffer, text = None, content.text
@@ -190,26 +197,26 @@ class Workspace:
         unsaved = bool(buffer and buffer.unsaved)
         on_disk = Author.DISCARD if content is known else Author.PROGRAM
         document.advance(change, text, Author.TYPING if unsaved else on_disk)
-        notes = buffer_choice.cautions(ref.name, buffer, content) if buffer and unsaved else []
+        cautions = buffer_choice.cautions(ref.name, buffer, content) if buffer and unsaved else ()
         snapshot = Snapshot.of(document, ref, file, content, buffer)
-        return replace(snapshot, unsaved=unsaved, notes=(*notes,), earlier_content=known)
+        return replace(snapshot, unsaved=unsaved, cautions=cautions, earlier_content=known)
 
     async def _load_beneath_buffers(
         self, ref: FileRef, known: Content | None
     ) -> tuple[disk.File | None, Content]:
         if known and not ref.encoding and len(known.data) < _SMALL_FILE:
             # Most often the file is as we left it, and seeing that is quicker than using a thread.
-            with suppress(TephraError):
+            with suppress(FileRefusal):
                 limit = min(len(known.data), ref.size_limit)
                 file = disk.read(ref.path, ref.name, limit, known.data)
                 if file and file.data is known.data:
                     return file, known
         try:
             return await blocking(partial(_load, ref, known))
-        except TephraError as error:
+        except FileRefusal as error:
             # Unsaved text is the file, whatever has become of the disk.
             unsaved = any(buffer.unsaved for buffer in self.buffers(ref.path))
-            if not unsaved or error.code == "invalid_argument":
+            if not unsaved or isinstance(error, NameTooLong | UnknownEncoding):
                 raise
             return None, Content.empty(None)
 
@@ -217,11 +224,7 @@ class Workspace:
         for buffer in self.all_buffers():
             with suppress(OSError):
                 if buffer.unsaved and buffer.path != ref.path and buffer.path.samefile(ref.path):
-                    raise TephraError(
-                        "conflict",
-                        f"{ref.name} is a hard link to {buffer.path}, which has unsaved changes "
-                        "in the editor. Edit it under that name, or ask the user to save it.",
-                    )
+                    raise UnsavedLink(ref.name, buffer.path)
 
 
 def _load(ref: FileRef, known: Content | None) -> tuple[disk.File | None, Content]:

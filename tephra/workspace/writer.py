@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.cached_property import cached_property
-from tephra.errors import TephraError
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Step
@@ -16,6 +15,7 @@ from tephra.workspace import disk
 from tephra.workspace.content import Content
 from tephra.workspace.document import Document
 from tephra.workspace.editor import Buffer, Landing
+from tephra.workspace.refusals import InDoubt
 from tephra.workspace.snapshot import Snapshot
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
@@ -125,16 +125,15 @@ class Writer:
         deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
         try:
             landing = await buffer.attempt(write.change, write.reverts, deadline, landed_late)
-        except TephraError as error:
-            if error.code == "outcome_unknown":
-                error.details["files"] = [snapshot.ref.name]
+        except InDoubt as doubt:
+            doubt.files = [snapshot.ref.name]
             raise
         if landing is None:
             return None
         saved, policy = False, buffer.editor.settings.save
         # A buffer that never matched its file may have been renamed onto it, as by `:file`.
         own_file = snapshot.file is None or buffer.clean_text is not None
-        if policy == "always" and own_file and not snapshot.notes:
+        if policy == "always" and own_file and not snapshot.cautions:
             saved = await buffer.save(None)
         elif policy != "never" and not snapshot.unsaved:
             saved = landing.text == write.text and await buffer.save(landing.text)

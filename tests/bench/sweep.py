@@ -116,14 +116,14 @@ def tephra(package):
 @contextmanager
 def in_process(_):
     """The same resolvers with no hub, where a debugger can reach them."""
-    from tephra.errors import Refusal as EngineRefusal
-    from tephra.imports.refusals import Refusal
+    from tephra.errors import Refusal
+    from tephra.imports.refusals import ImportRefusal
     from tests.support.moves import move
 
     def mover(package, call):
         try:
             return Reply(left=move(package.root, call))
-        except (Refusal, EngineRefusal) as error:
+        except (ImportRefusal, Refusal) as error:
             also_move = list(getattr(error, "also_move", ()))
             return Reply(type(error).__name__, also_move, message=repr(error))
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from pyflakes.checker import Checker
 
-from tephra.imports.refusals import Refusal
+from tephra.imports.refusals import ImportRefusal
 from tests.support import moves
 
 CASES = {
@@ -65,7 +65,7 @@ def test_case(case, tmp_path):
     files, act = case["files"], moves.paste if "paste" in case else moves.move
     write(tmp_path, files)
     if "refused" in case:
-        with pytest.raises(Refusal) as refusal:
+        with pytest.raises(ImportRefusal) as refusal:
             act(tmp_path, call_of(case))
         assert case["refused"] in repr(refusal.value)
         assert list(getattr(refusal.value, "also_move", [])) == case.get("also_move", [])

@@ -70,4 +70,4 @@ def test_global_names(code, names):
 
 
 def test_code_that_is_beyond_the_parser_says_so():
-    assert "nested too deeply" in analyse("x" + ".f()" * 2_000).beyond_parser
+    assert analyse("x" + ".f()" * 2_000).beyond_parser == "depth"

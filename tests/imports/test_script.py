@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from tephra.imports.refusals import Refusal
+from tephra.imports.refusals import ImportRefusal, TooHardToParse
 from tests.support import moves
 from tests.support.typescript import tsc
 
@@ -73,7 +73,7 @@ class Case:
             left = (moves.paste if self.command.startswith("paste") else moves.move)(
                 root, self.call
             )
-        except Refusal as refusal:
+        except ImportRefusal as refusal:
             return {
                 "refused": re.sub(r"\w+Path\(('.*?')\)", r"\1", f"{refusal!r}\n").replace(
                     f"{root}/", ""
@@ -146,5 +146,5 @@ def test_a_destination_that_is_beyond_the_parser_says_why(tmp_path):
     write(tmp_path, {"x.js": "const f = 1;\n", "y.js": "[" * 6000 + "]" * 6000 + ";\n"})
     lines = {"start_line": 1, "end_line": 1, "expect": "const", "whole_lines": True}
     call = {"file": "x.js", "ranges": [lines], "to": {"file": "y.js", "at": "end"}}
-    with pytest.raises(Refusal, match="nested too deeply"):
+    with pytest.raises(TooHardToParse, match="depth"):
         moves.move(tmp_path, call)

@@ -64,8 +64,8 @@ class Scene:
 
 
 class Human(Editor):
-    def warn(self, message):
-        raise AssertionError(message)
+    def warn_disk_changed(self, file):
+        raise AssertionError(file)
 
     async def review(self, agent, summary, proposals):
         raise AssertionError(summary)

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tephra.errors import TephraError
+from tephra.tools.wording.refusals import explain
 from tephra.workspace.content import Content
+from tephra.workspace.refusals import LooksBinary
 
 PROSE = "Le café est très chaud, et la crème brûlée déjà prête.\n"
 
@@ -56,10 +57,11 @@ def test_wide_encodings_are_still_detected(codec, mark, text):
     ("data", "line"), [(b"one\0two\0three\0", 1), (BOM_UTF8 + b"a\0", 1), ("é\n\n\0".encode(), 3)]
 )
 def test_a_nul_makes_utf8_binary_and_is_pointed_out(data, line):
-    with pytest.raises(TephraError) as refusal:
+    with pytest.raises(LooksBinary) as refusal:
         read(data)
-    assert refusal.value.code == "not_text"
-    assert f"line {line} has a NUL" in refusal.value.message
+    error = explain(refusal.value)
+    assert error.code == "not_text"
+    assert f"line {line} has a NUL" in error.message
 
 
 @pytest.mark.parametrize(("codec", "text"), [("utf-16-le", "ascii\n"), ("cp1252", "café\n")])

@@ -24,6 +24,12 @@ def test_the_map_names_every_module():
     assert [one for one in missing if one.parent.name not in listed_elsewhere] == []
 
 
+def test_nothing_below_the_tools_words_an_error():
+    below = ("engine", "workspace", "imports", "syntax", "text")
+    sources = [one for name in below for one in (ROOT / "tephra" / name).rglob("*.py")]
+    assert [one for one in sources if "TephraError" in one.read_text(encoding="utf-8")] == []
+
+
 def test_rapidfuzz_is_imported_only_by_its_top():
     """Two threads that enter it by different modules can each find the other's half loaded."""
     sources = (ROOT / "tephra").rglob("*.py")

@@ -9,7 +9,7 @@ from tephra.cli.setup import actions
 from tephra.cli.setup.clients import CLIENTS
 from tephra.cli.setup.helix import Helix
 from tephra.cli.setup.nvim import Neovim
-from tephra.cli.setup.target import Refusal, Request, Target
+from tephra.cli.setup.target import CannotSetUp, Request, Target
 from tephra.cli.setup.vscode import VsCodeExtension
 
 VSCODE_EXTENSION = VsCodeExtension()
@@ -85,7 +85,7 @@ def _list_targets() -> None:
     for name, target in TARGETS.items():
         try:
             state = literal("yes", "green") if target.is_set_up() else literal("no")
-        except Refusal:
+        except CannotSetUp:
             state = literal("needs attention", "yellow")
         found = literal("yes", "green") if target.is_on_machine() else literal("no", "dim")
         rows.append((literal(name, "cyan"), found, state, literal(short_path(target.path()))))

@@ -6,7 +6,7 @@ import click
 
 from tephra.cli.display import print_line, short_path
 from tephra.cli.setup.clients import CLIENTS, Client
-from tephra.cli.setup.target import Part, Refusal, Request, Target, Unfinished
+from tephra.cli.setup.target import CannotSetUp, Part, Request, Target, Unfinished
 from tephra.workspace.roots import real_path
 
 
@@ -23,7 +23,7 @@ def install(target: Target, request: Request) -> bool:
     for part in _parts(target, request):
         try:
             outcome = part.install(request)
-        except Refusal as refusal:
+        except CannotSetUp as refusal:
             _left_alone(part, refusal)
             click.echo("To do it by hand:", err=True)
             click.echo(part.sample(request))
@@ -56,7 +56,7 @@ def remove(target: Target, request: Request) -> bool:
         place = short_path(part.path())
         try:
             outcome = part.remove()
-        except Refusal as refusal:
+        except CannotSetUp as refusal:
             _left_alone(part, refusal)
             complete = False
             continue
@@ -99,11 +99,11 @@ def _sharing_rules(client: Client) -> Client | None:
 
 
 def _is_set_up(part: Part) -> bool:
-    with suppress(Refusal):
+    with suppress(CannotSetUp):
         return part.is_set_up()
     return False
 
 
-def _left_alone(part: Part, refusal: Refusal) -> None:
+def _left_alone(part: Part, refusal: CannotSetUp) -> None:
     left = f"Left {click.format_filename(short_path(part.path()))} alone: "
     click.echo(str(refusal) if isinstance(refusal, Unfinished) else f"{left}{refusal}", err=True)

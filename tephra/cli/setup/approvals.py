@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tephra.cli.setup.config import Config, Keys, nested, render
-from tephra.cli.setup.target import Outcome, Refusal, Request, folder_from
+from tephra.cli.setup.target import CannotSetUp, Outcome, Request, folder_from
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Approval:
         config = Config(self.file)
         if not self.is_set_up():
             if not self.is_ours and Path.home().resolve().is_relative_to(Path.cwd()):
-                raise Refusal("that would trust your whole home folder. Run this in a project.")
+                raise CannotSetUp("that would trust your whole home folder. Run this in a project.")
             if isinstance(self.value, list):
                 config.append(self.keys, self.value[0])
             else:

@@ -8,7 +8,7 @@ from typing import Any
 from tomlkit.exceptions import TOMLKitError
 
 from tephra.cli.setup import toml
-from tephra.cli.setup.target import Refusal
+from tephra.cli.setup.target import CannotSetUp
 from tephra.cli.setup.text_file import TextFile
 from tephra.text import jsonc
 
@@ -32,7 +32,7 @@ class Config(TextFile):
         try:
             self._data = self._format.loads(self.text)
         except (ValueError, RecursionError) as error:
-            raise Refusal(f"it has a syntax error. {error}.") from None
+            raise CannotSetUp(f"it has a syntax error. {error}.") from None
 
     def is_empty(self) -> bool:
         return self.text.strip() in ("", "{}")
@@ -47,7 +47,7 @@ class Config(TextFile):
                 return None
             value = parent[keys[-1]]
         if not isinstance(value, kind):
-            raise Refusal(f"{'.'.join(map(str, keys)) or 'its content'} is not {_KINDS[kind]}.")
+            raise CannotSetUp(f"{'.'.join(map(str, keys)) or 'its content'} is not {_KINDS[kind]}.")
         return value
 
     def put(self, keys: Keys, value: object) -> None:
@@ -88,6 +88,6 @@ class Config(TextFile):
             self.text = edit(self.text)
             is_exact = self._format.loads(self.text) == self._data
         except (ValueError, TOMLKitError) as error:
-            raise Refusal(f"it cannot be merged safely: {error}.") from None
+            raise CannotSetUp(f"it cannot be merged safely: {error}.") from None
         if not is_exact:
-            raise Refusal("merging would change more than Tephra's entry.")
+            raise CannotSetUp("merging would change more than Tephra's entry.")

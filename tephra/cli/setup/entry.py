@@ -7,7 +7,7 @@ from typing import Any
 
 from tephra.cli.executable_path import can_run
 from tephra.cli.setup.config import Config, Keys
-from tephra.cli.setup.target import Refusal
+from tephra.cli.setup.target import CannotSetUp
 
 # A client's server and its hooks must agree on this, or they talk to different hubs.
 _RUNTIME_VARIABLE = "TEPHRA_RUNTIME_DIR"
@@ -46,13 +46,13 @@ class Entry:
         if not self.one_list:
             words = [config.get((*self.keys, "command"), str), *words]
         if self.subcommand not in words[1:] or not all(isinstance(one, str) for one in words):
-            raise Refusal(f"its tephra entry does not run `tephra {self.subcommand}`.")
+            raise CannotSetUp(f"its tephra entry does not run `tephra {self.subcommand}`.")
         return list(words)
 
     def is_in(self, config: Config) -> bool:
         words = self.words(config)
         if words and self._command_is_missing(words):
-            raise Refusal(f"its command, {words[0]}, will not be found.")
+            raise CannotSetUp(f"its command, {words[0]}, will not be found.")
         return words is not None
 
     def merge(self, config: Config, program: str, flags: Sequence[str] = ()) -> None:

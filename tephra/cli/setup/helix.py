@@ -14,7 +14,7 @@ import click
 from tephra.cli.executable_path import locate
 from tephra.cli.setup.config import Config, nested, render
 from tephra.cli.setup.entry import Entry
-from tephra.cli.setup.target import Outcome, Refusal, Request, config_home
+from tephra.cli.setup.target import CannotSetUp, Outcome, Request, config_home
 
 _ENTRY = Entry(("language-server", "tephra"), "lsp")
 _SERVERS = "language-servers"
@@ -40,7 +40,7 @@ class Helix:
         data = nested(_ENTRY.keys, _ENTRY.fresh(locate().in_a_terminal))
         try:
             lists = {name: _servers(name, "") for name in request.languages or _COMMON}
-        except Refusal:
+        except CannotSetUp:
             advice = f'# Add "tephra" to each language\'s {_SERVERS}, after those that it has.'
             return f"{render(self.path(), data)}\n\n{advice}"
         data["language"] = [{"name": name, _SERVERS: [*lists[name], "tephra"]} for name in lists]
@@ -56,7 +56,7 @@ class Helix:
         for name, servers in defaults.items():
             # Some versions report a server's command in place of its name.
             if servers is not None and _servers(name, config.text) != [*servers, "tephra"]:
-                raise Refusal(f"this version of Helix does not name its servers for {name}.")
+                raise CannotSetUp(f"this version of Helix does not name its servers for {name}.")
         notes = ["For another language, run `tephra setup helix --language NAME`."]
         return Outcome(config.save(), f"tephra lsp serves {', '.join(names)}", notes)
 
@@ -106,7 +106,7 @@ def _program() -> str | None:
 def _servers(language: str, languages_toml: str) -> list[str]:
     """The servers that Helix would run with this configuration, and no project's own."""
     if (program := _program()) is None:
-        raise Refusal("`hx` is not on PATH, and only Helix knows its default language servers.")
+        raise CannotSetUp("`hx` is not on PATH, and only Helix knows its default language servers.")
     with TemporaryDirectory(prefix="tephra-helix-") as scratch:
         Path(scratch, "helix").mkdir()
         Path(scratch, "helix", "languages.toml").write_bytes(
@@ -123,12 +123,12 @@ def _servers(language: str, languages_toml: str) -> list[str]:
                 timeout=30,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
-            raise Refusal(f"Helix did not run: {error}.") from None
+            raise CannotSetUp(f"Helix did not run: {error}.") from None
     if health.stderr:
         complaint = click.unstyle(health.stderr.decode(errors="replace"))
-        raise Refusal(f"Helix says: {' '.join(complaint.split())}")
+        raise CannotSetUp(f"Helix says: {' '.join(complaint.split())}")
     report = click.unstyle(health.stdout.decode(errors="replace"))
     section = re.match(r"Configured language servers?:.*((?:\n  .*)*)", report)
     if section is None:
-        raise Refusal(f"Helix knows no language {language!r}. `hx --health` lists them.")
+        raise CannotSetUp(f"Helix knows no language {language!r}. `hx --health` lists them.")
     return re.findall(r"^  \S (.+?): ", section[1], re.MULTILINE)

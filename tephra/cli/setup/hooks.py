@@ -10,7 +10,7 @@ from typing import Any
 
 from tephra.cli.executable_path import can_run, locate
 from tephra.cli.setup.config import Config, Keys, render
-from tephra.cli.setup.target import Outcome, Refusal, Request
+from tephra.cli.setup.target import CannotSetUp, Outcome, Request
 from tephra.cli.setup.text_file import TextFile
 from tephra.relay.hook_dialects import DIALECTS
 
@@ -40,7 +40,7 @@ class CommandHooks:
         if not any(found.values()):
             return False
         if not all(self._is_current(config, event) for event in found):
-            raise Refusal(_OUTDATED)
+            raise CannotSetUp(_OUTDATED)
         return True
 
     def sample(self, request: Request) -> str:
@@ -149,7 +149,7 @@ class OpencodePlugin:
     def is_set_up(self) -> bool:
         text = self._file().text
         if text and text != self.sample(Request()) + "\n":
-            raise Refusal(_OUTDATED)
+            raise CannotSetUp(_OUTDATED)
         return bool(text)
 
     def sample(self, request: Request) -> str:
@@ -170,7 +170,7 @@ class OpencodePlugin:
     def _file(self) -> TextFile:
         file = TextFile(self.path())
         if file.text and not file.text.startswith(_template().partition("\n")[0]):
-            raise Refusal("`tephra setup` did not make it. Move it away and run this again.")
+            raise CannotSetUp("`tephra setup` did not make it. Move it away and run this again.")
         return file
 
 

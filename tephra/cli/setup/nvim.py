@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import tephra
 from tephra.cli.executable_path import locate
 from tephra.cli.setup import nvim_probe
-from tephra.cli.setup.target import Outcome, Refusal, Request, folder_from
+from tephra.cli.setup.target import CannotSetUp, Outcome, Request, folder_from
 
 # Lists what was installed, which is all that a later run may replace.
 _RECEIPT = ".installed-by-tephra"
@@ -44,7 +44,7 @@ class Neovim:
     def is_set_up(self) -> bool:
         verdict = self.verdict()
         if verdict.installed and verdict.fix:
-            raise Refusal(verdict.detail)
+            raise CannotSetUp(verdict.detail)
         return verdict.installed
 
     def verdict(self) -> Verdict:
@@ -56,7 +56,7 @@ class Neovim:
             return Verdict(detail, installed=self._is_copied())
         try:
             return self._judge(nvim_probe.ask(os.path.abspath(nvim)))
-        except Refusal as refusal:
+        except CannotSetUp as refusal:
             fix = "Start Neovim, and run `:checkhealth tephra`."
             return Verdict(refusal.message, fix, self._is_copied())
 
@@ -70,7 +70,7 @@ class Neovim:
                 self._require_ours()
                 self._replace()
             except OSError as error:
-                raise Refusal(f"{error.strerror}.") from None
+                raise CannotSetUp(f"{error.strerror}.") from None
         verdict = self.verdict()
         unchecked = not (self.is_on_machine() or locate().on_path)
         fix = _name_the_program() if unchecked else verdict.fix
@@ -83,7 +83,7 @@ class Neovim:
             self._require_ours()
             shutil.rmtree(self.path())
         except OSError as error:
-            raise Refusal(f"{error.strerror}.") from None
+            raise CannotSetUp(f"{error.strerror}.") from None
         return Outcome(True, "the plugin")
 
     def _judge(self, report: nvim_probe.Report) -> Verdict:
@@ -123,10 +123,10 @@ class Neovim:
         if not os.path.lexists(folder):
             return
         if folder.is_symlink() or not (folder / _RECEIPT).is_file():
-            raise Refusal("`tephra setup` did not make it. Move it away and run this again.")
+            raise CannotSetUp("`tephra setup` did not make it. Move it away and run this again.")
         ours = {_RECEIPT, *(folder / _RECEIPT).read_text("utf-8", "replace").splitlines()}
         if others := set(_names_in(folder)) - ours:
-            raise Refusal(f"{min(others)} in it is not Tephra's. Move that and run this again.")
+            raise CannotSetUp(f"{min(others)} in it is not Tephra's. Move that and run this again.")
 
     def _replace(self) -> None:
         """Built beside `start`, so that Neovim never finds half a plugin."""

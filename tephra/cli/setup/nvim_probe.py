@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tephra.cli.executable_path import path_outside_venv
-from tephra.cli.setup.target import Refusal
+from tephra.cli.setup.target import CannotSetUp
 
 _SCRIPT = Path(__file__).with_suffix(".lua")
 _PATIENCE_SECONDS = 30
@@ -45,4 +45,4 @@ def ask(nvim: str) -> Report:
             )
             return Report(**json.loads(answer.read_bytes()))
         except (OSError, ValueError, subprocess.TimeoutExpired):
-            raise Refusal("`nvim --headless` did not finish starting.") from None
+            raise CannotSetUp("`nvim --headless` did not finish starting.") from None

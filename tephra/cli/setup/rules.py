@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tephra.cli.setup.target import Outcome, Refusal, Request
+from tephra.cli.setup.target import CannotSetUp, Outcome, Request
 from tephra.cli.setup.text_file import TextFile
 
 _BEGIN, _END = "<!-- tephra:begin -->", "<!-- tephra:end -->"
@@ -62,5 +62,5 @@ def _block_in(file: TextFile) -> re.Match[str] | None:
     """Markers count only at the start of a line, so that prose can mention them."""
     markers = re.findall(f"(?m)^(?:{_BEGIN}|{_END})", file.text)
     if markers not in ([], [_BEGIN, _END]):
-        raise Refusal(f"it must have one {_BEGIN} and then one {_END}, or neither.")
+        raise CannotSetUp(f"it must have one {_BEGIN} and then one {_END}, or neither.")
     return re.search(f"(?ms)^{_BEGIN}.*^{_END}", file.text)

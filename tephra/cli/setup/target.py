@@ -10,11 +10,11 @@ from typing import Protocol
 import click
 
 
-class Refusal(click.ClickException):
+class CannotSetUp(click.ClickException):
     """Why a target cannot be read or changed safely. Nothing was written."""
 
 
-class Unfinished(Refusal):
+class Unfinished(CannotSetUp):
     """Part of the work was done. The message says which."""
 
 
@@ -35,12 +35,12 @@ class Outcome:
 
 
 class Part(Protocol):
-    """One thing that setup puts in one file or folder. Each method may raise `Refusal`."""
+    """One thing that setup puts in one file or folder. Each method may raise `CannotSetUp`."""
 
     def path(self) -> Path: ...
 
     def is_set_up(self) -> bool:
-        """Raises `Refusal` for a setup that is there but will not work."""
+        """Raises `CannotSetUp` for a setup that is there but will not work."""
 
     def sample(self, request: Request) -> str:
         """What a person would add by hand."""

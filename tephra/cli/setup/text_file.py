@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
-from tephra.cli.setup.target import Refusal
-from tephra.errors import TephraError
+from tephra.cli.setup.target import CannotSetUp
+from tephra.tools.wording.file_refusals import file_error
 from tephra.workspace import disk
+from tephra.workspace.refusals import FileRefusal
 from tephra.workspace.roots import real_path
 
 _MAX_BYTES = 4 * 1024 * 1024
@@ -20,10 +21,10 @@ class TextFile:
         try:
             self._old = disk.read(self._path, path.name, _MAX_BYTES)
             text = self._old.data.decode() if self._old else ""
-        except TephraError as error:
-            raise Refusal(str(error)) from None
+        except FileRefusal as refusal:
+            raise CannotSetUp(file_error(refusal).message) from None
         except UnicodeDecodeError:
-            raise Refusal("it is not UTF-8. Save it as UTF-8.") from None
+            raise CannotSetUp("it is not UTF-8. Save it as UTF-8.") from None
         self._bom = _BOM if text.startswith(_BOM) else ""
         self._newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
         self.text = self._text_on_disk = text.removeprefix(_BOM).replace(self._newline, "\n")
@@ -38,7 +39,7 @@ class TextFile:
         try:
             data = (self._bom + self.text.replace("\n", self._newline)).encode()
         except UnicodeEncodeError:
-            raise Refusal("a path in the entry is not valid Unicode.") from None
+            raise CannotSetUp("a path in the entry is not valid Unicode.") from None
         delete = self.is_empty() and not self._named.is_symlink()
         umask = os.umask(0o077)
         os.umask(umask)
@@ -48,9 +49,12 @@ class TextFile:
         try:
             replacement.stage()
             replacement.publish()
-        except (TephraError, disk.Changed) as error:
+        except FileRefusal as refusal:
             replacement.discard()
-            raise Refusal(str(error) or "another program has just changed it.") from None
+            raise CannotSetUp(file_error(refusal).message) from None
+        except disk.Changed:
+            replacement.discard()
+            raise CannotSetUp("another program has just changed it.") from None
         if delete:
             folders = [one for one in self._named.parents if Path.cwd() in one.parents]
             disk.remove_empty_folders(folders[::-1])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tephra.cached_property import cached_property
 from tephra.cli.executable_path import locate
-from tephra.cli.setup.target import Outcome, Refusal, Request, Unfinished, folder_from
+from tephra.cli.setup.target import CannotSetUp, Outcome, Request, Unfinished, folder_from
 from tephra.cli.setup.vsix import Vsix
 
 _EDITORS = ("code", "cursor", "codium", "code-server")
@@ -29,7 +29,7 @@ class VsCodeExtension:
         having = {editor: version for editor, version in self._versions.items() if version}
         if outdated := [one for one, version in having.items() if version != self._vsix.version]:
             where = ", ".join(outdated)
-            raise Refusal(f"the extension in {where} is not the one that this Tephra carries.")
+            raise CannotSetUp(f"the extension in {where} is not the one that this Tephra carries.")
         return bool(having)
 
     def missing_from(self) -> list[str]:
@@ -62,7 +62,7 @@ class VsCodeExtension:
         try:
             self.path().unlink(missing_ok=True)
         except OSError as error:
-            raise Refusal(f"{error.strerror}.") from None
+            raise CannotSetUp(f"{error.strerror}.") from None
         what = f"the extension from {', '.join(having)}, and " if having else ""
         return Outcome(bool(having) or had_package, f"{what}its package")
 
@@ -77,7 +77,7 @@ class VsCodeExtension:
         for editor in _editors():
             try:
                 versions[editor] = self._version_in(editor)
-            except Refusal:
+            except CannotSetUp:
                 versions[editor] = None
         return versions
 
@@ -90,13 +90,13 @@ class VsCodeExtension:
             self.path().parent.mkdir(parents=True, exist_ok=True)
             self.path().write_bytes(self._vsix.packed())
         except OSError as error:
-            raise Refusal(f"{error.strerror}.") from None
+            raise CannotSetUp(f"{error.strerror}.") from None
 
     def _install_in(self, editor: str) -> None:
         said = _run(editor, "--install-extension", str(self.path()), "--force")
         # Some of these commands exit with 0 whatever happened.
         if self._version_in(editor) != self._vsix.version:
-            raise Refusal(f"{editor} did not take the extension: {said}")
+            raise CannotSetUp(f"{editor} did not take the extension: {said}")
 
     def _uninstall_from(self, editor: str) -> None:
         _run(editor, "--uninstall-extension", self._vsix.id)
@@ -113,7 +113,7 @@ def _in_each(editors: Sequence[str], action: Callable[[str], None], verb: str) -
         try:
             action(editor)
             reports.append(f"{verb} {editor}.")
-        except Refusal as refusal:
+        except CannotSetUp as refusal:
             reports.append(str(refusal))
             failed = True
     if failed:
@@ -132,9 +132,9 @@ def _run(editor: str, *arguments: str) -> str:
             timeout=_PATIENCE_SECONDS,
         )
     except OSError as error:
-        raise Refusal(f"{editor} does not run: {error.strerror}.") from None
+        raise CannotSetUp(f"{editor} does not run: {error.strerror}.") from None
     except subprocess.TimeoutExpired:
-        raise Refusal(f"{editor} did not answer in {_PATIENCE_SECONDS} s.") from None
+        raise CannotSetUp(f"{editor} did not answer in {_PATIENCE_SECONDS} s.") from None
     if done.returncode:
-        raise Refusal(f"`{editor} {arguments[0]}` failed: {done.stdout.strip()}")
+        raise CannotSetUp(f"`{editor} {arguments[0]}` failed: {done.stdout.strip()}")
     return done.stdout.strip()

@@ -17,7 +17,6 @@ from tephra.workspace.document import Document
 from tephra.workspace.file_operations import (
     Convert,
     Delete,
-    EntryChanged,
     FileOperation,
     Remove,
     RemoveFolder,
@@ -25,6 +24,7 @@ from tephra.workspace.file_operations import (
     Restore,
     digest,
 )
+from tephra.workspace.refusals import EntryChanged
 
 _REMOVALS = Delete | Remove | RemoveFolder
 

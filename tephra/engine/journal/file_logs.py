@@ -9,7 +9,6 @@ from pathlib import Path
 from sqlite3 import Row
 
 from tephra.engine.journal.database import Damaged, Database
-from tephra.errors import TephraError
 from tephra.text.change import Change, Edit, Side
 from tephra.text.diff import diff
 from tephra.text.text import Text
@@ -18,6 +17,7 @@ from tephra.workspace import disk
 from tephra.workspace.content import UTF8, Content
 from tephra.workspace.document import MAX_STEPS, Revisions
 from tephra.workspace.journal_history import Past
+from tephra.workspace.refusals import FileRefusal
 from tephra.workspace.snapshot import MAX_FILE_SIZE
 
 # Others' changes can add a step before each operation.
@@ -140,7 +140,7 @@ def _still_in(encoding: str, path: Path, text: Text) -> Content | None:
 
     A cut may have taken the only characters from which its encoding could be detected.
     """
-    with suppress(TephraError):
+    with suppress(FileRefusal):
         if file := disk.read(path, path.name, MAX_FILE_SIZE):
             content = Content.decoded(path.name, file.data, encoding, None)
             is_plain = file.data.isascii() and len(content.text) == len(file.data)

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from tephra.engine.call import Call
 from tephra.engine.transaction import checks
-from tephra.errors import TephraError
 from tephra.workspace import dir_entries, disk
+from tephra.workspace.refusals import AccessDenied, NotText
 from tephra.workspace.roots import Roots
 from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking
@@ -40,8 +40,8 @@ async def describe(call: Call, ref: FileRef) -> tuple[os.stat_result | None, Sna
         return status, None
     try:
         return status, (await call.view(ref)).require_file().snapshot
-    except TephraError as error:
-        if status and error.code in ("not_text", "too_large", "encoding", "permission_denied"):
+    except (NotText, AccessDenied):
+        if status:
             return status, None
         raise
 

@@ -37,7 +37,7 @@ from tephra.text.placement.indent import Indent
 from tephra.text.placement.layout import is_blank, line_of
 from tephra.text.placement.spacing import spaced
 from tephra.text.placement.splice import Splice, Splicer
-from tephra.workspace.disk import refuse_oversize
+from tephra.workspace.refusals import TooLarge
 from tephra.workspace.snapshot import FileRef
 
 # Each address by text reads its whole file, so a call costs the product of the two.
@@ -213,7 +213,7 @@ def spliced(
     # Even with each CRLF shrunk to LF, this much cannot fit: refuse it before building it.
     least, limit = len(view.text) - removed + added // 2, view.snapshot.ref.size_limit
     if least > limit:
-        refuse_oversize(f"After this edit {view.name}", least + added // 2, limit)
+        raise TooLarge(view.name, least + added // 2, limit, edited=True)
     # An editor converts line endings whatever the call asks for.
     convert = len(view.text.endings) == 1 and not (keep_endings and view.snapshot.buffer is None)
     splicer = Splicer(view.name, view.text, next(iter(view.text.endings)) if convert else None)

@@ -1,6 +1,7 @@
 """Rewrites files in another encoding."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -13,11 +14,12 @@ from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.transaction import Transaction
 from tephra.engine.transaction.views import Views
-from tephra.errors import Refusal, TephraError
+from tephra.errors import Refusal
 from tephra.workspace import disk
 from tephra.workspace.content import Content, codec_name, decode, passes_for_utf8
 from tephra.workspace.document import Document
 from tephra.workspace.file_operations import Convert, digest
+from tephra.workspace.refusals import TooLarge, Undecodable
 from tephra.workspace.snapshot import FileRef
 
 Errors = Literal["strict", "replace", "ignore"]
@@ -51,11 +53,8 @@ class Conversion:
         return new, damaged or new.text != old.text
 
     def _decoded(self, name: str, data: bytes) -> tuple[Content, bool]:
-        try:
+        with suppress(Undecodable):
             return decode(name, data, self.source), False
-        except TephraError as error:
-            if error.code != "encoding":
-                raise
         if self.policy != "force" or self.errors == "strict":
             raise NotInEncoding(name, self.source, forced=self.policy == "force")
         return decode(name, data, self.source, self.errors), True
@@ -93,7 +92,8 @@ async def _convert(call: Call, ref: FileRef, conversion: Conversion) -> Outcome[
     def planner(_: Views) -> Plan[Converted]:
         file = disk.read_existing(ref.path, ref.name, ref.size_limit)
         content, lossy = conversion.of(ref.name, file.data)
-        disk.refuse_oversize(f"In {target} {ref.name}", len(content.data), ref.size_limit)
+        if len(content.data) > ref.size_limit:
+            raise TooLarge(ref.name, len(content.data), ref.size_limit, converted_to=target)
         if file.status.st_nlink > 1:
             call.engine.workspace.refuse_unsaved_link(ref)
         trash = call.session.trash if lossy else None

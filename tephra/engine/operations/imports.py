@@ -79,7 +79,7 @@ class Imports:
                 return self._attempt(views, changes, job)
             except _Outdated:
                 continue
-            except refusals.Refusal as refusal:
+            except refusals.ImportRefusal as refusal:
                 raise BreaksImports(refusal, self._session.roots) from None
 
     def changes(self, views: Views, own: Sequence[TextChange], mended: Mended) -> list[TextChange]:

@@ -10,7 +10,6 @@ from tephra.cached_property import cached_property
 from tephra.engine.call import Call
 from tephra.engine.history.operation import EditId, Part
 from tephra.engine.history.rewind import Rewind, Turn
-from tephra.engine.refusals import FileMissing
 from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.text.change import Change, Edit, Span
@@ -18,6 +17,7 @@ from tephra.text.text import Text
 from tephra.text.undo.hunks import Hunk, Undo, hunks
 from tephra.workspace.document import Document
 from tephra.workspace.file_operations import Convert, Delete, Remove, RemoveFolder
+from tephra.workspace.refusals import FileMissing
 
 # What could be read of each file. None for what is no file, such as a folder.
 Views = Mapping[Document, View | Refusal | None]

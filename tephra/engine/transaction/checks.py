@@ -8,7 +8,9 @@ from tephra.engine.transaction.view import View
 from tephra.text.text import width
 from tephra.workspace import dir_entries, disk
 from tephra.workspace.file_operations import FileOperation
+from tephra.workspace.refusals import TooLarge
 from tephra.workspace.roots import Roots, refuse_git_internals
+from tephra.workspace.snapshot import FileRef
 from tephra.workspace.writer import Write
 
 MTIME_TOLERANCE_SECONDS = 0.010
@@ -30,7 +32,12 @@ def require_mtime(file: str, status: os.stat_result | None, expected: float | No
 
 def require_room(view: View, characters: int) -> None:
     """No character takes less than a byte, so this much can be refused before it is built."""
-    disk.refuse_oversize(f"After this edit {view.name}", characters, view.snapshot.ref.size_limit)
+    _require_size(view.snapshot.ref, characters)
+
+
+def _require_size(ref: FileRef, size: int) -> None:
+    if size > ref.size_limit:
+        raise TooLarge(ref.name, size, ref.size_limit, edited=True)
 
 
 def require_writable(write: Write) -> None:
@@ -45,7 +52,7 @@ def require_writable(write: Write) -> None:
         size = snapshot.text.width() - sum(width(edit.old) for edit in edits)
     else:
         size = len(content.data) - sum(width(edit.old, content.encoding) for edit in edits)
-    disk.refuse_oversize(f"After this edit {ref.name}", size + added, ref.size_limit)
+    _require_size(ref, size + added)
 
 
 def checked(operation: FileOperation, roots: Roots, *, in_turn: bool = False) -> FileOperation:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.cached_property import cached_property
-from tephra.engine.refusals import FileMissing
 from tephra.engine.stale_line_guard import Belief, LastSeen
 from tephra.text.addressing.whole_line_mapping import map_whole_lines
 from tephra.text.change import Change, Collision
@@ -14,6 +13,7 @@ from tephra.text.text import Text
 from tephra.text.timeline import Author, net
 from tephra.workspace.commit import ChangedInFlight
 from tephra.workspace.document import Revisions, StaleRev
+from tephra.workspace.refusals import FileMissing
 from tephra.workspace.snapshot import Snapshot
 
 _SHORT = 2**16

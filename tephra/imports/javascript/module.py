@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum, Flag, auto
 
 from tephra.cached_property import cached_property
+from tephra.syntax.refusals import ParserLimit
 from tephra.text.change import Span
 
 # Stand-ins for a name: all of a module's exports, and what `module.exports =` or `export =` gives.
@@ -167,8 +168,8 @@ class Module:
     text: str
     # Where the first syntax error is.
     error: int | None = None
-    # Why the parser could not be given the text at all, such as "takes too long to parse".
-    beyond_parser: str | None = None
+    # The limit at which the parser gave up, if it did.
+    beyond_parser: ParserLimit | None = None
     # The top-level statements, without comments.
     statements: list[Span] = field(default_factory=list)
     # Those at the top such as `'use strict'`.

@@ -16,7 +16,13 @@ from tephra.imports.javascript.program import Program
 from tephra.imports.javascript.reading import read
 from tephra.imports.javascript.renaming import Renaming
 from tephra.imports.javascript.specifier_lookup import SUFFIXES
-from tephra.imports.refusals import ImportCycle, OutOfOrder, Refusal, Unmendable
+from tephra.imports.refusals import (
+    ImportCycle,
+    ImportRefusal,
+    OutOfOrder,
+    TooHardToParse,
+    Unmendable,
+)
 from tephra.imports.resolver import Mending, Move, Paste, Rename
 from tephra.imports.try_larger_move import along
 
@@ -65,9 +71,11 @@ class JavaScript:
 
 def _check_parses(program: Program, *paths: Path) -> None:
     for path in paths:
-        if (offset := (module := program.module(path)).error) is not None:
-            why = module.beyond_parser or f"does not parse at line {module.line(offset)}"
-            raise Unmendable(path, why)
+        module = program.module(path)
+        if module.beyond_parser:
+            raise TooHardToParse(path, module.beyond_parser)
+        if module.error is not None:
+            raise Unmendable(path, f"does not parse at line {module.line(module.error)}")
 
 
 def _is_ambient(program: Program, path: Path) -> bool:
@@ -121,6 +129,6 @@ def _way_out(before: Program, move: Move, failure: Failure) -> list[str]:
             try:
                 if not _load_failure(before, trial, Moving(trial, before).plan()):
                     return also_move
-            except Refusal:
+            except ImportRefusal:
                 continue
     return []

@@ -8,7 +8,7 @@ from tephra.imports.python.facts import Module, Statement, within
 from tephra.imports.python.import_statement_text import line_around
 from tephra.imports.python.moving import Attempt
 from tephra.imports.python.stubs import follow_in_stubs
-from tephra.imports.refusals import Inseparable, Refusal
+from tephra.imports.refusals import ImportRefusal, Inseparable
 from tephra.imports.resolver import Mending, Move
 from tephra.imports.try_larger_move import along
 
@@ -76,7 +76,7 @@ def _also_move(
             more = set(more_of(attempt))
         except Inseparable as parted:
             more = set(parted.also_move)
-        except Refusal:
+        except ImportRefusal:
             break
     return []
 

@@ -9,6 +9,7 @@ from enum import Enum, IntEnum, auto
 from typing import Literal, NamedTuple
 
 from tephra.cached_property import cached_property
+from tephra.syntax.refusals import ParserLimit
 from tephra.text.change import Span
 
 
@@ -148,8 +149,8 @@ class Module:
     text: str
     # The offset of the first syntax error.
     error: int | None = None
-    # Why the parser gave up on it, if it did: "takes too long to parse".
-    beyond_parser: str | None = None
+    # The limit at which the parser gave up, if it did.
+    beyond_parser: ParserLimit | None = None
     top: Scope = field(default_factory=lambda: Scope("module"))
     statements: list[Statement] = field(default_factory=list)
     imports: list[Import] = field(default_factory=list)

@@ -13,7 +13,7 @@ from tephra.imports.python.facts import Alias, Module, Use
 from tephra.imports.python.module_names import Layout, module_of
 from tephra.imports.python.quick_import_scan import opening
 from tephra.imports.python.scopes import Depth, analyse
-from tephra.imports.refusals import Unmendable
+from tephra.imports.refusals import TooHardToParse, Unmendable
 
 
 class Origin(NamedTuple):
@@ -41,10 +41,10 @@ def _imports(text: str) -> Module:
 
 def parsed(path: Path, text: str, why: str = "does not parse") -> Module:
     module = whole(text)
+    if module.beyond_parser:
+        raise TooHardToParse(path, module.beyond_parser)
     if module.error is not None:
-        raise Unmendable(
-            path, module.beyond_parser or f"{why} at line {module.line_of(module.error)}"
-        )
+        raise Unmendable(path, f"{why} at line {module.line_of(module.error)}")
     return module
 
 

@@ -49,9 +49,9 @@ def analyse(text: str, depth: Depth = Depth.WHOLE) -> Module:
             _Walker(module, depth).statements(parts_of(root), Place(module.top))
             module.uses += list(_uses_by_string(module))
     except Unparsable as reason:
-        return Module(text, 0, str(reason))
+        return Module(text, 0, reason.limit)
     except RecursionError:
-        return Module(text, 0, "is nested too deeply to parse")
+        return Module(text, 0, "depth")
     return module
 
 

@@ -10,7 +10,7 @@ from tephra.imports.python.import_statement_text import line_around
 from tephra.imports.python.moving import Attempt
 from tephra.imports.python.program import whole
 from tephra.imports.python.rewriting import without_lines
-from tephra.imports.refusals import Refusal
+from tephra.imports.refusals import ImportRefusal
 from tephra.imports.resolver import Mending, Move, Piece
 from tephra.text.change import Change, Span
 from tephra.text.diff import diff
@@ -63,6 +63,6 @@ def _moved(
     try:
         attempt = Attempt(Move(project, after, source, destination, pieces), defer=False)
         attempt.run()
-    except Refusal:
+    except ImportRefusal:
         return None
     return attempt.mending.applied_to(after)

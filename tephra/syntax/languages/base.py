@@ -46,6 +46,8 @@ class Language:
     attributes: tuple[str, ...] = ()
     # Nodes in which a line break is part of a string's value.
     strings: tuple[str, ...] = ()
+    # Nodes of strings that only a smaller margin ends, so that a line below can join them.
+    indented_strings: tuple[str, ...] = ()
     # A pattern for the head of a function that adds to its namesakes, rather than replaces them.
     # An empty one matches any head.
     overload: bytes | None = None

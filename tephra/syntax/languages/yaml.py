@@ -26,6 +26,7 @@ class Yaml(Language):
     directives = rb"#!|#\s*(yaml-language-server:|yamllint\s|cloud-config)"
     top_level_gap = 0
     indented_blocks = True
+    indented_strings = ("block_scalar",)
     key_paths = True
     tabs = False
 

@@ -8,11 +8,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from tephra.errors import TephraError
+from tephra.errors import Refusal
 from tephra.text.addressing.address import Place
 from tephra.text.change import Change, Edit
 from tephra.text.clip import Clip
 from tephra.text.text import Text
+
+
+@dataclass
+class Overlap(Refusal):
+    """A place on `line` is inside a range that the same call addresses."""
+
+    name: str
+    line: int
+    first_line: int
+    last_line: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,12 +61,7 @@ class Splicer:
         for left, right in pairwise(splice.place.span for splice in ordered):
             if left.end > right.start:
                 first, last = self.text.lines.covering(*left)
-                raise TephraError(
-                    "overlap",
-                    f"{self.file}: line {self.text.lines.at(right.start)} is addressed inside the "
-                    f"range at lines {first}-{last}. Ranges may touch but not overlap, and text "
-                    "cannot go into a range that the same call removes.",
-                )
+                raise Overlap(self.file, self.text.lines.at(right.start), first, last)
 
     def _joined(self, splice: Splice, followed: bool) -> str:
         clips = [self._convert(clip) for clip in splice.clips if clip.text]

@@ -5,6 +5,7 @@ from tephra.engine.refusals import BreaksImports
 from tephra.errors import TephraError
 from tephra.imports import refusals
 from tephra.tools.wording.listings import Json
+from tephra.tools.wording.syntax_refusals import PARSER_LIMITS
 
 _MAX_MENDED, _MAX_LEFT = 5, 20
 
@@ -57,11 +58,13 @@ def broken_imports(refusal: BreaksImports) -> TephraError:
         case refusals.OutOfOrder(name):
             message = f"{name} would be read before it is defined. List its range earlier."
             return TephraError("invalid_argument", message)
+        case refusals.TooHardToParse(path, limit):
+            return _unmendable(name_of(path), PARSER_LIMITS[limit])
         case refusals.Unmendable(path, why):
-            return TephraError(
-                "invalid_argument",
-                f"Imports cannot be mended: {name_of(path)} {why}. Without imports, the text "
-                "moves as it is.",
-                file=name_of(path),
-            )
+            return _unmendable(name_of(path), why)
     raise TypeError(refusal.reason)
+
+
+def _unmendable(file: str, why: str) -> TephraError:
+    message = f"Imports cannot be mended: {file} {why}. Without imports, the text moves as it is."
+    return TephraError("invalid_argument", message, file=file)

@@ -6,7 +6,7 @@ from tephra.engine import notes
 from tephra.engine.history.operation import Operation
 from tephra.text.preview import counted, shortened
 from tephra.tools.wording.summaries import listed
-from tephra.workspace.snapshot import Snapshot
+from tephra.workspace.snapshot import Caution, Snapshot
 
 _MAX_NAMES = 5
 _MAX_PARTS = 12
@@ -46,7 +46,24 @@ def for_the_human(found: Iterable[notes.Note]) -> str:
 def about_state(snapshot: Snapshot, *, has_paste: bool = True) -> list[str]:
     """For the reply to a read."""
     unsaved = [notes.Unsaved(snapshot.ref.name)] * snapshot.unsaved
-    return [*snapshot.notes, *worded(unsaved, has_paste=has_paste)]
+    return [*cautions(snapshot), *worded(unsaved, has_paste=has_paste)]
+
+
+def cautions(snapshot: Snapshot) -> list[str]:
+    return [_caution(one, snapshot.ref.name) for one in snapshot.cautions]
+
+
+def disk_changed(file: str) -> str:
+    return f"{file} changed on disk while it had unsaved changes in the editor"
+
+
+def _caution(caution: Caution, file: str) -> str:
+    if caution is Caution.DISK_CHANGED:
+        return f"{disk_changed(file)}; Tephra uses the editor's text"
+    return (
+        f"Saving {file} in the editor will change bytes that no edit touched "
+        "(mixed line endings, or characters that it could not decode)"
+    )
 
 
 def _sentence(note: notes.Note, has_paste: bool) -> str:

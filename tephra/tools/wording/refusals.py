@@ -7,19 +7,22 @@ from tephra.engine.history.undo import Irreversible
 from tephra.engine.operations.replace import BlockMissed
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted, Missed
 from tephra.errors import Code, Refusal, TephraError
+from tephra.syntax.refusals import SyntaxRefusal
+from tephra.text.placement.splice import Overlap
 from tephra.tools.wording import conflicts
 from tephra.tools.wording.address_misses import explain_misses
+from tephra.tools.wording.file_refusals import file_error
 from tephra.tools.wording.imports import broken_imports
+from tephra.tools.wording.syntax_refusals import syntax_error
+from tephra.tools.wording.templates import Templates, filled_in
 from tephra.tools.wording.text_misses import block_missed
 from tephra.workspace import commit
 from tephra.workspace.document import StaleRev
-from tephra.workspace.editor import Suspended
-from tephra.workspace.file_operations import EntryChanged, NotInTrash
+from tephra.workspace.refusals import FileRefusal
 from tephra.workspace.writer import PATIENCE_SECONDS
 
 _MAX_SLOTS_LISTED = 20
-# These refusals need only their own fields filled in. Any called `file` goes into the error too.
-_TEMPLATES: dict[type[Refusal], tuple[Code, str]] = {
+_TEMPLATES: Templates = {
     refusals.ReadOnlySession: (
         "permission_denied",
         "This session is --read-only: it can read, copy and peek.",
@@ -70,13 +73,12 @@ _TEMPLATES: dict[type[Refusal], tuple[Code, str]] = {
         "nothing_to_undo",
         "The text of #{op} is no longer as the warning said, so there is nothing to restore.",
     ),
-    Suspended: (
-        "editor_busy",
-        "{file} has unsaved changes in {editor}, which is suspended. Nothing was changed. Ask the "
-        "user to resume it (fg) and save, then repeat the call.",
+    Overlap: (
+        "overlap",
+        "{name}: line {line} is addressed inside the range at lines {first_line}-{last_line}. "
+        "Ranges may touch but not overlap, and text cannot go into a range that the same call "
+        "removes.",
     ),
-    EntryChanged: ("conflict", "{file} has changed since, so nothing was done."),
-    NotInTrash: ("conflict", "{file} is no longer in the trash, so it cannot be restored."),
     StaleRev: (
         "stale_rev",
         "rev {token!r} is not a known state of {file}: it is too old, from another file, or from "
@@ -86,11 +88,6 @@ _TEMPLATES: dict[type[Refusal], tuple[Code, str]] = {
         "conflict",
         "The addressed text in {file} was changed while this edit was on its way. Read it again, "
         "then repeat the call.",
-    ),
-    commit.UnsavedChanges: (
-        "conflict",
-        "{file} has unsaved changes in {editor}. Ask the user to save or discard them, then "
-        "repeat the call.",
     ),
 }
 _LIMITS = {
@@ -143,6 +140,10 @@ def explain(refusal: Refusal) -> TephraError:
     match refusal:
         case TephraError():
             return refusal
+        case FileRefusal():
+            return file_error(refusal)
+        case SyntaxRefusal():
+            return syntax_error(refusal)
         case Missed(misses):
             return explain_misses(misses)
         case BlockMissed():
@@ -186,11 +187,6 @@ def explain(refusal: Refusal) -> TephraError:
             return TephraError(
                 "empty_slot", f"Slot {name!r} is empty{why_empty(refusal)}. {way_out}"
             )
-        case refusals.FileMissing(file, creatable):
-            way_out = (
-                "Check the path, or add create: true to make it" if creatable else "Check the path"
-            )
-            return TephraError("not_found", f"{file} does not exist. {way_out}.", file=file)
         case refusals.MtimeMismatch(file, None):
             message = f"{file} is not on disk, so expected_mtime cannot hold."
             return TephraError("conflict", message, file=file)
@@ -217,11 +213,7 @@ def explain(refusal: Refusal) -> TephraError:
             return _unfinished(refusal)
         case Irreversible():
             return _irreversible(refusal)
-    code, template = _TEMPLATES[type(refusal)]
-    fields = vars(refusal)
-    return TephraError(
-        code, template.format_map(fields), **{k: fields[k] for k in fields.keys() & {"file"}}
-    )
+    return filled_in(_TEMPLATES, refusal)
 
 
 def why_empty(refusal: refusals.EmptySlot) -> str:

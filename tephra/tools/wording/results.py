@@ -11,7 +11,7 @@ from tephra.engine.transaction.outcome import FileOutcome, Outcome
 from tephra.text.preview import first_and_last_line
 from tephra.tools.wording.imports import import_fields, import_notes
 from tephra.tools.wording.listings import Json, slot_json
-from tephra.tools.wording.notes import worded
+from tephra.tools.wording.notes import cautions, worded
 
 # In a brief reply, a list that is longer than the first of these is cut to the second.
 _MAX_WHOLE, _FEW = 6, 3
@@ -55,8 +55,8 @@ def result(outcome: Outcome[Any], *, has_paste: bool = True, brief: bool = False
 
 
 def notes_of(outcome: Outcome[Any], *, has_paste: bool) -> list[str]:
-    cautions = [note for one in outcome.files for note in one.view.snapshot.notes]
-    return [*cautions, *worded(outcome.notes, has_paste=has_paste)]
+    of_files = [note for one in outcome.files for note in cautions(one.view.snapshot)]
+    return [*of_files, *worded(outcome.notes, has_paste=has_paste)]
 
 
 def _removed(removed: Removed) -> Json:

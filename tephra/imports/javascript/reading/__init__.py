@@ -43,7 +43,7 @@ def _read(text: str, suffix: str) -> Module:
             plainer = _UNKNOWN_TO_GRAMMAR.sub(lambda word: " " * len(word[0]), text)
             root = _root(_BEFORE_SIGNATURE.sub(r"\1;", plainer), suffix)
     except Unparsable as cause:
-        return Module(text, error=0, beyond_parser=str(cause))
+        return Module(text, error=0, beyond_parser=cause.limit)
     module = Module(text, error=next((node.start_byte for node in errors(root)), None))
     read_statements(module, root)
     read_references(module, root, documented="ts" not in suffix)

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from tephra.errors import TephraError
-from tephra.instructions import _append_string_tool as _append_string
-from tephra.instructions import _prd_guide
+from tephra.tools.prd import append_string as _append_string
+from tephra.tools.prd import guide as _guide
+from tephra.tools.wording.file_refusals import file_error
 from tephra.workspace import disk
 from tephra.workspace.content import Content
+from tephra.workspace.refusals import FileRefusal
 from tephra.workspace.roots import Roots
 from tephra.workspace.snapshot import FileRef
 
@@ -21,7 +23,7 @@ __all__ = ["append_string", "get_integration_status", "get_tool_info"]
 def append_string(text: object, *, folder: str | Path | None = None) -> dict[str, Any]:
     """The tool's result, or its error object. It writes nothing, and raises nothing."""
     try:
-        return _append_string.result(_append_string.checked(text), _read(_locate(folder)))
+        return _append_string.result(_append_string.checked(text), _read(folder)[1])
     except TephraError as error:
         return _append_string.failure(text, error)
 
@@ -33,33 +35,33 @@ def get_tool_info() -> dict[str, Any]:
         "maxStringLength": _append_string.MAX_LENGTH,
         "supportedFormats": ["text", "markdown"],
         "inputValidation": True,
-        "fileIntegration": _prd_guide.FILE_NAME,
+        "fileIntegration": _guide.FILE_NAME,
     }
 
 
 def get_integration_status(*, folder: str | Path | None = None) -> dict[str, Any]:
     """Whether the guide can be read just now."""
     try:
-        _read(ref := _locate(folder))
+        ref, _ = _read(folder)
     except TephraError as error:
         status, message = "error", error.message
     else:
-        where = "Tephra's own" if ref.path == _prd_guide.BUILT_IN else ref.name
+        where = "Tephra's own" if ref.path == _guide.BUILT_IN else ref.name
         status, message = "ready", f"The guide is {where}."
     return {
         "toolName": _append_string.NAME,
-        "fileIntegration": _prd_guide.FILE_NAME,
+        "fileIntegration": _guide.FILE_NAME,
         "status": status,
         "message": message,
     }
 
 
-def _locate(folder: str | Path | None) -> FileRef:
-    with disk.reported("The working directory"):
-        return _prd_guide.locate(Path(folder) if folder else None, Roots([Path.cwd()]))
-
-
-def _read(ref: FileRef) -> _prd_guide.Guide:
-    file = disk.read(ref.path, ref.name, ref.size_limit)
-    text = Content.decoded(ref.name, file.data, ref.encoding, None).text if file else ""
-    return _prd_guide.Guide.of(ref, str(text), file)
+def _read(folder: str | Path | None) -> tuple[FileRef, _guide.Guide]:
+    try:
+        with disk.reported("The working directory"):
+            ref = _guide.locate(Path(folder) if folder else None, Roots([Path.cwd()]))
+        file = disk.read(ref.path, ref.name, ref.size_limit)
+        text = Content.decoded(ref.name, file.data, ref.encoding, None).text if file else ""
+    except FileRefusal as refusal:
+        raise file_error(refusal) from None
+    return ref, _guide.Guide.of(ref, str(text), file)
