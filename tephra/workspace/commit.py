@@ -78,16 +78,22 @@ class Commit:
     """The caller holds the files' locks, and shields `run` from cancellation."""
 
     def __init__(
-        self, workspace: Workspace, roots: Roots, umask: int, late: Callable[[Written], None]
+        self,
+        workspace: Workspace,
+        roots: Roots,
+        umask: int,
+        late: Callable[[Written], None],
+        on_sync: Callable[[], None],
     ) -> None:
-        """`late` is called if a write that was left in doubt lands after all."""
+        """`late` is called if a write that was left in doubt lands after all, and `on_sync`
+        whenever a write begins to wait for the disk."""
         self.written: list[Written] = []
         self.performed: list[Performed] = []
         self._workspace = workspace
         self._roots = roots
         self._umask = umask
         self._late = late
-        self._writer = Writer(workspace, umask)
+        self._writer = Writer(workspace, umask, on_sync)
 
     async def run(
         self,

@@ -8,7 +8,7 @@ import re
 import secrets
 import stat
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -117,6 +117,8 @@ class Replacement:
     umask: int
     # A new file's permissions, before the umask.
     mode: int = 0o666
+    # Called as the new bytes begin to be synced.
+    on_sync: Callable[[], object] | None = None
     made_folders: list[Path] = field(default_factory=list)
     _temporary: Path | None = None
 
@@ -153,11 +155,13 @@ class Replacement:
         return None
 
     def _replace(self) -> None:
-        self._require_unchanged()
-        if self._temporary:
-            self._rename(self._temporary)
-        else:
-            self.path.unlink()
+        if not (self.old and self._temporary and self._swap(self.old, self._temporary)):
+            self._require_unchanged()
+            if self._temporary:
+                os.replace(self._temporary, self.path)
+            else:
+                self.path.unlink()
+        self._temporary = None
 
     def discard(self) -> None:
         if self._temporary:
@@ -173,33 +177,36 @@ class Replacement:
         _clear_strays(self.path.parent)
         temporary = self.path.with_name(f"{_TEMPORARY_PREFIX}{os.getpid()}-{secrets.token_hex(4)}")
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | system.OPEN_FLAGS
-        with open(os.open(temporary, flags, 0o600), "wb") as stream:
+        with open(os.open(temporary, flags, 0o600), "wb", buffering=0) as stream:
             self._temporary = temporary
-            stream.write(data)
-            stream.flush()
+            _write_all(stream.fileno(), data)
             if self.old:
                 system.copy_ownership(self.path, self.old.status, stream.fileno())
             mode = stat.S_IMODE(self.old.status.st_mode) if self.old else self.mode & ~self.umask
             os.chmod(temporary, mode)
+            if self.on_sync:
+                self.on_sync()
             system.sync_file(stream.fileno())
 
-    def _rename(self, temporary: Path) -> None:
-        """Where two files can be swapped, even a change at the last instant is not overwritten."""
+    def _swap(self, old: File, temporary: Path) -> bool:
+        """False where files cannot be swapped. Even a last-instant change is not overwritten."""
         try:
+            # What is displaced is read in full, so before that a look at the times will do.
+            if stamp(self.path.lstat()) != stamp(old.status):
+                self._require_old(self.path)
+            self._require_same_path()
             # In this order a watcher's last event is the file's arrival; VS Code needs that.
-            swapped = self.old is not None and system.exchange(self.path, temporary)
-        except FileNotFoundError as error:
+            if not system.exchange(self.path, temporary):
+                return False
+        except (FileNotFoundError, NotADirectoryError) as error:
             raise Changed from error
-        if swapped:
-            try:
-                self._require_old(temporary)
-            except (Changed, refusals.FileRefusal):
-                self._swap_back(temporary)
-                raise
-            _remove(temporary, self.old.status.st_size if self.old else 0)
-        else:
-            os.replace(temporary, self.path)
-        self._temporary = None
+        try:
+            self._require_old(temporary)
+        except (Changed, refusals.FileRefusal):
+            self._swap_back(temporary)
+            raise
+        _remove(temporary, old.status.st_size)
+        return True
 
     def _swap_back(self, displaced: Path) -> None:
         try:
@@ -213,6 +220,10 @@ class Replacement:
 
     def _require_unchanged(self) -> None:
         self._require_old(self.path)
+        self._require_same_path()
+
+    def _require_same_path(self) -> None:
+        """No link has taken the place of the file, or of a folder above it."""
         if os.path.normcase(os.path.realpath(self.path)) != os.path.normcase(self.path):
             raise Changed
 
@@ -252,6 +263,11 @@ def _identity(file: File | None) -> tuple[object, ...] | None:
     return file.data, status.st_mode, status.st_uid, status.st_gid, status.st_nlink
 
 
+def stamp(status: os.stat_result) -> tuple[int, ...]:
+    """Any change to the file alters it, unless two fall within one tick of the clock."""
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def _remove(path: Path, size: int) -> None:
     """The name goes now. Freeing much space is slow, and can wait until the file is closed."""
     held = None
@@ -263,11 +279,15 @@ def _remove(path: Path, size: int) -> None:
         in_background(partial(os.close, held))
 
 
-def _overwrite(descriptor: int, data: bytes) -> None:
-    os.lseek(descriptor, 0, os.SEEK_SET)
+def _write_all(descriptor: int, data: bytes) -> None:
     rest = memoryview(data)
     while rest:
         rest = rest[os.write(descriptor, rest) :]
+
+
+def _overwrite(descriptor: int, data: bytes) -> None:
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    _write_all(descriptor, data)
     os.ftruncate(descriptor, len(data))
     system.sync_file(descriptor)
 

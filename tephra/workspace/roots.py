@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from tephra.workspace import refusals
 from tephra.workspace.file_name_case import as_stored
 
+# A file's calls and operations share one object, which is hashed and split only once.
+_shared_path = lru_cache(maxsize=4096)(Path)
+
 
 def real_path(path: str | Path) -> Path:
     """With symlinks resolved, and spelled as on disk: the one name on which everyone agrees."""
-    return Path(as_stored(os.path.realpath(path)))
+    return _shared_path(as_stored(os.path.realpath(path)))
 
 
 def _real_entry(path: Path) -> Path:

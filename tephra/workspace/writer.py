@@ -74,9 +74,10 @@ class _Staged(NamedTuple):
 
 
 class Writer:
-    def __init__(self, workspace: Workspace, umask: int) -> None:
+    def __init__(self, workspace: Workspace, umask: int, on_sync: Callable[[], None]) -> None:
         self._workspace = workspace
         self._umask = umask
+        self._on_sync = partial(asyncio.get_running_loop().call_soon_threadsafe, on_sync)
         self._staged: dict[Path, _Staged] = {}
 
     async def stage(self, writes: Sequence[Write]) -> None:
@@ -182,7 +183,9 @@ class Writer:
             self._staged.pop(ref.path).replacement.discard()
         content = snapshot.content.edited(ref.name, write.change, write.text)
         data = None if write.unmake is not None and not len(content.text) else content.data
-        replacement = disk.Replacement(ref.path, ref.name, snapshot.file, data, self._umask)
+        replacement = disk.Replacement(
+            ref.path, ref.name, snapshot.file, data, self._umask, on_sync=self._on_sync
+        )
         replacement.stage()
         staged = self._staged[ref.path] = _Staged(write, content, replacement)
         return staged

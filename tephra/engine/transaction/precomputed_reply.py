@@ -12,9 +12,9 @@ from tephra.workspace.writer import Write
 
 
 class PrecomputedReply:
-    """In a thread or, for a quick edit of one file, with only its check sent ahead to the parser.
+    """In a thread or, for a quick edit of one file, on the event loop while the disk syncs.
 
-    For that edit a second thread costs more than it saves, as it contends with the one that writes.
+    That is when the thread that writes has no need of the interpreter's lock.
     """
 
     def __init__(
@@ -22,19 +22,30 @@ class PrecomputedReply:
     ) -> None:
         self._work = partial(file_outcomes, plan, named, writes)
         self._job = Job(self._work, ANALYSTS)
+        self._quick_write = writes[0] if quick and len(named) == len(writes) == 1 else None
         self._check: QuickCheck | None = None
-        if quick and len(named) == len(writes) == 1:
-            view, write = named[0], writes[0]
-            self._check = begin_check(view.name, view.text, write.change, write.text)
-        if self._check is None:
+        self._if_sound: list[FileOutcome] = []
+        if self._quick_write is None:
             self._job.start()
 
+    def work_on_loop(self) -> None:
+        """Only the first call does anything."""
+        write, self._quick_write = self._quick_write, None
+        if write:
+            old = write.snapshot
+            self._check = begin_check(old.ref.name, old.text, write.change, write.text)
+            if self._check:
+                self._if_sound = self._work(check=False)
+            else:
+                self._job.start()
+
     async def outcomes(self) -> list[FileOutcome]:
+        self.work_on_loop()
         check, self._check = self._check, None
         if check:
             passed = check.passed() if check.is_ready() else await blocking(check.passed)
-            if passed:
-                return self._work(check=False)
+            if passed and self._if_sound:
+                return self._if_sound
         return await self._job
 
     def drop(self) -> None:

@@ -166,6 +166,8 @@ class Transaction(Generic[Facts]):
             plan = self._planner(self._views)
             for one in plan.changes:
                 checks.require_writable(one.write())
+            if not plan.operations:
+                return plan
             checked = partial(checks.checked, roots=roots, in_turn=plan.in_turn)
             return replace(plan, operations=list(map(checked, plan.operations)))
 
@@ -209,12 +211,13 @@ class Transaction(Generic[Facts]):
                 operation.mark_undone(self._plan.undoes, self._plan.undoes_in_part)
             self._engine.record(operation, [written])
 
-        commit = Commit(self._workspace, session.roots, session.options.umask, landed_late)
         plan, writes = self._plan, self._plan.writes
         on_disk = all(write.snapshot.buffer is None for write in writes)
         quick = on_disk and self._is_quick()
-        self._precomputed = PrecomputedReply(plan, self._views.named, writes, quick=quick)
-        held.callback(self._precomputed.drop)
+        reply = self._precomputed = PrecomputedReply(plan, self._views.named, writes, quick=quick)
+        held.callback(reply.drop)
+        umask = session.options.umask
+        commit = Commit(self._workspace, session.roots, umask, landed_late, reply.work_on_loop)
         async with held:
             try:
                 await commit.run(writes, plan.operations, self._replan, in_turn=plan.in_turn)
@@ -229,9 +232,7 @@ class Transaction(Generic[Facts]):
         paths = [*(view.path for view in self._views.named), *self._entries]
         paths += [one.view.path for one in plan.changes]
         paths += [path for one in plan.operations for path in one.paths]
-        # History holds thousands of operations, so they share each file's one path.
-        shared = {(path := view.snapshot.document.path): path for view in self._views}
-        distinct = [shared.get(path, path) for path in dict.fromkeys(paths)]
+        distinct = list(dict.fromkeys(paths))
         operation = self._engine.new_operation(self._session, self._call.tool, plan.kind, distinct)
         if self._call.turn:
             operation.sent = self._call.turn.number

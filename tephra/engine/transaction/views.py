@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -35,7 +34,7 @@ class Views:
 
     async def open(self, refs: Sequence[FileRef], *, to_edit: bool) -> None:
         """Each file is read once, in the encoding that any mention of it gave."""
-        distinct = {ref.path: replace(ref, encoding=None) for ref in dict.fromkeys(refs)}
+        distinct = {ref.path: ref for ref in refs}
         distinct |= {ref.path: ref for ref in refs if ref.encoding}
         for ref in distinct.values():
             await self._add(ref, to_edit=to_edit)

@@ -3,6 +3,7 @@
 An editor's rows are narrow, so files have no folders here. The summary has the rest.
 """
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -156,7 +157,7 @@ def _symbols(names: Iterable[str]) -> str:
 
 
 def _files(names: Iterable[str]) -> str:
-    files = [PurePath(name).name for name in dict.fromkeys(names)]
+    files = [os.path.basename(name) for name in dict.fromkeys(names)]
     return " and ".join(files) if len(files) <= _MAX_NAMED else counted(len(files), "file")
 
 
