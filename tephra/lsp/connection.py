@@ -37,6 +37,11 @@ _TYPED = (
     types.WORKSPACE_CODE_LENS_REFRESH,
 )
 converter = converters.get_converter()
+# The params are JSON already. Walking those of a large edit would hold up the hub.
+converter.register_unstructure_hook(
+    JsonRPCRequestMessage,
+    lambda one: {"jsonrpc": one.jsonrpc, "id": one.id, "method": one.method, "params": one.params},
+)
 
 
 class _Protocol(JsonRPCProtocol):

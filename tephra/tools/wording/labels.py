@@ -21,7 +21,6 @@ from tephra.engine.operations.write import Wrote
 from tephra.engine.slots import Slot
 from tephra.engine.transaction.plan import Plan, TextChange
 from tephra.text.change import Change
-from tephra.text.clip import Clip
 from tephra.text.preview import counted, shortened
 from tephra.workspace.document import Document
 
@@ -171,4 +170,4 @@ def _some(names: Sequence[str], noun: str) -> str:
 def _lines(texts: Iterable[str]) -> int:
     """Text that is added below an unended line starts with that line's ending."""
     unended = (text if text.endswith("\n") else text.lstrip("\r\n") for text in texts)
-    return sum(Clip(text).line_count for text in unended)
+    return sum(text.count("\n", 0, -1) + 1 for text in unended if text)
