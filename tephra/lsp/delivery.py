@@ -8,8 +8,8 @@ Every other change is evidence, which only ever gets worse. If the edit has not 
 the answer, or by the deadline, `VERDICTS` weighs the evidence against the answer.
 """
 
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
-from typing import NamedTuple
 
 from tephra.cached_property import cached_property
 from tephra.lsp.buffer_state import MANY_RANGES
@@ -64,12 +64,17 @@ VERDICTS = {
 # fmt: on
 
 
-class Candidate(NamedTuple):
+@dataclass(frozen=True)
+class Candidate:
     """One way for the edit to land: `typing` leads to the text `before`, then `change` is made."""
 
     typing: tuple[Change, ...]
     before: Text
     change: Change
+
+    @cached_property
+    def after(self) -> Text:
+        return self.before.apply(self.change)
 
 
 class Delivery:
@@ -92,6 +97,10 @@ class Delivery:
         self._change = change
         self._seen: list[Change] = []
         self._candidates = [Candidate((), text, change)]
+
+    def work_ahead(self) -> Text:
+        """The slow part of `observe`, which is then remembered. Any thread may call it."""
+        return self._candidates[0].after
 
     def verdict(self) -> Verdict:
         row = ("plugin: " if self._plugin else "") + self._rows[self.answer]
@@ -120,7 +129,7 @@ class Delivery:
         self._seen.append(change)
         for candidate in self._candidates:
             fits = len(candidate.before) + candidate.change.growth == len(text)
-            if fits and candidate.before.apply(candidate.change) == text:
+            if fits and candidate.after == text:
                 return candidate
         self.evidence = max(self.evidence, self._weigh(change, text))
         return None
@@ -129,10 +138,10 @@ class Delivery:
         """Editors give inserted text their own line endings, and Neovim ends the last line."""
         for candidate in self._candidates:
             if rest := self._seen[len(candidate.typing) :]:
-                expected = candidate.before.apply(candidate.change)
+                expected = candidate.after
                 ended = expected.apply(Change((Edit(len(expected), "", "\n"),)))
                 if text.same_lines(expected) or (self.answer and text.same_lines(ended)):
-                    return candidate._replace(change=Change.compose_all(rest))
+                    return replace(candidate, change=Change.compose_all(rest))
         return None
 
     def _weigh(self, change: Change, text: Text) -> Evidence:
@@ -151,12 +160,12 @@ class Delivery:
 
     def _nearer_to_landed(self, text: Text) -> bool:
         """Whether less typing explains `text` if the edit has landed than if it has not."""
-        _, before, change = self._candidates[-1]
+        latest = self._candidates[-1]
 
         def typing_from(start: Text) -> int:
             return sum(len(edit.old) + len(edit.new) for edit in narrow_diff(start, text).edits)
 
-        return typing_from(before.apply(change)) <= typing_from(before)
+        return typing_from(latest.after) <= typing_from(latest.before)
 
     @cached_property
     def wire_edits(self) -> list[Edit]:

@@ -255,6 +255,7 @@ class Mirror(Buffer, BufferState):
         return answer.result().get("failureReason") if delivery.answer is False else None
 
     def _text_edits(self, shown: EditorText, delivery: Delivery) -> list[Json]:
+        delivery.work_ahead()
         return [
             {"range": self.editor.dialect.range(shown.whole, edit.span), "newText": edit.new}
             for edit in shown.edits(delivery.wire_edits, exact=self.editor.has_plugin)

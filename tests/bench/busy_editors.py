@@ -2,12 +2,12 @@
 
 import itertools
 from functools import partial
-from statistics import median, quantiles
+from statistics import median
 
 from tests.bench.client import milliseconds
 from tests.bench.report import Row
-from tests.bench.sharing import meanwhile
-from tests.bench.stage import MB, Counter, replace_line, staged
+from tests.bench.sharing import beside
+from tests.bench.stage import MB, Counter, staged
 from tests.bench.typist import Typist, framed, opening
 
 
@@ -15,9 +15,8 @@ def replacements(scratch):
     """One `paste` with `all`, on every line of an open buffer."""
     with staged(scratch) as stage, stage.agent() as agent, stage.agent() as other:
         small = Counter(stage.root / "small.py", 40_000)
-        usual = median(_small_edits(other, small, 500))
 
-        def cost(count, beside=None):
+        def cost(count, measure=_median_time):
             path = stage.write(f"{count}.txt", _lines(count))
             words = itertools.pairwise(itertools.cycle(["old", "new"]))
 
@@ -29,16 +28,13 @@ def replacements(scratch):
                 assert editor.text == _lines(count, new)
 
             with Typist.on(stage, path) as editor:
-                if beside is None:
-                    return median(milliseconds(replace_all) for _ in range(7))
-                with meanwhile(replace_all):
-                    return beside()
+                return measure(replace_all)
 
         few, many, most = map(cost, (500, 5_000, 10_000))
-        busy = cost(5_000, lambda: _p99(other, small))
+        busy = cost(5_000, lambda action: beside("5,000 replacements", action, other, small))
     yield Row("5,000 replacements in an open buffer", many, "ms", few, "500", 12)
     yield Row("10,000 replacements in an open buffer", most, "ms", few, "500", 24)
-    yield Row("A small edit beside 5,000 replacements, p99", busy, "ms", usual, "usual median", 10)
+    yield busy
 
 
 def stalls(scratch):
@@ -56,17 +52,14 @@ def stalls(scratch):
         }
         with Typist.on(stage, path) as editor:
             agent.call("read", file=path.name, end_line=1)
-            usual = median(_small_edits(agent, small, 1_000))
 
             def send(messages):
                 editor.write(next(messages))
                 editor.ask("tephra/sync", {})
 
             for job, messages in jobs.items():
-                with meanwhile(partial(send, itertools.cycle(messages))):
-                    busy = _p99(agent, small)
-                measure = f"A small edit while an editor {job}, p99"
-                yield Row(measure, busy, "ms", usual, "usual median", 10)
+                action = partial(send, itertools.cycle(messages))
+                yield beside(f"an editor that {job}", action, agent, small)
             assert " 4999 " in agent.call("read", file=path.name, start_line=5_000)
 
 
@@ -84,11 +77,5 @@ def _on_each_line(path, count, word):
     return framed(method="textDocument/didChange", params=params)
 
 
-def _small_edits(agent, counter, count):
-    times = [milliseconds(partial(replace_line, agent, counter)) for _ in range(count)]
-    counter.check()
-    return times
-
-
-def _p99(agent, counter):
-    return quantiles(_small_edits(agent, counter, 2_000), n=100)[-1]
+def _median_time(action):
+    return median(milliseconds(action) for _ in range(7))

@@ -54,17 +54,9 @@ def neighbours(scratch):
     with staged(scratch) as stage, stage.agent() as agent, stage.agent() as other:
         small = Counter(stage.root / "small.py", 40_000)
 
-        def small_edits():
-            times = [milliseconds(partial(replace_line, agent, small)) for _ in range(2_000)]
-            small.check()
-            return times
-
-        usual = median(small_edits())
         large = Counter(stage.root / "large.py", 30 * MB)
-        with meanwhile(partial(replace_line, other, large)):
-            busy = quantiles(small_edits(), n=100)[-1]
+        yield beside("edits of 30 MB", partial(replace_line, other, large), agent, small)
         large.check()
-        yield Row("A small edit beside edits of 30 MB, p99", busy, "ms", usual, "usual median", 10)
 
         path = stage.write("open.txt", "top\n")
         with Typist.on(stage, path) as editor:
@@ -76,9 +68,23 @@ def neighbours(scratch):
                         "paste", file=path.name, targets=[{"line": 1, "expect": "top", "text": "x"}]
                     )
 
-            with meanwhile(stuck):
-                busy = quantiles(small_edits(), n=100)[-1]
-        yield Row("A small edit beside a hung editor, p99", busy, "ms", usual, "usual median", 10)
+            yield beside("a hung editor", stuck, agent, small)
+
+
+def beside(job, action, agent, counter):
+    """Quiet and busy stretches take turns, since the machine's speed drifts."""
+
+    def small_edits(count):
+        return [milliseconds(partial(replace_line, agent, counter)) for _ in range(count)]
+
+    quiet, busy = [], []
+    for _ in range(10):
+        quiet += small_edits(100)
+        with meanwhile(action):
+            busy += small_edits(200)
+    counter.check()
+    p99 = quantiles(busy, n=100)[-1]
+    return Row(f"A small edit beside {job}, p99", p99, "ms", median(quiet), "usual median", 10)
 
 
 @contextmanager
