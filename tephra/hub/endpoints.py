@@ -45,7 +45,7 @@ class Endpoints:
         return partial(endpoint.serve, self._engine, limit=wire.MAX_MESSAGE)
 
     async def for_terminal(self, greeting: dict[str, Any]) -> dict[str, Any]:
-        return dict(await (await self._load("hub.terminal")).answer(self._engine, greeting))
+        return dict(await (await self._load("hub.history_requests")).answer(self._engine, greeting))
 
     async def for_agent(self, greeting: dict[str, Any]) -> Serve:
         endpoint = await self._load("mcp.endpoint")

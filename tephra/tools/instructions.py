@@ -9,7 +9,7 @@ from pydantic import ConfigDict, WithJsonSchema
 from tephra.engine.call import Call
 from tephra.errors import Refusal
 from tephra.tools.arguments import Arguments
-from tephra.tools.prd import append_string, guide
+from tephra.tools.prd_instructions import append_string, guide
 from tephra.tools.tool import Effect, Failure, Reply, ToolSet
 from tephra.tools.wording.refusals import explain
 

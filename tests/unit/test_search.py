@@ -5,7 +5,7 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tephra.text.addressing import search
+from tephra.text.addressing import string_search
 from tephra.text.addressing.lf_text import Normalized
 from tephra.text.change import Span
 from tephra.text.text import Text
@@ -23,7 +23,7 @@ SPACED, LINES = ("a", "b", " ", "\t", "\n"), ("a", "🌋", "\n", "\r\n")
 def test_a_loose_match_finds_the_words_that_a_regex_would(string, wanted):
     pattern = r"\s+".join(wanted.split())
     pattern = r"(?<!\S)" * wanted[0].isspace() + pattern + r"(?!\S)" * wanted[-1].isspace()
-    spans, matches = list(search.loose(string, wanted)), list(re.finditer(pattern, string))
+    spans, matches = list(string_search.loose(string, wanted)), list(re.finditer(pattern, string))
     assert [string[start:end].strip() for start, end in spans] == [one[0] for one in matches]
     for (start, end), match in zip(spans, matches, strict=True):
         assert start <= match.start() < match.end() <= end
@@ -39,7 +39,7 @@ def test_a_replacement_is_str_replace_but_for_line_endings(string, old, new):
     text = Text.of(string)
     normalized = Normalized(text)
     old = normalized.normalize(old)
-    after = text.apply(normalized.replaced(list(search.exact(normalized.string, old)), new))
+    after = text.apply(normalized.replaced(list(string_search.exact(normalized.string, old)), new))
     assert normalized.normalize(str(after)) == normalized.string.replace(
         old, normalized.normalize(new)
     )

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from tephra.imports.javascript.module import Module, Reference, When, within
+from tephra.imports.javascript.facts import Module, Reference, When, within
 from tephra.imports.refusals import Inseparable
 from tephra.text.change import Span
 

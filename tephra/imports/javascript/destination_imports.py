@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tephra.imports.javascript import statement_placement
-from tephra.imports.javascript.file_edits import Draft
-from tephra.imports.javascript.module import (
+from tephra.imports.javascript.facts import (
     ALL,
     DEFAULT,
     WHOLE,
@@ -25,11 +24,12 @@ from tephra.imports.javascript.module import (
     When,
     within,
 )
+from tephra.imports.javascript.file_edits import Draft
+from tephra.imports.javascript.import_statement_text import Wanted
 from tephra.imports.javascript.program import Origin, Program
 from tephra.imports.javascript.settings import package_name
 from tephra.imports.javascript.specifier_lookup import JAVASCRIPT, TYPESCRIPT, is_relative
 from tephra.imports.javascript.specifier_style import respell
-from tephra.imports.javascript.writing import Wanted
 from tephra.imports.refusals import NameConflict, Unmendable
 from tephra.text.change import Span
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
+from tephra.imports.javascript.facts import Declaration, Form, Link, Module, within
 from tephra.imports.javascript.file_edits import Draft
-from tephra.imports.javascript.module import Declaration, Form, Link, Module, within
+from tephra.imports.javascript.import_statement_text import Wanted
 from tephra.imports.javascript.program import Origin, Program
 from tephra.imports.javascript.specifier_lookup import TYPESCRIPT
-from tephra.imports.javascript.writing import Wanted
 from tephra.imports.refusals import NameConflict, Unmendable
 from tephra.text.change import Span
 

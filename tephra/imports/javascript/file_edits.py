@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tephra.imports.javascript import brace_lists, statement_placement
+from tephra.imports.javascript.facts import DEFAULT, Form, Item, Link, within
+from tephra.imports.javascript.import_statement_text import Wanted, quoted_specifier, statements
 from tephra.imports.javascript.import_style import Habits
-from tephra.imports.javascript.module import DEFAULT, Form, Item, Link, within
 from tephra.imports.javascript.new_specifiers import route, through_entry
 from tephra.imports.javascript.program import Program
-from tephra.imports.javascript.writing import Wanted, quoted_specifier, statements
 from tephra.imports.resolver import Mending
 from tephra.text.change import Span
 

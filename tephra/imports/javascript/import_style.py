@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from tephra.cached_property import cached_property
 from tephra.imports.javascript import brace_lists
-from tephra.imports.javascript.module import Form, Link, Module
+from tephra.imports.javascript.facts import Form, Link, Module
 from tephra.imports.javascript.program import Program
 from tephra.imports.javascript.settings import package_name
 from tephra.imports.javascript.specifier_lookup import SUFFIXES, TYPESCRIPT

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tephra.imports.javascript.file_edits import Draft
-from tephra.imports.javascript.module import (
+from tephra.imports.javascript.facts import (
     ALL,
     DEFAULT,
     Form,
@@ -21,9 +20,10 @@ from tephra.imports.javascript.module import (
     Specifier,
     within,
 )
+from tephra.imports.javascript.file_edits import Draft
+from tephra.imports.javascript.import_statement_text import Wanted
 from tephra.imports.javascript.new_specifiers import route
 from tephra.imports.javascript.specifier_lookup import is_relative, stem
-from tephra.imports.javascript.writing import Wanted
 from tephra.imports.refusals import NameConflict
 
 _RESERVED = re.compile(

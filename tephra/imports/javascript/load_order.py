@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tephra.imports import cycle_check
 from tephra.imports.cycle_check import Bind, Failure, Load, Read, Step
-from tephra.imports.javascript.module import ALL, Form, Link, Module, Reference, When
+from tephra.imports.javascript.facts import ALL, Form, Link, Module, Reference, When
 from tephra.imports.javascript.program import Origin, Program
 from tephra.imports.javascript.specifier_lookup import JAVASCRIPT, SUFFIXES
 from tephra.imports.javascript.specifier_style import is_native_module

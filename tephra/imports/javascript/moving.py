@@ -16,20 +16,20 @@ from tephra.imports.javascript.destination_imports import (
     same,
 )
 from tephra.imports.javascript.exporting import Exports, check_barrels
-from tephra.imports.javascript.file_edits import Draft
-from tephra.imports.javascript.import_style import Habits
-from tephra.imports.javascript.importers import Departed, Importers
-from tephra.imports.javascript.loose_ends import note_loose_ends, note_lost_globals
-from tephra.imports.javascript.module import (
+from tephra.imports.javascript.facts import (
     DEFAULT,
     WHOLE,
     Declaration,
     Reference,
     within,
 )
+from tephra.imports.javascript.file_edits import Draft
+from tephra.imports.javascript.import_statement_text import Wanted
+from tephra.imports.javascript.import_style import Habits
+from tephra.imports.javascript.importers import Departed, Importers
 from tephra.imports.javascript.program import Origin, Program
 from tephra.imports.javascript.side_effects import changed_at_load
-from tephra.imports.javascript.writing import Wanted
+from tephra.imports.javascript.unmended_references import note_lost_globals, note_unmended
 from tephra.imports.refusals import NameConflict
 from tephra.imports.resolver import Mending, Move
 from tephra.text.change import Span
@@ -73,7 +73,7 @@ class Moving:
             if must_run:
                 importers.keep_effects(draft)
         self._check_new_exports(importers)
-        note_loose_ends(self._arrival, source)
+        note_unmended(self._arrival, source)
         if self._old.has_esm_syntax:
             starred = any(source.path in self._before.starred(one.path)[1:] for one in drafts)
             self._source_exports.keep_a_module(starred)

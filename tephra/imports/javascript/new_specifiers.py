@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tephra.imports.javascript.facts import ALL, DEFAULT, Form
+from tephra.imports.javascript.import_statement_text import Wanted
 from tephra.imports.javascript.import_style import Habits
-from tephra.imports.javascript.module import ALL, DEFAULT, Form
 from tephra.imports.javascript.program import Program
 from tephra.imports.javascript.settings import Package, package_name
 from tephra.imports.javascript.specifier_lookup import JAVASCRIPT, is_relative
 from tephra.imports.javascript.specifier_style import relative, spell, style_of
-from tephra.imports.javascript.writing import Wanted
 
 
 def route(

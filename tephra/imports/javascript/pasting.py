@@ -9,12 +9,12 @@ from tephra.imports.javascript.destination_imports import (
     only_types,
 )
 from tephra.imports.javascript.exporting import Exports
+from tephra.imports.javascript.facts import DEFAULT, Reference
 from tephra.imports.javascript.file_edits import Draft
+from tephra.imports.javascript.import_statement_text import Wanted
 from tephra.imports.javascript.import_style import Habits
-from tephra.imports.javascript.loose_ends import note_lost_globals
-from tephra.imports.javascript.module import DEFAULT, Reference
 from tephra.imports.javascript.program import Program
-from tephra.imports.javascript.writing import Wanted
+from tephra.imports.javascript.unmended_references import note_lost_globals
 from tephra.imports.refusals import Inseparable
 from tephra.imports.resolver import Mending, Paste
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tephra.imports.javascript.module import ALL, DEFAULT, WHOLE, Declaration, Item, Link, Module
+from tephra.imports.javascript.facts import ALL, DEFAULT, WHOLE, Declaration, Item, Link, Module
 from tephra.imports.javascript.reading import read
 from tephra.imports.javascript.specifier_lookup import SUFFIXES, Resolution, Target, stem
 from tephra.imports.project import Project, whole_words

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tephra.imports.javascript.module import Module, Reference, Scope, When, within
+from tephra.imports.javascript.facts import Module, Reference, Scope, When, within
 from tephra.imports.javascript.program import Program
 from tephra.text.change import Span
 

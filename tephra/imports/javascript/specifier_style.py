@@ -9,7 +9,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from tephra.imports.javascript.module import Role, Specifier
+from tephra.imports.javascript.facts import Role, Specifier
 from tephra.imports.javascript.settings import joined, package_name, substituted
 from tephra.imports.javascript.specifier_lookup import (
     JAVASCRIPT,

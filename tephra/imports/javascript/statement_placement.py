@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from tephra.imports.javascript.module import Link, Module
+from tephra.imports.javascript.facts import Link, Module
 from tephra.imports.javascript.specifier_lookup import is_relative
 from tephra.text.change import Span
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection
 
+from tephra.imports.python.existing_imports import Rewriting
 from tephra.imports.python.facts import Alias, Import, Module, Statement, within
 from tephra.imports.python.import_statement_text import Wanted, line_around
 from tephra.imports.python.import_style import Habits
-from tephra.imports.python.rewriting import Rewriting
 from tephra.imports.python.scopes import analyse
 from tephra.text.change import Change
 from tephra.text.text import Text

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from tephra.imports.python.existing_imports import Rewriting
 from tephra.imports.python.facts import Alias, Import, Module, Use, within
 from tephra.imports.python.import_statement_text import Wanted, line_around
 from tephra.imports.python.import_style import Habits
 from tephra.imports.python.new_imports import Header
-from tephra.imports.python.rewriting import Rewriting
 from tephra.imports.resolver import Mending
 from tephra.text.change import Change, Edit, Span
 

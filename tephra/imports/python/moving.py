@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tephra.imports.project import Clue
-from tephra.imports.python import checks, notes, side_effects
+from tephra.imports.python import checks, side_effects, unmended_references
 from tephra.imports.python.conditional_imports import guards_of
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.destination_imports import Needs
@@ -197,12 +197,12 @@ class Attempt:
 
     def _take_notes(self, arriving: Draft, files: Sequence[Path], used: set[str]) -> None:
         source, home, taken, mending = self._source, self.home, self.taken, self.mending
-        notes.note_ties(self._after, source, arriving, mending)
-        notes.note_outer_names(home, taken, arriving, mending)
-        notes.note_later_changes(home, taken, self.from_source, arriving, mending)
-        notes.note_fixtures(home, taken, arriving, mending)
-        notes.note_strings(self._after, files, source, self.names, used, mending)
-        notes.note_assignments(self._after, files, source, used, mending)
+        unmended_references.note_ties(self._after, source, arriving, mending)
+        unmended_references.note_outer_names(home, taken, arriving, mending)
+        unmended_references.note_later_changes(home, taken, self.from_source, arriving, mending)
+        unmended_references.note_fixtures(home, taken, arriving, mending)
+        unmended_references.note_strings(self._after, files, source, self.names, used, mending)
+        unmended_references.note_assignments(self._after, files, source, used, mending)
 
     def _note_side_effects(self, arriving: Draft, staying: Draft, done: Program) -> None:
         source, before, mending = self._source, self._before, self.mending

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tephra.imports.python import checks, notes, side_effects
+from tephra.imports.python import checks, side_effects, unmended_references
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.destination_imports import Needs
 from tephra.imports.python.file_edits import Draft
@@ -31,8 +31,8 @@ def _attempt(paste: Paste, *, defer: bool) -> Mending:
         checks.refuse_copying(home, taken)
     Needs(before, source, home, taken, draft, mending, defer).supply()
     checks.check_order(draft, (), mending)
-    notes.note_ties(after, source, draft, mending)
-    notes.note_outer_names(home, taken, draft, mending)
+    unmended_references.note_ties(after, source, draft, mending)
+    unmended_references.note_outer_names(home, taken, draft, mending)
     side_effects.note_search_path(home, taken, draft, mending)
     draft.write_to(mending)
     done = Program(mending.applied_to(paste.after), (source, destination))

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from tephra.imports.project import Project
+from tephra.imports.python.existing_imports import without_lines
 from tephra.imports.python.import_statement_text import line_around
 from tephra.imports.python.moving import Attempt
 from tephra.imports.python.program import whole
-from tephra.imports.python.rewriting import without_lines
 from tephra.imports.refusals import ImportRefusal
 from tephra.imports.resolver import Mending, Move, Piece
 from tephra.text.change import Change, Span

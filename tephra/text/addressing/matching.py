@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from tephra.text.addressing import search
+from tephra.text.addressing import string_search
 from tephra.text.addressing.address import Miss
 from tephra.text.addressing.lf_text import Normalized
 from tephra.text.change import Span
@@ -30,7 +30,7 @@ class Absent(Miss):
     def nearest(self, text: Text) -> Span | None:
         """The lines most like it. This costs far more than the search did."""
         normalized = Normalized(text, self.searched)
-        near = search.nearest(normalized.string, self.wanted)
+        near = string_search.nearest(normalized.string, self.wanted)
         return normalized.real([near])[0] if near else None
 
 
@@ -52,9 +52,9 @@ def matches(
     `loosely` lets whitespace differ if nothing matches exactly.
     """
     wanted, string = normalized.normalize(wanted), normalized.string
-    found, spans = string.count(wanted), search.exact(string, wanted)
+    found, spans = string.count(wanted), string_search.exact(string, wanted)
     if not found and loosely:
-        loose = list(search.loose(string, wanted))
+        loose = list(string_search.loose(string, wanted))
         found, spans = len(loose), iter(loose)
     if not found:
         raise Absent(wanted, normalized.span)

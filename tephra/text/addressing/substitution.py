@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tephra.text.addressing import search
+from tephra.text.addressing import string_search
 from tephra.text.addressing.lf_text import Normalized
 from tephra.text.addressing.matching import matches
 from tephra.text.change import Change, Span
@@ -18,7 +18,7 @@ class Substitution:
 
     def find(self, normalized: Normalized) -> list[Span]:
         """The matches in `normalized.string`. Raises a `Miss` unless there are `count`."""
-        wanted = search.unescaped(self.old) if self.unescape else self.old
+        wanted = string_search.unescaped(self.old) if self.unescape else self.old
         return matches(normalized, wanted, self.count, loosely=self.ignore_whitespace)
 
     def change(self, normalized: Normalized, spans: list[Span]) -> Change:

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from tephra.imports.javascript.module import Module
+from tephra.imports.javascript.facts import Module
 from tephra.imports.javascript.reading.references import read_references
 from tephra.imports.javascript.reading.statements import read_statements
 from tephra.syntax.error_locations import errors

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from tephra.imports.javascript.module import ALL, Form, Item, Link, Module, Role, Specifier
+from tephra.imports.javascript.facts import ALL, Form, Item, Link, Module, Role, Specifier
 from tephra.imports.javascript.reading.nodes import FUNCTION_VALUES, name_in, parts, span, text
 from tephra.text.change import Span
 

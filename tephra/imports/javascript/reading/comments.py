@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tephra.imports.javascript.module import (
+from tephra.imports.javascript.facts import (
     Meaning,
     Module,
     Reference,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from tephra.imports.javascript.module import Meaning, Module
+from tephra.imports.javascript.facts import Meaning, Module
 from tephra.text.change import Span
 
 if TYPE_CHECKING:

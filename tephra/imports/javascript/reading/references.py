@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from tephra.imports.javascript.module import (
+from tephra.imports.javascript.facts import (
     Declaration,
     Meaning,
     Module,

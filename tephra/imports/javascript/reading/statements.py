@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from tephra.imports.javascript.module import (
+from tephra.imports.javascript.facts import (
     ALL,
     DEFAULT,
     WHOLE,

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tephra.imports.javascript.destination_imports import Arrival
+from tephra.imports.javascript.facts import Module, Role, within
 from tephra.imports.javascript.file_edits import Draft
-from tephra.imports.javascript.module import Module, Role, within
 from tephra.imports.javascript.program import Program
 from tephra.imports.javascript.side_effects import changed_at_load
 from tephra.imports.javascript.specifier_lookup import JAVASCRIPT, TYPESCRIPT, stem
@@ -19,7 +19,7 @@ from tephra.text.change import Span
 _THIS_MEMBER = re.compile(r"\bthis\.([\w$]+)")
 
 
-def note_loose_ends(arrival: Arrival, source: Draft) -> None:
+def note_unmended(arrival: Arrival, source: Draft) -> None:
     _in_source(arrival, source)
     _in_destination(arrival, source)
     if not arrival.old.has_esm_syntax:

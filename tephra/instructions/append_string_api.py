@@ -1,4 +1,4 @@
-"""`append-string` from Python, with no hub. These three functions are Tephra's only public ones.
+"""`append-string` from Python, with no hub.
 
 The guide is `create-prd.md` in `folder`, else in `instructions/` in the working directory, else
 the one that ships with Tephra.
@@ -8,16 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from tephra.errors import TephraError
-from tephra.tools.prd import append_string as _append_string
-from tephra.tools.prd import guide as _guide
+from tephra.tools.prd_instructions import append_string as _append_string
+from tephra.tools.prd_instructions import guide as _guide
 from tephra.tools.wording.file_refusals import file_error
 from tephra.workspace import disk
 from tephra.workspace.content import Content
 from tephra.workspace.refusals import FileRefusal
 from tephra.workspace.roots import Roots
 from tephra.workspace.snapshot import FileRef
-
-__all__ = ["append_string", "get_integration_status", "get_tool_info"]
 
 
 def append_string(text: object, *, folder: str | Path | None = None) -> dict[str, Any]:

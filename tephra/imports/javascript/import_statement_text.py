@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tephra.imports.javascript import brace_lists
+from tephra.imports.javascript.facts import ALL, DEFAULT, Form, Link
 from tephra.imports.javascript.import_style import Habits
-from tephra.imports.javascript.module import ALL, DEFAULT, Form, Link
 from tephra.imports.javascript.specifier_lookup import Target
 
 _DESTRUCTURING = (Form.REQUIRE, Form.AWAIT_IMPORT, Form.EXPORTS)
