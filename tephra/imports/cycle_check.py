@@ -25,7 +25,7 @@ class Bind:
 class Read:
     module: str
     name: str
-    # False if it happens only in a function that may be called.
+    # False if the read may never happen or may do no harm, as in a function or under a `try`.
     certain: bool = True
 
 
@@ -36,7 +36,8 @@ StepsOf = Callable[[str], Iterable[Step]]
 @dataclass(frozen=True)
 class Failure:
     read: Read
-    # The modules that were running, from the one that lacks the name round to itself.
+    # The running modules, from the one that lacks the name to the reader, and then the first again.
+    # If the module that lacks the name has not started, it follows all the running ones.
     chain: tuple[str, ...]
 
 
@@ -62,7 +63,10 @@ def failures(entry: str, steps_of: StepsOf) -> Iterator[Failure]:
 
 
 def new_failure(entry: str, before: StepsOf, after: StepsOf, formerly: str) -> Failure | None:
-    """A failure from `entry` that there was not from `formerly`, where its code used to be."""
+    """A failure that importing `entry` first has after the move and did not have before.
+
+    `formerly` is the module that held the code of `entry` before the move.
+    """
     found = sorted(failures(entry, after), key=lambda failure: not failure.read.certain)
     if not found:
         return None

@@ -28,7 +28,10 @@ class Plain:
         return Span(*(offset - bisect_left(self._dropped, offset) for offset in real))
 
     def real_change(self, plain: Change, earlier: Text) -> Change:
-        """New lines end as the line that they are put on does, or else as `earlier` lines did."""
+        """Converts a change of the LF text into a change of the real text.
+
+        New lines get the ending of the line that they are put on, or else one from `earlier`.
+        """
         real, lines = self._real, self._real.lines
         usual = min(earlier.endings, default="\n")
         edits = []

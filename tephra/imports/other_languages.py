@@ -34,7 +34,7 @@ _FOLDER_FILES = ("mod", "lib", "index", "init", "main")
 
 @dataclass(frozen=True)
 class Fallback:
-    # Those that some resolver has.
+    # The file suffixes that have a resolver of their own.
     resolved: tuple[str, ...]
     suffixes: tuple[str, ...] = ()
 
@@ -58,14 +58,14 @@ class Fallback:
         mending = Mending()
         for word, endings in self._old_names(rename):
             for path, found in _mentions(rename.after, [word], endings):
-                # A resolver has seen to any line that is no longer as it was.
+                # A line that has changed was already mended by a resolver.
                 before = rename.before.text(path)
                 if before is None or _line_around(found) in before:
                     mending.leave(path, found.start(), f"mentions {word}")
         return mending
 
     def _old_names(self, rename: Rename) -> Iterator[tuple[str, tuple[str, ...]]]:
-        """Each name by which what moved was known, with the endings of files that would use it."""
+        """Each old name of the moved file or folder, with the endings of files that may use it."""
         old = rename.old
         others = [path for path in rename.files if path.suffix not in self.resolved]
         if old not in others:
@@ -84,7 +84,7 @@ class Fallback:
 def _needs(
     mending: Mending, after: Project, to: Path, source: Path, text: str, pieces: Sequence[Piece]
 ) -> None:
-    """The source's imports, and its other definitions, that the text seems to use."""
+    """Adds to `left` the source's imports and other definitions that the text seems to use."""
     language = language_of(source.name)
     if to == source or (language and not language.is_code):
         return
@@ -102,7 +102,7 @@ def _needs(
 
 
 def _imports(text: str) -> Iterator[str]:
-    """Each on one line. Go's list of imports counts as one import for each line."""
+    """The text's imports, each on one line. Each line of a Go import list is one import."""
     for statement in _IMPORT.findall(text):
         if statement.endswith("\n)"):
             yield from (f"import {one.strip()}" for one in statement.split("\n")[1:-1] if one)

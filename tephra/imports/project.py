@@ -32,7 +32,7 @@ class Files(Protocol):
 
 
 class Project:
-    """An immutable view. Paths are absolute and real."""
+    """One immutable state of the project's files. Paths are absolute and real."""
 
     def __init__(self, files: Files, changed: Mapping[Path, str | Path | None] = {}) -> None:
         self._files = files
@@ -44,7 +44,7 @@ class Project:
         return self._files.roots
 
     def text(self, path: Path) -> str | None:
-        """With unsaved typing, and without a byte order mark. Ignored files can be read too.
+        """The file's text, with unsaved typing and no byte order mark. Ignored files can be read.
 
         None if the file is missing, outside the roots, too large or not text.
         """
@@ -62,7 +62,7 @@ class Project:
         return path in self._folders_of_changed or self._files.is_dir(path)
 
     def ending_in(self, *endings: str) -> list[Path]:
-        """The files whose names end so, as in ".py" or "package.json", ignored ones aside."""
+        """The files that are not ignored and have one of these endings, such as "package.json"."""
         return sorted(self._with_changed(self._files.ending_in(endings), endings), key=str)
 
     def containing(self, words: Collection[str | Clue], endings: tuple[str, ...]) -> list[Path]:
@@ -105,7 +105,7 @@ class Project:
 
 
 def has_word(text: AnyStr, word: AnyStr) -> bool:
-    """As `whole_words` would find it, but with no pattern to compile, and several times faster."""
+    """Whether `whole_words` would find the word. With no pattern, it is several times faster."""
     start = text.find(word)
     while start >= 0:
         end = start + len(word)

@@ -31,7 +31,7 @@ class ImportCycle(ImportRefusal):
     name: str
     # Each file loads the next, and the last is the first again.
     chain: Sequence[Path]
-    # Symbols of the source. Empty unless taking them along solves it.
+    # Symbols of the source that break the cycle if they move too. Empty if none were found.
     also_move: Sequence[str] = ()
 
 
@@ -42,7 +42,7 @@ class Inseparable(ImportRefusal):
     name: str
     # The symbols of the source that have to go along: the variable, or the code that assigns.
     also_move: Sequence[str] = ()
-    # It would be parted from another declaration of itself instead, such as an overload.
+    # True if the name would instead be parted from its other declarations, such as overloads.
     declared_twice: bool = False
 
 

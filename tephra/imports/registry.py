@@ -18,7 +18,7 @@ def _resolvers() -> Iterator[Resolver]:
 
 
 def resolver_between(source: Path, destination: Path) -> Resolver:
-    """The one that knows both files."""
+    """The resolver that handles both files, or else the fallback."""
     suffixes = {source.suffix, destination.suffix}
     known = (resolver for resolver in _resolvers() if suffixes.issubset(resolver.suffixes))
     return next(known, None) or _fallback()

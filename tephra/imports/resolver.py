@@ -19,9 +19,9 @@ from tephra.text.change import Span
 class Piece(NamedTuple):
     """One range of moved text. It may be any text, not only whole definitions."""
 
-    # In the source, before. It does not include blank lines that went with it.
+    # Its span in the source before the move, without the blank lines that went with it.
     taken: Span
-    # In the destination, after. The text differs only if the caller had it indented anew.
+    # Its span in the destination after the move. The text differs only if it was reindented.
     placed: Span
 
 
@@ -78,14 +78,14 @@ class Left(NamedTuple):
 class Mending:
     """A resolver's answer. Paths and offsets are those of `after`."""
 
-    # They may touch but not overlap. Insertions at one offset keep their order.
+    # A file's edits may touch but not overlap. Insertions at one offset keep their order.
     edits: dict[Path, list[tuple[Span, str]]] = field(default_factory=dict)
     # Files to make, such as a new package's `__init__.py`.
     created: dict[Path, str] = field(default_factory=dict)
     left: list[Left] = field(default_factory=list)
 
     def replace(self, path: Path, span: Span, text: str) -> None:
-        """Keep it small: the human sees each edit, and undo has to find it again."""
+        """Keep the span small: the human sees each edit, and undo has to find it again."""
         self.edits.setdefault(path, []).append((span, text))
 
     def insert(self, path: Path, offset: int, text: str) -> None:
@@ -101,7 +101,7 @@ class Mending:
 
 
 class Resolver(Protocol):
-    """One language, or a family whose files import one another. It may raise a `ImportRefusal`."""
+    """One language, or a family whose files import one another. It may raise `ImportRefusal`."""
 
     @property
     def suffixes(self) -> tuple[str, ...]:

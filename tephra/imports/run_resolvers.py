@@ -1,7 +1,7 @@
 """Puts a call's moves, pastes or rename to the resolvers, and gathers their edits.
 
-A resolver handles one source at a time. When text comes from several, it is shown each step with
-the later ones not yet made, and its edits are carried over to the text that has them all.
+A resolver handles one source at a time, which this module calls a step. It is shown each step with
+the later steps not yet made, and its edits are carried over to the text that has them all.
 """
 
 from __future__ import annotations
@@ -46,7 +46,7 @@ class Loose(NamedTuple):
 
 @dataclass
 class Mended:
-    # To follow the call's own changes, and under the files' new paths.
+    # These apply after the call's own changes, and are keyed by the files' new paths.
     changes: dict[Path, Change] = field(default_factory=dict)
     created: dict[Path, str] = field(default_factory=dict)
     left: list[Loose] = field(default_factory=list)
@@ -68,7 +68,8 @@ class Mender:
     def move(self, arrivals: Sequence[Arrival]) -> Mended:
         steps, promoted = _by_source(arrivals), set()
         while tangled := self._try_in_order(steps):
-            # Its text refers to an earlier step's, so it has to arrive first and be mended there.
+            # This source refers to an earlier step's code, so its text has to move first and be
+            # mended in the destination.
             if tangled in promoted:
                 why = "and another source refer to each other's code: move them in separate calls"
                 raise Unmendable(tangled, why)
@@ -122,7 +123,7 @@ class Mender:
         return None
 
     def _paste(self, pending: list[Arrival], *, first: bool) -> None:
-        """The first of the arrivals that one file still has to come."""
+        """Mends the first of `pending`, the arrivals in one file that are not yet mended."""
         source, text, span = pending[0].taken
         to, origin, hidden = pending[0].destination, Plain(text), self._without(pending[1:])
         before, after = (
@@ -211,7 +212,7 @@ class Mender:
 
 
 def _by_source(arrivals: Sequence[Arrival]) -> list[list[Arrival]]:
-    """Text that stays in its file needs no mending."""
+    """Groups arrivals by source. Text that stays in its file needs no mending, and is left out."""
     steps: dict[Path, list[Arrival]] = {}
     for arrival in arrivals:
         if arrival.taken.source != arrival.destination:

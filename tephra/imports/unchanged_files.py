@@ -10,7 +10,7 @@ _TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_000_000_000
 
 
 def stamp_of(path: str) -> Stamp:
-    """No program can set the ctime, so one that restores the mtime is still found out."""
+    """Includes the ctime, which no program can set, so a restored mtime does not hide a change."""
     status = os.stat(path)
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 

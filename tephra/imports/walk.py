@@ -26,7 +26,8 @@ Rules = tuple[tuple[str, str], ...]
 
 @dataclass(slots=True)
 class Folder:
-    # With a final slash. Strings, since making a `Path` costs more than reading a small file.
+    # The path ends in a slash. Paths are strings, since making a `Path` costs more than reading a
+    # small file.
     path: str
     files: tuple[str, ...]
     folders: tuple[str, ...]
@@ -52,7 +53,7 @@ class Folder:
         return self._named[endings]
 
     def keeps(self, name: str) -> bool:
-        """A subfolder's name ends in a slash."""
+        """Whether an entry is not ignored. A subfolder's `name` must end in a slash."""
         if not self.rules:
             return True
         if name not in self._ignored:
@@ -64,7 +65,7 @@ _known: dict[str, Folder] = {}
 
 
 def walk(root: Path, project: Path | None = None) -> Iterator[Folder]:
-    """Links are not followed. What they lead to is found in its own place, if that is in a root."""
+    """Yields the folders to search. A link's target is found only by its real path, in a root."""
     top = os.path.join(root, "")
     pending = [(top, _rules_above(root, project))]
     while pending:
@@ -80,7 +81,7 @@ def walk(root: Path, project: Path | None = None) -> Iterator[Folder]:
 
 
 def _folder(path: str, rules: Rules) -> Folder:
-    """It is listed again only if its stamp has changed, which any new or lost entry does."""
+    """Lists a folder again only if its stamp has changed, as adding or removing an entry does."""
     stamp, folder = stamp_of(path), _known.get(path)
     if folder is None or folder.stamp != stamp:
         trusted = stamp if is_settled(stamp) else None
@@ -102,7 +103,10 @@ def _folder(path: str, rules: Rules) -> Folder:
 
 
 def _rules_above(root: Path, project: Path | None) -> Rules:
-    """Those of the repository or else the project that holds the root, unless they ignore it."""
+    """The ignore rules that `root` inherits from its repository, or else from `project`.
+
+    If those rules ignore the root itself, none apply.
+    """
     folders = [root, *root.parents]
     top = next((one for one in folders if os.path.exists(one / ".git")), project or root)
     rules: Rules = ()

@@ -27,7 +27,7 @@ _ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 # With its path and stamp, a filter takes about 1.5 KB.
 _FILTER_BITS, _MAX_FILTERS = 8_192, 20_000
 _ANY_WORD = -1
-# It counts as a word. Every move looks for it, and few files have it.
+# Filters treat this phrase as one word, since every move looks for it and few files have it.
 _STAR_IMPORT = b"import *"
 
 
@@ -74,7 +74,10 @@ class Sieve:
         self._possible_needles = cache(self._needles_within)
 
     def passes(self, path: str) -> bool:
-        """A file that cannot be opened does not: there is no sign that it matters."""
+        """Whether a file may hold a clue.
+
+        A file that cannot be opened does not pass, as there is no sign that it matters.
+        """
         try:
             needles = self._possible_needles(FILTERS.words_in(path) & self._clue_bits)
             return bool(needles) and _holds_any(path, needles)
@@ -122,7 +125,7 @@ def _any_in(data: bytes, needles: Collection[_Needle]) -> bool:
 
 
 def _first_block(path: str) -> bytes:
-    """A file object would take longer to make than most source files take to read."""
+    """Uses `os.read`, as making a file object takes longer than reading most source files."""
     descriptor = os.open(path, _READING)
     try:
         return os.read(descriptor, _BLOCK)

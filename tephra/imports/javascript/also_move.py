@@ -1,4 +1,4 @@
-"""Which other definitions of the source have to go with moved code, or had better."""
+"""Finds the definitions that must move along with the moved code, or that would break a cycle."""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ def check_separable(module: Module, taken: Sequence[Span], commonjs: bool) -> No
 def companions(
     module: Module, taken: Sequence[Span], commonjs: bool, names: Collection[str] | None = ()
 ) -> list[Span]:
-    """The declarations of `names`, and the statements that they or the taken text cannot leave.
+    """The declarations of `names`, and the statements that must go with them or the taken text.
 
-    With None for `names`, they are all that the text needs at run time.
+    If `names` is None, the result has every declaration that the text needs at run time.
     """
     ties: dict[Span, list[Span]] = defaultdict(list)
     for _, spans, _ in _bonds(module, commonjs):
@@ -46,7 +46,7 @@ def companions(
 
 
 def symbols(module: Module, statements: Sequence[Span]) -> list[str]:
-    """As a range can name them. Empty if one of the statements is not a single definition."""
+    """The statements as symbols for `ranges`. Empty if one of them is not a single definition."""
     names, by_statement = [], defaultdict(list)
     for declaration in module.declarations:
         by_statement[declaration.statement].append(declaration)
@@ -61,14 +61,14 @@ def symbols(module: Module, statements: Sequence[Span]) -> list[str]:
 
 
 def _bonds(module: Module, commonjs: bool) -> Iterator[tuple[str, list[Span], bool]]:
-    """Each name with places that must stay in one file, and whether they are its declarations."""
+    """Each name, its spans that must stay in one file, and whether they are all declarations."""
     for name, declarations in module.declared.items():
         statements = [one.statement for one in declarations]
         if len(set(statements)) > 1:
             yield name, statements, True
         uses: list[Reference] = module.uses.get(name, [])
         if assignments := [one for one in uses if one.assigns]:
-            # `require` copies a value, so there the readers would not see it change either.
+            # `require` copies a value, so in CommonJS a reader in another file would miss changes.
             exports = [link.statement for link in module.links if link.exports]
             readers = [one for one in uses if commonjs and not within(one.span, exports)]
             yield name, statements + [one.span for one in assignments + readers], False

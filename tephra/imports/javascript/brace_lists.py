@@ -13,10 +13,10 @@ _UP_TO_COMMA = re.compile(r"(?:\s|//.*|/\*(?s:.*?)\*/)*+,")
 
 @dataclass
 class _Entry:
-    # What stands between it and the line or comma before.
+    # The text between the entry and the line or comma before it.
     lead: str
     text: str
-    # What stands before its comma, and after that on its line.
+    # `pause` is the text before the entry's comma, and `trail` is the rest of the line after it.
     pause: str = ""
     trail: str = ""
 

@@ -54,7 +54,7 @@ class Arrival:
 
     @property
     def declarations(self) -> list[Declaration]:
-        """Those of the source that are in the text."""
+        """The source's declarations that are in the arriving text."""
         return [one for one in self.old.declarations if within(one.statement, self.taken)]
 
     def uses(self) -> dict[str, list[Reference]]:
@@ -72,7 +72,10 @@ class Arrival:
         from_source: Callable[[str, list[Reference]], Wanted | None],
         settled: Collection[str] = (),
     ) -> None:
-        """`from_source` says how to import a name that the source declares, unless `settled`."""
+        """Imports the names that the text uses, except those in `settled`.
+
+        `from_source` says how to import a name that the source declares.
+        """
         old, there = self.old, self.before.module(self.draft.path)
         uses = self.uses()
         self._check_dialect()
@@ -115,7 +118,7 @@ class Arrival:
         return not link.exports and within(link.statement, self.taken)
 
     def _share(self, name: str, uses: list[Reference]) -> None:
-        """The destination has the name already."""
+        """Reuses a name that the destination already has, or refuses if it means something else."""
         before, draft = self.before, self.draft
         if not same(before.origin(self.source, name), before.origin(draft.path, name)):
             raise self.conflict(name)
@@ -127,7 +130,7 @@ class Arrival:
                 draft.want(Wanted(link.form, target, item.name, name, False, link, beside=True))
 
     def _check_scopes(self, uses: dict[str, list[Reference]]) -> None:
-        """The text may have left a function or class, or entered one."""
+        """Checks for names that change meaning as the text leaves or enters a function or class."""
         draft = self.draft
         if draft.module.error is not None:
             return
@@ -148,7 +151,7 @@ class Arrival:
                 self._leave(f"imports {package}, which its package.json does not list")
 
     def _adapt(self) -> None:
-        """Sees to what the text says about its own place, and to a new file's header."""
+        """Mends or reports what depends on the text's file path, and adds a new file's header."""
         draft, old, module = self.draft, self.old, self.draft.module
         if not self.before.module(draft.path).text.strip() and not module.directives:
             end = old.statements[0].start if old.statements else 0
@@ -203,7 +206,7 @@ class Arrival:
 
 
 def references(program: Program, path: Path, module: Module) -> list[Reference]:
-    """With the imports that JSX uses without naming them."""
+    """The module's references, plus the imports that JSX uses without naming them."""
     config = program.settings.config(path.parent)
     factories = re.findall(r"@jsx(?:Frag)?\s+([\w$]+)", module.text) if module.jsx else []
     if not factories and not config.word("jsx").startswith("react-jsx"):
@@ -239,7 +242,7 @@ def carried(
     if draft.path.suffix in JAVASCRIPT:
         form = draft.import_form
     exported, origin = _across(before, link, item, form, target), before.origin(source, name)
-    # Code that enters a package takes a name from where that defines it, not from its entry point.
+    # Code that moves into a package imports a name from its defining file, not the entry point.
     if isinstance(origin.target, Path):
         had, own, package = (
             before.settings.package(p.parent) for p in (source, draft.path, origin.target)

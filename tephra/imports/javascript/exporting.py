@@ -22,7 +22,7 @@ class Exports:
         self.added: dict[str, str] = {}
 
     def of(self, name: str, preferred: str | None = None) -> str:
-        """The name under which the file exports it, from now on if not before."""
+        """The name under which the file exports `name`. The export is added if there is none."""
         draft, module = self._draft, self._draft.module
         if name in self.added:
             return self.added[name]

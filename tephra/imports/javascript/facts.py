@@ -126,7 +126,7 @@ class Link:
     keyword: str = "const"
     # Such as ` with { type: 'json' }`.
     attributes: str = ""
-    # Its part of the statement and all the parts, if it has several: `var a = ..., b = ...`.
+    # In `var a = ..., b = ...`, this link's declarator and all of the statement's declarators.
     declarator: Span | None = None
     declarators: tuple[Span, ...] = ()
 
@@ -149,7 +149,7 @@ class Role(Enum):
     LINK = auto()  # The `from` of a top-level link.
     CALL = auto()  # Any other `import()` or `require()`.
     MENTION = auto()  # As in `jest.mock()` or `declare module`.
-    PATH = auto()  # Relative to the file and never completed, as in `new URL()`.
+    PATH = auto()  # Relative to the file, with no suffix or index implied, as in `new URL()`.
     PREFIX = auto()  # How a computed specifier starts.
 
 
@@ -159,7 +159,7 @@ class Specifier:
     # Between the quotes.
     span: Span
     role: Role
-    # The exports that a call's result is asked for. None if that cannot be told.
+    # The exports that are read from a call's result. None if that cannot be told.
     names: frozenset[str] | None = None
 
 
@@ -172,9 +172,9 @@ class Module:
     beyond_parser: ParserLimit | None = None
     # The top-level statements, without comments.
     statements: list[Span] = field(default_factory=list)
-    # Those at the top such as `'use strict'`.
+    # The directives at the top of the file, such as `'use strict'`.
     directives: list[Span] = field(default_factory=list)
-    # Those that are there for what they do, such as a call.
+    # The statements that exist for their side effects, such as a call.
     effects: list[Span] = field(default_factory=list)
     declarations: list[Declaration] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
@@ -232,7 +232,7 @@ class Module:
         return bool(declared) and not any(one.meaning & Meaning.VALUE for one in declared)
 
     def export_names(self, name: str) -> list[str]:
-        """The names under which it offers one of its own."""
+        """The names under which the module exports one of its own names."""
         return [
             alias
             for alias, export in self.exported.items()

@@ -176,7 +176,7 @@ class Draft:
             self._lines.append(statement_placement.top(module, self._limit, lines))
 
     def _edit(self, link: Link, joining: list[Wanted], instead: list[list[Wanted]]) -> bool:
-        """Whether any of the statement remains."""
+        """Edits a link's statement, and returns whether any of it remains."""
         text = self.module.text
         if link is self.lowered and link.braces:
             spans, added = [item.span for item in link.items], [one.entry(False) for one in joining]

@@ -43,14 +43,14 @@ class Wanted:
 
 
 def statements(habits: Habits, names: Sequence[Wanted], specifier: str) -> Iterator[str]:
-    """For names of one form and target. A statement is for types if all of its names are."""
+    """Writes the statements for names of one form and target, with `type` if all are types."""
     first = names[0]
     type_only = all(one.type_only for one in names)
     entries = [one.entry(type_only) for one in names if one.listed]
     if habits.sorts_names:
         entries.sort(key=brace_lists.order)
     lone = [one for one in names if not one.listed]
-    # A default import can share a statement with braces, unless that is for types.
+    # A default import can share a statement with braces, except in `import type`.
     default = next((one for one in lone if one.name == DEFAULT), None)
     shared = default if entries and not type_only else None
     keyword = first.model.keyword if first.model and first.beside else habits.keyword

@@ -100,7 +100,7 @@ class Habits:
         return length > self._width and bool(self._wrapping)
 
     def style(self, target: Path) -> Style:
-        """That of the specifiers whose targets lie most as this one does."""
+        """The commonest style of the imports whose targets are located most like `target`."""
 
         def place(importer: Path, file: Path) -> tuple[bool, bool]:
             return file.parent == importer.parent, importer.parent in file.parents

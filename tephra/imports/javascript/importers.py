@@ -86,7 +86,10 @@ class Importers:
             draft.want(Wanted(*wanted, beside, beside is not None))
 
     def keep_effects(self, draft: Draft) -> None:
-        """An importer that needs no name of the source any more still needs it to run."""
+        """Keeps a bare import of the source in an importer that loses all its names from there.
+
+        The importer still needs the source's side effects.
+        """
         types = {name for name, new in self.departed.items() if new.is_type}
         links = [
             link
@@ -107,7 +110,7 @@ class Importers:
             return False
         own, package = map(program.settings.package, (draft.path.parent, self.source.parent))
         by_name = own is not package and not is_relative(specifier.text)
-        # Another package stays with the public name, which goes on working.
+        # An importer in another package keeps the public specifier, which goes on working.
         return draft.path == self.destination or not (by_name and program.is_public(self.source))
 
     def _is_namespace(self, draft: Draft, link: Link, item: Item) -> bool:
@@ -186,7 +189,7 @@ class Importers:
 
 
 def _use_own(draft: Draft, use: Reference, end: int, name: str) -> None:
-    """Has the destination call a moved name by its own name, now that there is no import."""
+    """Makes a use in the destination refer to a moved definition directly, not by an import."""
     if use.scope.shadows(name, use.meaning):
         line = draft.module.line(use.span.start)
         raise NameConflict(name, draft.path, "the moved definition", f"a local name at line {line}")

@@ -112,7 +112,7 @@ class _Order:
         ) or (link.exports and not all(item.type_only for item in link.items))
 
     def _reads(self, path: Path, statement: Span, followed: set[Origin]) -> Iterator[Read]:
-        """What a statement reads, and then all that the functions which it may call could."""
+        """What a statement reads, and then all that the functions it may call could read."""
         reflects = self._program.settings.config(path.parent).options.get("emitDecoratorMetadata")
         pending = [
             (path, one, one.when is When.NOW, one.may_run)
@@ -163,7 +163,7 @@ def _references(module: Module, statement: Span) -> list[Reference]:
 
 
 def _read_export(path: Path, module: Module, name: str, certain: bool) -> list[Read]:
-    # A name that is no export of its own is a property of what `module.exports` is set to.
+    # A name that is not a known export is a property of the value assigned to `module.exports`.
     if name == ALL or name not in module.exported:
         return [Read(str(path), _EXPORTS, certain)] * any(
             one.replaces_exports for one in module.links

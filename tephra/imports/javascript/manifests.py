@@ -76,7 +76,10 @@ def _renamed(before: Program, rename: Rename, base: Path, path: str) -> str:
 def _check_public(
     before: Program, after: Program, rename: Rename, file: Path, mending: Mending
 ) -> None:
-    """A manifest that names built files, or has a pattern, cannot simply follow."""
+    """Adds to `left` a file whose public specifier the rename changes.
+
+    A manifest's patterns and paths of built files cannot simply be rewritten to follow the file.
+    """
     package, public = before.settings.package(file.parent), before.public_specifier(file)
     if not package or not public or after.public_specifier(rename.files[file]) == public:
         return

@@ -108,7 +108,10 @@ class Moving:
             del self._moved[name]
 
     def _make_room(self) -> None:
-        """Clears the destination of its ways to the moved names, and refuses other meanings."""
+        """Drops the destination's imports and re-exports of the moved names.
+
+        Refuses the move if one of those names means something else there.
+        """
         before, draft = self._before, self._destination
         there = before.module(draft.path)
         for link, item in [one for one in draft.module.items() if not one[0].exports]:

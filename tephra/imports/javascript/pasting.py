@@ -50,7 +50,7 @@ def pasted(paste: Paste, before: Program) -> Mending:
             draft.drop(draft.module.imported[name][1])
         elif there.binds(name) and name != DEFAULT:
             raise arrival.conflict(name)
-    # What has left the source and is in the destination was pasted before this.
+    # A name that has left the source and is declared in the destination came in an earlier paste.
     settled = [name for name in there.declared if not source.module.binds(name)]
     arrival.supply(from_source, set(settled) & arrival.old.declared.keys())
     draft.finish()

@@ -53,7 +53,7 @@ class Program(Resolution):
         return self.resolve(path, link.specifier.text) if link.specifier else path
 
     def origin(self, path: Path, name: str) -> Origin:
-        """Of a name in a module's own scope."""
+        """The origin of a name in a module's own scope."""
         return self.trace(path, name)[1]
 
     def trace(self, path: Path, name: str) -> tuple[list[Hop], Origin]:
@@ -133,7 +133,10 @@ class Program(Resolution):
         return ((one.start(2), one[2]) for one in found)
 
     def _words(self, paths: Collection[Path]) -> tuple[set[str], set[Path]]:
-        """A specifier of one of the files holds one of the words, or is dots inside a folder."""
+        """Words and folders by which to find the importers of these files.
+
+        A specifier of one holds one of the words, or is like `..` and is in one of the folders.
+        """
         words, folders = set(), set()
         for path in paths:
             name = Path(stem(path)).name

@@ -64,7 +64,7 @@ class Renaming:
                 self._mending.replace(now, specifier.span, new)
 
     def _check_place(self, file: Path) -> None:
-        """What depends on where the file is, apart from specifiers."""
+        """Adds to `left` what depends on where the file is, apart from specifiers."""
         before, now = self._before, self._moved(file)
         module = before.module(file)
         mended = {one.span.end for one in module.specifiers if one.role is Role.PATH}

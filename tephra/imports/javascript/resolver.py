@@ -1,4 +1,4 @@
-"""The entry points, and the checks that they share."""
+"""The JavaScript resolver's entry points, and the checks that they share."""
 
 from __future__ import annotations
 
@@ -79,7 +79,7 @@ def _check_parses(program: Program, *paths: Path) -> None:
 
 
 def _is_ambient(program: Program, path: Path) -> bool:
-    """What such a file declares is global."""
+    """Whether the file is a `.d.ts` with no import or export, whose declarations are global."""
     return path.name.endswith(".d.ts") and not program.module(path).has_esm_syntax
 
 
@@ -91,7 +91,10 @@ def _with_settings(program: Program, mending: Mending) -> Mending:
 
 
 def _load_failure(before: Program, call: Move | Paste, mending: Mending) -> Failure | None:
-    """A failure that a cycle causes. One within a file is refused or noted here."""
+    """The load failure that a new cycle causes, if any.
+
+    A failure within one file is not returned: it is refused here, or added to `left`.
+    """
     after = Program(mending.applied_to(call.after))
     failure = new_failure(before, after, call.source, call.destination, sorted(mending.edits))
     if not failure or len(set(failure.chain)) > 1:
@@ -106,7 +109,7 @@ def _load_failure(before: Program, call: Move | Paste, mending: Mending) -> Fail
 
 
 def _is_used_early(move: Move, name: str) -> bool:
-    """Whether the name is among the pieces, and the order of the source would have it sooner."""
+    """Whether the name is declared in a moved piece, and the pieces are not in source order."""
     old = read(move.before.text(move.source) or "", move.source.suffix)
     taken = [piece.taken for piece in move.pieces]
     moved = any(within(one.statement, taken) for one in old.declared.get(name, ()))
@@ -119,7 +122,10 @@ def _cycle(failure: Failure, also_move: Sequence[str]) -> ImportCycle:
 
 
 def _way_out(before: Program, move: Move, failure: Failure) -> list[str]:
-    """The name that came too late, or else all that the code needs, if moving that too works."""
+    """The symbols that break the cycle if they move too.
+
+    It tries the name that was read too early, and then all that the moved code needs.
+    """
     old, taken = before.module(move.source), [piece.taken for piece in move.pieces]
     commonjs = Habits(before, move.source, []).commonjs
     for names in ([failure.read.name.removeprefix("exports.")], None):

@@ -32,7 +32,7 @@ class Config:
 
     @cached_property
     def aliases(self) -> list[tuple[str, str]]:
-        """Each pattern of `paths` with each of its absolute patterns, most specific first."""
+        """Each pattern of `paths` with each of its targets, made absolute, most specific first."""
         base = self.folder("baseUrl") or self.paths_folder
         paths = table(self.options.get("paths"))
         return [
@@ -66,7 +66,7 @@ class Package:
 
     @cached_property
     def aliases(self) -> list[tuple[str, str]]:
-        """The same for `imports`, which only the package itself can use."""
+        """Like `entries`, but for the `imports` field, which only the package itself can use."""
         imports = table(self.manifest.get("imports"))
         keys = sorted(imports, key=specificity)
         return [(key, path) for key in keys for path in strings(imports[key])]
@@ -119,7 +119,7 @@ class Settings:
         return self._read(file, file.parent, ())
 
     def _with_references(self, file: Path) -> Config:
-        """A tsconfig with no files of its own leaves them to those beside it that it refers to."""
+        """Reads a tsconfig. With `files: []`, it inherits from its `references` in that folder."""
         content, config = self.json(file), self.read(file)
         references = content.get("references")
         if content.get("files") == [] and isinstance(references, list):
@@ -179,7 +179,7 @@ def package_name(specifier: str) -> str:
 
 
 def substituted(text: str, pattern: str, replacement: str) -> str | None:
-    """`replacement` if the text fits the pattern, with its `*` standing for the same."""
+    """`replacement` if the text fits the pattern, with its `*` replaced by what `*` matched."""
     found = re.fullmatch(re.escape(pattern).replace(r"\*", "(.+)", 1), text)
     return found and (replacement.replace("*", found[1]) if found.groups() else replacement)
 

@@ -48,5 +48,5 @@ def _is_change(module: Module, use: Reference) -> bool:
 
 
 def _depth(scope: Scope) -> int:
-    """How many functions are around it."""
+    """How many functions enclose the scope, counting the scope itself."""
     return scope.is_function + _depth(scope.parent) if scope.parent else 0

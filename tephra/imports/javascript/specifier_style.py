@@ -45,7 +45,7 @@ def style_of(specifier: str) -> Style:
 
 
 def default_style(resolution: Resolution, importer: Path, commonjs: bool) -> Style:
-    """For where no import shows a habit: what the settings demand."""
+    """The style that the settings demand, for use when no import shows a habit."""
     config = resolution.settings.config(importer.parent)
     if importer.suffix in JAVASCRIPT:
         return Style(Suffix.NONE if commonjs or importer.suffix == ".jsx" else Suffix.COMPILED)

@@ -35,7 +35,11 @@ def below(text: str, statement: Span, lines: str) -> tuple[int, str]:
 
 
 def lines_of(text: str, statement: Span) -> Span:
-    """With its comment and the directives above it, if no other code shares its lines."""
+    """The span to remove with a statement.
+
+    If no other code shares its lines, that includes its trailing comment and any comments such as
+    `@ts-ignore` above it.
+    """
     start, rest = line_start(text, statement.start), _REST_OF_LINE.match(text, statement.end)
     if not rest or text[start : statement.start].strip():
         return Span(statement.start, statement.end + text.startswith(" ", statement.end))
@@ -48,7 +52,10 @@ def lines_of(text: str, statement: Span) -> Span:
 
 
 def removals(text: str, statements: Collection[Span], busy: Collection[int]) -> Iterator[Span]:
-    """What to delete. A gap that would double is closed, unless text arrives at a `busy` offset."""
+    """The spans to delete with these statements.
+
+    Blank lines that would double up go too, unless text is inserted there, at a `busy` offset.
+    """
     runs: list[Span] = []
     for lines in sorted(lines_of(text, statement) for statement in statements):
         joins = runs and not text[runs[-1].end : lines.start].strip()
@@ -70,7 +77,7 @@ def removals(text: str, statements: Collection[Span], busy: Collection[int]) -> 
 
 
 def leading_imports(module: Module, limit: int) -> list[Link]:
-    """Those that come before any other code, and before `limit`."""
+    """The imports that come before any other code, and before `limit`."""
     linked = {link.statement for link in module.links if link.specifier}
     leading = set(takewhile(linked.__contains__, module.statements))
     found = [link for link in module.links if link.statement in leading and not link.exports]
@@ -93,7 +100,7 @@ def separates_groups(module: Module) -> bool:
 
 
 def among(module: Module, links: Sequence[Link], specifier: str, lines: str) -> tuple[int, str]:
-    """As `below`, for an import: in its group, and in order if the group is."""
+    """Where and what to insert for an import: in its group, and in order if the group is sorted."""
     text, own = module.text, rank(specifier)
     group = [link for link in links if rank(_source(link)) == own]
     gap = "\n" * (not group and separates_groups(module))
@@ -107,7 +114,7 @@ def among(module: Module, links: Sequence[Link], specifier: str, lines: str) -> 
 
 
 def beside(module: Module, link: Link, specifier: str, lines: str) -> tuple[int, str]:
-    """As `below`, for a statement that is split off a link: in order if those around it are."""
+    """Where and what to insert for a statement split off `link`, in order if its neighbours are."""
     if len(link.declarators) > 1:
         # A later part of the statement may use the names.
         start = link.statement.start
@@ -123,7 +130,7 @@ def beside(module: Module, link: Link, specifier: str, lines: str) -> tuple[int,
 
 
 def top(module: Module, limit: int, lines: str) -> tuple[int, str]:
-    """As `below`, for the first imports: under the directives and the file's own comments."""
+    """Where and what to insert for a file's first imports: under its directives and header."""
     text = module.text
     end = min([limit, *(statement.start for statement in module.statements[:1])])
     header = max((one for one in module.directives if one.end <= end), default=Span(0, 0))
@@ -137,7 +144,7 @@ def top(module: Module, limit: int, lines: str) -> tuple[int, str]:
 
 
 def bottom(module: Module, gone: Collection[Span], lines: Sequence[str]) -> tuple[int, str]:
-    """As `below`, for exports at the end: with the links there, or else after a blank line."""
+    """Where and what to insert for final exports: with the links there, or after a blank line."""
     text, block = module.text, "\n".join(lines)
     end = len(text.rstrip("\n"))
     if not end:

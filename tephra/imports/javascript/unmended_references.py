@@ -1,4 +1,4 @@
-"""Notes the ties between moved code and its source that no import mends."""
+"""Adds to `left` the dependencies between moved code and its source that no import mends."""
 
 from __future__ import annotations
 

@@ -31,7 +31,10 @@ def symbol_at(facts: Module, offset: int) -> str | None:
 
 
 def refuse_parting(home: Module, taken: Sequence[Span]) -> None:
-    """A name has to stay with all that assigns to it, and moved code cannot read it from afar."""
+    """Refuses to part a name from code that assigns to it.
+
+    Also refuses to move code that reads a variable which remaining code rebinds through `global`.
+    """
     read = {use.name for use in home.global_uses if within(taken, use.start)}
     for name, bindings in home.globals.items():
         staying = [one for one in bindings if not within(taken, one.start)]
@@ -42,7 +45,10 @@ def refuse_parting(home: Module, taken: Sequence[Span]) -> None:
 
 
 def refuse_copying(home: Module, taken: Sequence[Span]) -> None:
-    """A copy that has its own variable is sound. One that shares a rebound variable is not."""
+    """Refuses a copy that would share with its source a variable rebound through `global`.
+
+    A copy that includes the variable's definition has its own variable, and is sound.
+    """
     touched = {use.name for use in home.global_uses if within(taken, use.start)}
     for name, bindings in home.globals.items():
         along = [one for one in bindings if within(taken, one.start)]
@@ -92,7 +98,7 @@ def refuse_star_clashes(
     names: Collection[str],
     files: Sequence[Path],
 ) -> None:
-    """Nor may it replace a name in a file that imports all of the destination."""
+    """No moved name may replace another name in a file that star-imports the destination."""
     module = module_of(destination)
     for file in files:
         star = next((one for one, of in before.stars(file) if of == module), None)

@@ -23,7 +23,7 @@ def guards_of(facts: Module, name: str) -> list[Statement]:
 def is_optional(facts: Module, alias: Alias) -> bool:
     """Whether a guard works alike without this import.
 
-    What a `try` imports decides which way it goes, and so what its flags and fallbacks say.
+    The imports in a `try` decide which branch runs, and so the values of its flags and fallbacks.
     """
     guard = facts.statement_at(alias.span.start).span
     if not re.search(r"\btry *:", facts.text[slice(*guard)]):

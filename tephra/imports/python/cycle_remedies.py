@@ -32,7 +32,7 @@ def _working_attempt(move: Move) -> Attempt:
     attempt = Attempt(move, defer=True)
     if (cycle := attempt.run()) is None:
         return attempt
-    # The two files stop needing each other if the code takes what it uses, or else its users.
+    # The cycle goes away if the move also takes what the moved code uses, or else what uses it.
     remedies = (_also_move(move, attempt, way(attempt), way) for way in (_needs, _users))
     cycle.also_move = next(filter(None, remedies), [])
     raise cycle
@@ -82,7 +82,7 @@ def _also_move(
 
 
 def _is_symbol(home: Module, statement: Statement) -> bool:
-    """Whether `move` can take it by name, which it cannot if it defines several."""
+    """Whether `move` can address the statement as a symbol. It must define exactly one name."""
     bindings = (one for one in home.bindings if one.scope is home.top and not one.from_afar)
     count = sum(within([statement.span], one.start) for one in bindings)
     return count == 1 and statement.kind in ("definition", "assignment")

@@ -30,7 +30,8 @@ def find_cycle(
     old = _Loading(before, [formerly.get(file, file) for file in changed])
     new = _Loading(after, changed)
     tangled = new.tangled(changed)
-    # If its package loads a module, importing that first is the same as importing the package.
+    # If a package loads one of its modules, importing that module first is like importing the
+    # package.
     firsts = ([*filter(partial(new.reaches, one), new.packages(one)), one][0] for one in tangled)
     entries = list(dict.fromkeys(firsts))
     meeting = new.meeting(entries)
@@ -87,7 +88,10 @@ class _Loading:
         return {file for failure in found for file in failure.chain[-2:]}
 
     def steps(self, meeting: set[str]) -> Callable[[str], Sequence[Step]]:
-        """Only where files meet can a name be read too early. Elsewhere the loads are enough."""
+        """Gives each file's steps for `cycle_check`.
+
+        Only the files in `meeting` can read a name too early, so the others need just their loads.
+        """
 
         @cache
         def steps(file: str) -> Sequence[Step]:

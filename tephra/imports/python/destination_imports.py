@@ -21,7 +21,7 @@ from tephra.imports.resolver import Mending
 from tephra.text.change import Span
 
 BUILTINS = frozenset(dir(builtins)) | {"__file__", "__path__", "__class__", "__annotations__"}
-# With these about, an annotation is likely to be evaluated, whatever `__future__` says.
+# If a file uses one of these, its annotations are likely to be evaluated despite `__future__`.
 _READS_ANNOTATIONS = re.compile(
     r"\b(pydantic|fastapi|typer|msgspec|beartype|typeguard|sqlalchemy|cattrs|get_type_hints"
     r"|get_annotations|singledispatch\w*)\b"
@@ -69,7 +69,10 @@ def by_name(uses: Sequence[Use]) -> dict[str, list[Use]]:
 
 @dataclass
 class Needs:
-    """`program` and `home`, the source's facts, are from before the code left `taken`."""
+    """Supplies the destination with the names that the arriving code needs.
+
+    `program` and `home`, the source's facts, are from before the move. The code was at `taken`.
+    """
 
     program: Program
     source: Path
@@ -109,7 +112,7 @@ class Needs:
         return any(within(self.taken, one.start) and not one.from_afar for one in bindings)
 
     def _hiding(self, name: str, arrived: Sequence[Use]) -> str | None:
-        """What a function or class around the code's new place makes of the name."""
+        """The name's meaning in a function or class around the arrived code, if one binds it."""
         facts = self.draft.facts
         owners = {use.owner for use in arrived if use.name == name}
         around = [one for one in facts.bindings if not within(self.draft.frozen, one.start)]
@@ -188,7 +191,7 @@ class Needs:
             self.draft.want(wanted, typed=typed)
 
     def _name_again(self, name: str, other: str) -> None:
-        """The code knows one of the destination's own names by an alias."""
+        """Adds `other = name`, as the arriving code knows the destination's `name` by an alias."""
         if present := self._present(name):
             kind = self.draft.facts.statement_at(present[-1].start).kind
             gap = 2 if kind == "definition" else 0

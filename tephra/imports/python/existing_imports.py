@@ -70,7 +70,10 @@ class Rewriting:
         return [alias for alias in statement.aliases if alias not in self._dropped]
 
     def _run(self, statement: Import, *, paragraph: bool) -> list[Import]:
-        """The imports that stay, of those with no code, or no blank line, between them and it."""
+        """The surviving imports in the same group as `statement`.
+
+        Other code ends a group. With `paragraph`, so does a blank line.
+        """
         runs: list[list[Import]] = []
         for one in self._facts.imports:
             if one.block == statement.block and not within(self._frozen, one.span.start):
@@ -190,7 +193,7 @@ class Rewriting:
         yield from without_lines(self._text, spans)
 
     def _semicolon_before(self, statement: Import, gone: list[Import]) -> str:
-        """Nothing if the statement before it goes too, and takes the semicolon along."""
+        """The semicolon before the statement, unless it goes with a removed statement before it."""
         line = self._text[line_around(self._text, statement.span).start : statement.span.start]
         lead = line[len(line.rstrip("; ")) :]
         return "" if any(one.span.end == statement.span.start - len(lead) for one in gone) else lead

@@ -67,7 +67,7 @@ class Block(NamedTuple):
     size: int
     # The `if`, `try`, `def` or other statement that it is part of.
     owner: Span
-    # It is all of an `if TYPE_CHECKING:`, so that statement is nothing without it.
+    # The block is the only branch of an `if TYPE_CHECKING:`, so removing it removes the `if` too.
     only_types: bool
 
 
@@ -140,7 +140,7 @@ class Statement(NamedTuple):
     span: Span
     # A guard is an `if` or `try` that does little but import.
     kind: Literal["docstring", "import", "definition", "assignment", "guard", "other"]
-    # The names that some way through it leaves unbound.
+    # The names that only some of its branches bind.
     unsure: frozenset[str] = frozenset()
 
 
@@ -156,7 +156,7 @@ class Module:
     imports: list[Import] = field(default_factory=list)
     bindings: list[Binding] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)
-    # Where the uses start whose value is changed in place: `a.b = 1`, `a[0] += 1`, `a.sort()`.
+    # The start of each use whose value is changed in place: `a.b = 1`, `a[0] += 1`, `a.sort()`.
     changed: set[int] = field(default_factory=set)
     annotations: list[int] = field(default_factory=list)
     # The strings in `__all__`, if there is one.
@@ -174,7 +174,7 @@ class Module:
 
     @cached_property
     def global_uses(self) -> list[Use]:
-        """Builtins and undefined names are among them."""
+        """The uses of module-level names, including builtins and undefined names."""
         return [use for use in self.uses if use.owner is self.top]
 
     @cached_property
@@ -203,7 +203,7 @@ class Module:
         return dict(found)
 
     def imports_of(self, use: Use) -> list[Alias]:
-        """The imports that a use may refer to. Of `import a.b` and `import a.c`, the better fit."""
+        """The imports that a use may refer to. `a.b.f` prefers `import a.b` to `import a.c`."""
         aliases = self._imported.get((use.owner, use.name), [])
         if len(aliases) < 2:
             return aliases

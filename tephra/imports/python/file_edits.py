@@ -68,7 +68,7 @@ class Draft:
         return blocks
 
     def remaining(self, uses: Sequence[Use]) -> list[Use]:
-        """Those that are not in a statement that goes."""
+        """The uses that are not in a statement that is being removed."""
         gone = self.removed + self.emptied_type_blocks()
         return [use for use in uses if not within(gone, use.start)]
 

@@ -60,11 +60,11 @@ class Habits:
         return name
 
     def name_as_copied(self, module: Path, like: Import) -> str:
-        """For an import from another file, whose style holds only if this file shows none."""
+        """Names the module of a copied import, in the style of `like` only if the file has none."""
         return self.name(module, like if self._leaning(*self._models[0]) == 0 else None)
 
     def section(self, wanted: Wanted) -> int:
-        """The future, the standard library, other projects, this one, and relative imports."""
+        """The import's group, from 0: `__future__`, standard, third-party, project, relative."""
         name = wanted.module or wanted.name
         if name.startswith("."):
             return 4
@@ -109,7 +109,7 @@ class Habits:
         return self._leaning(package, self._program.opening(package)) > 0
 
     def _leaning(self, file: Path, facts: Module) -> int:
-        """Relative imports, less the absolute ones that could be relative."""
+        """The number of relative imports, minus that of absolute ones that could be relative."""
         names = [one.module or one.aliases[0].name for one in facts.imports]
         own = [name for name in names if self._program.layout.top(file, name) in file.parents]
         return sum(name.startswith(".") for name in names) - len(own)

@@ -80,7 +80,10 @@ class Layout:
     def name(
         self, importer: Path, module: Path, *, relative: bool, tops: Sequence[Path]
     ) -> str | None:
-        """What `importer` should call a module. `tops` are seen to be imported by bare names."""
+        """What `importer` should call a module.
+
+        `tops` are modules that the project is seen to import by their bare names.
+        """
         shown = [top.parent for top in tops if module.is_relative_to(top)]
         likely = [self._home(module, importer), *(top.parent for top in tops)]
         likely.sort(key=lambda base: -len(base.parts))

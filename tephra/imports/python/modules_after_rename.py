@@ -52,7 +52,7 @@ class Relocation:
         return base / moved.relative_to(base).parts[0] if base else top
 
     def changes_folder(self, file: Path) -> bool:
-        """Whether a file leaves its neighbours."""
+        """Whether a file moves to another folder by itself, rather than with its folder."""
         return not self.is_folder and self.file(file).parent != file.parent
 
     def source_of(self, file: Path, alias: Alias) -> Path | None:

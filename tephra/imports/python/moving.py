@@ -69,7 +69,7 @@ class Attempt:
         self._tops: list[Path] = []
         # What the moved code needs from the source at run time.
         self.from_source: list[str] = []
-        # And what the source needs of the moved code.
+        # What the source needs from the moved code at run time.
         self.kept: set[str] = set()
 
     def run(self) -> ImportCycle | None:
@@ -108,7 +108,7 @@ class Attempt:
         return self._cycle(done)
 
     def _search(self, words: Sequence[str | Clue]) -> list[Path]:
-        """The parser is another process, so it reads what will be needed meanwhile."""
+        """Finds the files with these words, while a worker process parses those needed later."""
         program, source, names, found = self._before, self._source, self.names, []
         texts = [self._after.text(file) for file in (source, self._destination)]
         with ThreadPoolExecutor(1) as pool:
@@ -123,7 +123,7 @@ class Attempt:
         return sorted(found, key=str)
 
     def _words(self, used: set[str]) -> list[str | Clue]:
-        """What to search for. The source's other importers are many, and seldom matter."""
+        """The words to search for. They skip the source's many other importers where possible."""
         home, source = self.home, self._source
         stem, destination = module_of(source).name, module_of(self._destination).name
         words: list[str | Clue] = [*self.names, f"{stem} import *", f"{destination} import *"]
@@ -162,7 +162,10 @@ class Attempt:
         return list(dict.fromkeys(filter(None, (program.layout.top(*pair) for pair in found))))
 
     def _set_buried_aside(self, arriving: Draft, staying: Draft, files: Sequence[Path]) -> None:
-        """A definition that lands inside a class or function can no longer be imported."""
+        """Drops from `names` each definition that arrives inside a class or function.
+
+        No import can reach it there, so the move is refused if other code needs it.
+        """
         bindings = arriving.facts.globals
         for name in list(self.names):
             if any(within(arriving.frozen, one.start) for one in bindings.get(name, [])):

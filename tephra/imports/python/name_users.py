@@ -15,7 +15,7 @@ _FROM_PACKAGE = ". import"
 
 
 def signs(file: Path, names: Collection[str]) -> list[str]:
-    """Words of which a file holds one if it takes any of these names from `file`."""
+    """Search words: any file that takes one of these names from `file` holds one of them."""
     stem = module_of(file).name
     found = [f"{stem} import", f"{stem} as", *(f"{stem}.{name}" for name in names)]
     return [*found, _FROM_PACKAGE] if is_init(file) else found
@@ -43,7 +43,7 @@ def suspects(
 
 
 def facts_for(program: Program, file: Path, names: Collection[str]) -> Module:
-    """A file's facts. Its imports are enough, unless it has a star or a name as an attribute."""
+    """A file's facts. Only its imports are read, unless it has `import *` or `.name` for a name."""
     dotted = re.search(
         rf"import\s*\*|\.\s*(?:{'|'.join(map(re.escape, names))})\b", program.text(file)
     )
@@ -79,7 +79,10 @@ def borrowed(
     files: Sequence[Path] | None = None,
     asking: frozenset[Path] = frozenset(),
 ) -> set[tuple[Path, str]]:
-    """Those of each file's names that another file needs. `files` are all that have `signs`."""
+    """The names in `wanted` that other files take from each file.
+
+    `files`, if given, must include every file that holds one of the words from `signs`.
+    """
     wanted = {file: names for file, names in wanted.items() if names and file not in asking}
     if files is None:
         words = [sign for file, names in wanted.items() for sign in signs(file, names)]

@@ -27,7 +27,7 @@ _GROUPS = frozenset(
 
 
 class Place(NamedTuple):
-    """What the code around a node makes of it."""
+    """The context of a node: its scope, when it runs, and whether it is part of a type."""
 
     scope: Scope
     role: Role = Role.VALUE

@@ -44,7 +44,7 @@ def among(text: str, peers: Sequence[Import], index: int, statement: str) -> Edi
 
 
 class Header:
-    """The part of a text before `limit`, which is where the new name has to be bound."""
+    """The part of a text before `limit`. A new import has to go in this part."""
 
     def __init__(self, text: str, limit: int, habits: Habits) -> None:
         self._text, self._habits = text, habits

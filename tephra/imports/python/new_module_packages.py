@@ -1,4 +1,4 @@
-"""Keeps packages whole when a module appears in them."""
+"""Adds the `__init__.py` files that a new module needs, and checks that its name hides nothing."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def refuse_hidden(
 ) -> None:
     """A new module must be what its name finds, and must not replace a name in its package.
 
-    `names` are those that it defines, as a package may well offer `main` from `main.py`.
+    The module's own `names` are exempt, as a package may well offer `main` from `main.py`.
     """
     for file in files:
         module = module_of(file)

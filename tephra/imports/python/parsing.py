@@ -24,7 +24,10 @@ _LAZY = re.compile(
 
 
 def tree_of(text: str) -> Node:
-    """A tree whose byte offsets are the text's offsets. Read names from the text, not from it."""
+    """A tree whose byte offsets are the text's offsets.
+
+    Non-ASCII characters are replaced for the parse, so read names from the text.
+    """
     if not text.isascii():
         text = re.sub(r"[^\0-\x7f]", "z", text)
     # The grammar does not know lazy imports yet.
@@ -44,7 +47,10 @@ def parts_of(node: Node) -> list[Node]:
 
 
 def first_error(root: Node) -> int | None:
-    """A type parameter's default is no error, though the grammar does not know it yet."""
+    """The offset of the first syntax error.
+
+    Errors in type parameters are skipped, as the grammar does not know their defaults yet.
+    """
     waiting = [root]
     while waiting:
         node = waiting.pop()

@@ -114,7 +114,7 @@ class Program:
                     yield alias, module
 
     def star_with(self, file: Path, name: str) -> tuple[Alias, Path] | None:
-        """The last of those that brings this name."""
+        """The last of the file's `stars` that brings this name."""
         found = [star for star in self.stars(file) if name in self.offers(star[1])]
         return found[-1] if found else None
 
@@ -138,7 +138,10 @@ class Program:
         return list(dict.fromkeys(filter(None, (self.layout.top(file, one) for one in names))))
 
     def _through_package(self, start: Origin) -> Origin:
-        """A module that another one has imported, as `api.tax` after `from shop import tax`."""
+        """Follows a name to the module that it stands for, if it stands for one.
+
+        After `from shop import tax` in `api`, the name `api.tax` stands for `shop.tax`.
+        """
         file = isinstance(start.module, Path) and start.name and self.layout.file_of(start.module)
         if file and re.search(rf"(import|as|,)\s+{re.escape(start.name or '')}\b", self.text(file)):
             origin = self.origin(start)

@@ -22,7 +22,7 @@ class Redirect(NamedTuple):
 
 
 def is_offered(file: Path, facts: Module, alias: Alias) -> bool:
-    """Whether an import is there for others, so that its name has to stay though it is unused."""
+    """Whether an import is a re-export, so that its name has to stay though it is unused."""
     statement = alias.statement
     if statement.scope is not facts.top:
         return False

@@ -24,7 +24,7 @@ def opening(text: str) -> Module:
             break
     following = _NEXT_STATEMENT.search(text, at + 1)
     facts = _read("" if at < 0 else text[: following.start() + 1] if following else text)
-    # The cut is only a guess, and one inside a string or a bracket does not parse.
+    # The end of the imports is only a guess. Text that ends in a string or bracket does not parse.
     return facts if facts.error is None else analyse(text, Depth.IMPORTS)
 
 

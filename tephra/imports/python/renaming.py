@@ -67,7 +67,7 @@ class _Renaming:
         return file.suffix in SUFFIXES and bool(sign.search(self._before.text(file)))
 
     def _facts(self, file: Path) -> Module:
-        """Its imports are enough, unless it can reach a moved module as an object."""
+        """A file's facts. Its imports are enough, unless it moved or can reach a moved module."""
         facts, moved = self._before.imports(file), self._moved
         modules = filter(None, (self._imported(file, alias) for alias in facts.aliases))
         related = (moved.module(one) != one or one in moved.old.parents for one in modules)
@@ -75,14 +75,14 @@ class _Renaming:
         return self._before.whole(file) if file in moved.files or dotted or any(related) else facts
 
     def _imported(self, file: Path, alias: Alias) -> Path | None:
-        """The module that an import is of, if it is of a module and not of a name in one."""
+        """The module that an import names, or None if it imports a name from a module."""
         if alias.statement.module is None:
             return self._before.source(file, alias)
         module, name = self._before.target(file, alias)
         return module if isinstance(module, Path) and name is None else None
 
     def _names_of_module(self, file: Path, facts: Module) -> list[str]:
-        """The file's global names that would change with the module's."""
+        """The file's global names that would change because the module's name does."""
         old, new = self._moved.old, self._moved.new
         aliases = (one for one in facts.aliases if one.statement.scope is facts.top)
         bare = (one for one in aliases if one.bound == one.name == old.name != new.name)
@@ -125,7 +125,7 @@ class _Renaming:
         return source / alias.name if source and alias.statement.module else source
 
     def _mend_from(self, file: Path, draft: Draft, alias: Alias) -> None:
-        """An import of a name from a module, or of something outside the project."""
+        """Mends an import of a name from a module, or of something outside the project."""
         statement, moved = alias.statement, self._moved
         if source := self._before.source(file, alias):
             if moved.source_of(file, alias) != (module := moved.module(source)):
@@ -139,7 +139,7 @@ class _Renaming:
     def _redirect(
         self, file: Path, facts: Module, use: Use, alias: Alias, is_stale: bool
     ) -> Redirect | None:
-        """The part of a use, up to its last module that is no longer found that way."""
+        """Redirects a use's dotted path, up to the last module that the path no longer reaches."""
         moved = self._moved.module
         if (
             not is_stale

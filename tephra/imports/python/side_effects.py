@@ -20,7 +20,10 @@ _MUTATES = re.compile(r"append|extend|insert|update|setdefault|(add|register)(_\
 def note_unloaded(
     program: Program, source: Path, taken: Sequence[Span], draft: Draft, mending: Mending
 ) -> None:
-    """For code that its source no longer loads: it may act by being loaded, as a route does."""
+    """Adds to `left` moved code that may act by being loaded, as a route does.
+
+    Call it when the source no longer imports the moved code.
+    """
     facts = draft.facts
     bare = [
         one.span.start
@@ -120,7 +123,10 @@ def _changed(
 
 
 def _changed_by_function(facts: Module, name: str, depth: int) -> Iterator[str]:
-    """Follows its calls within the file. Functions nested deeper than `depth` do not run yet."""
+    """The global names that a function changes, following its calls within the file.
+
+    Functions nested deeper than `depth` are skipped, as they do not run yet.
+    """
     called = [name]
     for function in called:
         statements = (facts.statement_at(one.start) for one in facts.globals.get(function, []))
@@ -142,7 +148,7 @@ def _runs(scope: Scope, depth: int) -> bool:
 
 
 def _is_change(facts: Module, use: Use) -> bool:
-    # `operator.add` is a module's function, and no method.
+    # `operator.add` is a module's function, not a method that changes its object.
     is_module = any(one.statement.module is None for one in facts.imports_of(use))
     is_method = use.action == "call" and len(use.path) > 1 + is_module
     return use.start in facts.changed or (is_method and bool(_MUTATES.fullmatch(use.path[-1])))
@@ -153,7 +159,7 @@ def _is_decorator(facts: Module, use: Use) -> bool:
 
 
 def _seems_to_register(facts: Module, use: Use) -> bool:
-    """Whether it is a top-level decorator whose name says that it keeps its function."""
+    """Whether the use is a top-level decorator whose name suggests that it registers a function."""
     if not _is_decorator(facts, use):
         return False
     aliases = facts.imports_of(use)

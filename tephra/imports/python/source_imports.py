@@ -71,7 +71,7 @@ class Leftovers:
                     draft.want(Wanted.like(alias), typed=statement.typed)
 
     def drop_unused(self, files: Sequence[Path]) -> None:
-        """Drops the imports that only the moved code used. `files` may take them from here."""
+        """Drops the imports that only the moved code used, unless one of `files` imports them."""
         draft, facts = self.draft, self.draft.facts
         served = {use.name for use in self.home.global_uses if self._has_left(use)}
         guards = {guard for name in served for guard in guards_of(facts, name)}
@@ -137,7 +137,7 @@ class Leftovers:
                 draft.dropped.add(star)
 
     def _unbound_but_imported(self, files: Sequence[Path]) -> set[str]:
-        """The names that others import from the source, which can only have them by a star."""
+        """The names that others import from the source, and that only a star import can give it."""
         module = module_of(self.draft.file)
         aliases = ((file, one) for file in files for one in self.before.imports(file).aliases)
         names = {one.name for file, one in aliases if self.before.source(file, one) == module}
@@ -171,7 +171,10 @@ def _is_in(statements: Collection[Statement], offset: int) -> bool:
 
 
 def _is_type_checking(alias: Alias, uses: list[Use]) -> bool:
-    """The draft settles this import itself, once it knows whether a block stays."""
+    """Whether the import gives `TYPE_CHECKING`.
+
+    `Draft` keeps or drops that import itself, once it knows whether a block that needs it stays.
+    """
     return alias.statement.module in ("typing", None) and any(
         use.path[-1] == "TYPE_CHECKING" for use in uses
     )

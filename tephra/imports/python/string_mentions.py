@@ -19,7 +19,7 @@ SETTINGS = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".json", "Procfile", "Dock
 def mentions(
     file: Path, text: str, pattern: re.Pattern[str], mending: Mending
 ) -> Iterator[re.Match[str]]:
-    """The matches in a settings file or in Python's strings, but for types that were mended."""
+    """The matches in a settings file or in Python's strings, except quoted types already mended."""
     edited = [span for span, _ in mending.edits.get(file, ())]
     found = [
         match

@@ -18,7 +18,7 @@ from tephra.text.change import Span
 
 
 def note_ties(program: Program, source: Path, draft: Draft, mending: Mending) -> None:
-    """Tells of what in the arriving code depends on the file that it was in."""
+    """Adds to `left` the parts of the arriving code that depend on the file that it was in."""
     file, facts = draft.file, draft.facts
     for use in facts.global_uses:
         is_tied = use.name == "globals" or (use.name == "__file__" and file.parent != source.parent)
@@ -39,7 +39,10 @@ def note_ties(program: Program, source: Path, draft: Draft, mending: Mending) ->
 def note_later_changes(
     home: Module, taken: Sequence[Span], needed: Collection[str], draft: Draft, mending: Mending
 ) -> None:
-    """Code that imports from its source runs after all of it, and sees what the rest changes."""
+    """Adds to `left` moved code that now sees assignments which used to run after it.
+
+    Code that imports from its source runs only after the whole source has run.
+    """
     at_load = [use for use in home.global_uses if use.when is When.LOAD]
     below = (use for use in at_load if use.start >= min(taken).end and not within(taken, use.start))
     changed = {use.name: use for use in below if use.action == "store" and use.scope is home.top}
@@ -85,7 +88,10 @@ def note_strings(
     used: Collection[str],
     mending: Mending,
 ) -> None:
-    """Dotted paths to `moved` names, and patches of `used` ones, which the code now has itself."""
+    """Adds to `left` the strings that name a `moved` name or patch a `used` one.
+
+    The moved code now has its own binding of each `used` name, which such a patch misses.
+    """
     module = module_of(source).name
     stem = re.escape(module)
     gone, copied = ("|".join(map(re.escape, names)) or "(?!)" for names in (moved, used))

@@ -47,7 +47,7 @@ def read_call(module: Module, call: Node, callee: Node) -> None:
 
 
 def require_link(module: Module, statement: Node, declarator: Node) -> Link | None:
-    """`const a = require('m')`, with a pattern for `a` or a member after the call."""
+    """Reads `const a = require('m')`. `a` may be a pattern, or a member may follow the call."""
     target, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
     name = ALL
     if value and value.type == "member_expression":
@@ -111,7 +111,7 @@ def _names_asked(module: Module, result: Node, promised: bool) -> frozenset[str]
 
 
 def _names_taken(module: Module, pattern: Node) -> frozenset[str] | None:
-    """The members that are read of what a pattern is given."""
+    """The members that are read from the value bound to a pattern, or None if that is unknown."""
     if pattern.type != "identifier":
         items = _destructured(module, pattern)
         return frozenset(item.name for item in items) if items else None

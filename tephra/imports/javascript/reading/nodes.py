@@ -1,4 +1,4 @@
-"""Small questions about nodes."""
+"""Helpers that read spans, text and declared names from tree-sitter's nodes."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ NAMED = {
     "module": ("namespace", Meaning.VALUE | Meaning.NAMESPACE),
     "import_alias": ("import", Meaning.ANY),
 }
-# Where a pattern has the patterns that are part of it. None stands for every child.
+# For each kind of pattern, the field that holds its inner patterns. None stands for every child.
 _PATTERN_PARTS = {
     "object_pattern": None,
     "array_pattern": None,
@@ -45,7 +45,7 @@ _PATTERN_PARTS = {
 
 
 def span(node: Node) -> Span:
-    """Without the comments after it, which the grammar puts inside a node that lacks a `;`."""
+    """A node's span without trailing comments, which the grammar includes if it has no `;`."""
     last = node
     while code := [one for one in last.children if not one.is_extra and not one.is_missing]:
         last = code[-1]
@@ -83,7 +83,7 @@ def targets(pattern: Node | None) -> Iterator[Node]:
 
 
 def declared_name(node: Node) -> Node | None:
-    """The name of one of NAMED. That of `namespace A.B` is `A`."""
+    """The name that a node of a kind in `NAMED` declares. For `namespace A.B`, it is `A`."""
     name = parts(node)[0] if node.type == "import_alias" else node.child_by_field_name("name")
     while name and name.type in ("nested_identifier", "member_expression"):
         name = name.child_by_field_name("object")

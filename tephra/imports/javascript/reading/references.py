@@ -53,7 +53,7 @@ class _Place(NamedTuple):
     when: When
     # In a class that has decorators.
     decorated: bool = False
-    # That of the nearest conditional type, where `infer` binds.
+    # The scope of the nearest conditional type, where `infer` binds.
     condition: Scope | None = None
 
     def inner(self, is_function: bool = False) -> _Place:
@@ -73,7 +73,7 @@ class _Walk:
         self.module, self.documented = module, documented
         self.pending: list[tuple[Node, _Place]] = []
         self.found: list[Reference] = []
-        # Where the names start that are being declared, and those that are being assigned.
+        # The start offsets of the names that are being declared, and of those being assigned.
         self.declaring: set[int] = set()
         self.assigned: set[int] = set()
         self.linked = {specifier.span.start - 1 for specifier in module.specifiers}
@@ -104,7 +104,7 @@ class _Walk:
         if node.start_byte in self.declaring or not (parent := node.parent):
             return
         name = text(self.module, node)
-        # The tags of the platform's own elements.
+        # A lowercase JSX tag, such as `div`, is a built-in element and refers to no name.
         if parent.type.startswith("jsx_") and parent.type != "jsx_expression" and name[0].islower():
             return
         meaning, when = Meaning.VALUE, place.when
