@@ -31,7 +31,7 @@ class Call:
     summarize: Callable[[Outcome[Any]], str]
     dry_run: bool = False
     progress: Progress = no_progress
-    # Its place among the agent's parallel calls. The human's calls have none.
+    # The call's position among the agent's parallel calls. The human's calls have none.
     turn: Turn | None = None
     label: Callable[[Plan[Any]], Label] | None = None
 
@@ -40,6 +40,6 @@ class Call:
         return View(snapshot, self.session.guard[snapshot.document], self.engine.revisions)
 
     def saw(self, view: View, spans: Iterable[Span] | None = None) -> None:
-        """The session has been shown these parts of the view's text, or all of it."""
+        """Record that the session has been shown these spans of the view's text, or all of it."""
         guard, document = self.session.guard, view.snapshot.document
         guard[document] = guard[document].after_reading(view.snapshot, spans)

@@ -29,7 +29,7 @@ class Watcher(Protocol):
     def sessions_changed(self) -> None: ...
 
     def run_changed(self, operations: Sequence[Operation]) -> None:
-        """Edits of these have been kept or taken back. With none, a run has ended."""
+        """Edits of these operations were kept or taken back. An empty list means a run ended."""
 
 
 class OpNumbers(Protocol):
@@ -104,7 +104,7 @@ class Engine:
         return operation
 
     def numbered(self, number: int) -> Operation | None:
-        """The operation that has this number, even if it is still on its way."""
+        """The operation that has this number, even if it has begun but is not recorded yet."""
         return self.history.get(number) or self._begun.get(number)
 
     def record(self, operation: Operation, written: Sequence[Written] = ()) -> None:

@@ -20,7 +20,7 @@ class Unsaved(Note):
 
 @dataclass(frozen=True)
 class StillOpen(Note):
-    """A file operation has left a buffer behind."""
+    """An editor still has a buffer open at a path that a file operation has acted on."""
 
     editor: str
 
@@ -32,7 +32,7 @@ class BrokeSyntax(Note):
 
 @dataclass(frozen=True)
 class LeftBehind(Note):
-    """A type went without its methods, or a table without its subtables."""
+    """A type was cut or moved without its methods, or a table without its subtables."""
 
     symbol: str
     parts: list[str]
@@ -65,14 +65,17 @@ class Unresolved(Note):
 
 @dataclass(frozen=True)
 class Reordered(Note):
-    """The ranges were joined in the order of their source, so that `name` is defined in time."""
+    """The ranges were joined in their source order, so that `name` is defined before its use."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class OtherLevel(Note):
-    """Where indentation makes the blocks, text was not indented like the symbol that it names."""
+    """Pasted text is not indented like its target symbol, so it is in another block.
+
+    This applies only to languages in which indentation defines the blocks.
+    """
 
     symbol: str
 
@@ -95,7 +98,7 @@ class LeadsHandled(Note):
 
 @dataclass(frozen=True)
 class MatchesLeft(Note):
-    """They appeared after the text that `all` was meant for."""
+    """Matches that `all` left alone, as they appeared after the text that the call addressed."""
 
     count: int
 
@@ -121,7 +124,7 @@ class AlreadyTakenBack(Note):
 
 @dataclass(frozen=True)
 class KeptEncoding(Note):
-    """An undo brought back the text in a buffer, and so not the `former` encoding."""
+    """An undo restored the text in an unsaved buffer, so the `former` encoding is not back."""
 
     encoding: str
     former: str

@@ -22,7 +22,8 @@ from tephra.workspace.roots import Roots, real_path
 
 # Further calls wait in line, so that a flood is not compared pair by pair.
 _MAX_IN_FLIGHT = 64
-# An editor or a review can hold an edit for long. After this, a read is shown the text without it.
+# An editor or a review can hold up an edit for a long time. After this many seconds, a read stops
+# waiting and is shown the text without that edit.
 _STALL_SECONDS = 1.5
 _NUMBERS = count(1)
 
@@ -32,7 +33,7 @@ _Key = tuple[object, ...]
 
 @dataclass(frozen=True)
 class Claims:
-    """Files as the agent named them, and slots."""
+    """The files and slots that a call uses. Files have the names that the agent gave."""
 
     reads: Collection[str] = ()
     writes: Collection[str] = ()
@@ -150,10 +151,16 @@ class CallsInFlight:
 
 
 def next_place() -> int:
-    """In the order sent. A call takes one as it arrives, and an edit with no call as it is made."""
+    """The next position in the order sent.
+
+    A call takes one when it arrives, and an edit that has no call takes one when it is made.
+    """
     return next(_NUMBERS)
 
 
 def last_sent(newest_first: Iterable[Operation]) -> Operation | None:
-    """Of one agent's operations. Only a call that was in flight with it can have ended later."""
+    """The operation that was sent last, among one agent's operations.
+
+    Only calls in flight with it can have ended later, so only the newest operations are compared.
+    """
     return max(islice(newest_first, _MAX_IN_FLIGHT), key=lambda one: one.sent, default=None)

@@ -1,6 +1,6 @@
 """Why the engine refuses a call. `tools.wording.refusals` words each one.
 
-Those that carry parts of a file stand beside the code that raises them.
+Refusals that carry some of a file's text are defined beside the code that raises them.
 """
 
 from collections.abc import Sequence

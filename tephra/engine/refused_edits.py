@@ -52,7 +52,7 @@ class RefusedEdit:
 class RefusedEdits:
     def __init__(self) -> None:
         self.newest_first: deque[RefusedEdit] = deque(maxlen=_KEPT)
-        # Only these get the refusal itself, which may hold whole files.
+        # The refusal may hold whole files, so it is passed to these listeners but never stored.
         self.listeners: list[Callable[[RefusedEdit, Refusal], None]] = []
 
     def add(self, edit: RefusedEdit, refusal: Refusal) -> None:

@@ -33,7 +33,7 @@ class SessionOptions:
     name: str | None = None
     read_only: bool = False
     max_file_size: int = MAX_FILE_SIZE
-    # Not roots yet: the agent may add roots beneath them.
+    # These folders are not roots, but the agent may add roots beneath them.
     allow_roots: tuple[Path, ...] = ()
     journal: Path | None = None
     instructions: Path | None = None
@@ -43,7 +43,8 @@ class SessionOptions:
     relay: str | None = None
     # The relay's earlier hub went away, and with it any slots that no journal kept.
     restarted: bool = False
-    # The agent read a file before that restart, so it may go by what it was shown.
+    # The agent read a file before that restart, so it may rely on text that this hub never showed
+    # it.
     has_read: bool = True
     # The highest `op` that earlier hubs gave the relay's agent.
     last_op: int = 0

@@ -31,7 +31,8 @@ class Slot:
     automatic: bool = False
     time: datetime = field(default_factory=partial(datetime.now, UTC))
     filled_by: Operation | None = None
-    # Its whole source at the time, for a paste with imports. It shares that text's memory.
+    # The source file's whole text when the slot was filled, for a paste with imports. It shares
+    # memory with that text.
     origin: Taken | None = field(default=None, compare=False)
     # The name by which it was taken, for labels.
     symbol: str | None = field(default=None, compare=False)
@@ -47,7 +48,10 @@ def refuse_overflow(size: int) -> None:
 
 
 class SharedSlots:
-    """Each is seen only from roots that hold its source, so two projects can use one name."""
+    """The `@` slots. A session sees one only if its roots hold the slot's source file.
+
+    That lets two projects use the same slot name.
+    """
 
     def __init__(self) -> None:
         self._slots: dict[str, list[Slot]] = {}
@@ -133,7 +137,7 @@ class Slots:
                     self._drop(name)
 
     def restore(self, slots: Mapping[str, Slot]) -> None:
-        """Take the slots of an earlier session, which the restart therefore did not empty."""
+        """Take over an earlier session's slots, so that no empty slot is blamed on a restart."""
         self.hub_restarted = False
         self.fill(slots)
 

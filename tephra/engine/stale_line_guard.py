@@ -18,7 +18,8 @@ from tephra.text.text import Text
 from tephra.workspace.document import Document
 from tephra.workspace.snapshot import Snapshot
 
-# These bound the cost of an edit. Beyond them, the guard asks for an anchor at both ends.
+# These limits bound the cost of an edit. Beyond them a reading is dropped, and the guard then asks
+# for an anchor at both ends of a range.
 MAX_READINGS, MAX_UNSEEN_EDITS = 8, 1_000
 
 
@@ -49,7 +50,7 @@ class LastSeen:
     """One session's readings of one file, newest first."""
 
     readings: Sequence[Reading] = ()
-    # It may also go by a reading that the hub has forgotten.
+    # True if the agent may also rely on a reading that the hub has forgotten.
     incomplete: bool = False
 
     def beliefs(self, snapshot: Snapshot) -> list[Belief]:
@@ -90,14 +91,15 @@ class LastSeen:
         """An agent that addresses a file without reading it has its numbers from this state."""
         if self.readings:
             return self
-        # Its own tools can have shown it only the disk.
+        # The agent's built-in tools can have shown it only the text on disk.
         unknown = self.incomplete or snapshot.unsaved
         return self.with_newest(Reading(snapshot.rev, () if unknown else None))
 
     def after_edit(self, snapshot: Snapshot, meanwhile: Change, edit: Change) -> LastSeen:
-        """The reply tells the agent of its own edit. What that overwrote no longer matters.
+        """The readings after the agent's own edit, which the reply tells it about.
 
-        The edit has no revision until it has landed: `as_of` then gives the readings theirs.
+        Unseen changes that the edit overwrote no longer matter. The edit has no revision until it
+        has landed, so `as_of` sets the readings' revision then.
         """
         before, readings = self.at(snapshot), []
         for one in before.readings:

@@ -45,7 +45,8 @@ class _Difference(NamedTuple):
     new: Content
     change: Change
     removed: bool
-    # If the encoding or the BOM changed: what brings the bytes back, once the text is back.
+    # If the encoding or the BOM changed, this conversion restores the old bytes after an undo has
+    # restored the old text.
     way_back: Convert | None
 
 
@@ -55,7 +56,7 @@ class Found:
 
     written: list[Written] = field(default_factory=list)
     conversions: list[Part] = field(default_factory=list)
-    # It changed the files of these buffers, but they hold typing and so have not followed.
+    # The tool changed the files of these buffers, but they have unsaved typing and did not reload.
     clashes: list[Buffer] = field(default_factory=list)
 
 
@@ -123,7 +124,8 @@ class BuiltinEdits:
         if clashes := [one for one in buffers if one.unsaved and one.disk_mark != hash(new.data)]:
             found.clashes += clashes
             return
-        # A reload or another agent's read may have logged the change already, as nobody's.
+        # A reload or another agent's read may have logged the change already, without crediting it
+        # to this agent.
         document.rewind(baseline.rev, old.text, Author.PROGRAM)
         write = Write(Snapshot.of(document, baseline.ref, baseline.file, old), change)
         document.content = None if removed else new
@@ -172,7 +174,7 @@ def _compare(baseline: _Baseline, known: Content | None) -> _Difference:
 
 
 def _conversion(ref: FileRef, source: Content, target: Content) -> Convert | None:
-    """From the target's text in the source's encoding, to the target's bytes."""
+    """The conversion of the target's text from the source's encoding to the target's, if needed."""
     if (source.encoding, source.bom) != (target.encoding, target.bom):
         # If that encoding cannot hold the text, undo refuses before it gets this far.
         with suppress(Refusal):

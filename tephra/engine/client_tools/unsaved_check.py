@@ -16,7 +16,7 @@ _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|((?:\\.|[^\s'";&|<>()=`\\])+)""")
 
 
 async def unsaved_buffers(workspace: Workspace, paths: Sequence[Path]) -> list[Buffer]:
-    """The buffers that are ahead of these files, under whichever of their names they are open."""
+    """The buffers with unsaved changes to these files, under whichever name each is open."""
 
     def found() -> list[Buffer]:
         unsaved = (buffer for buffer in workspace.all_buffers() if buffer.unsaved)

@@ -1,4 +1,7 @@
-"""Text that went from one file to another: by a move, by its undo or redo, or by cut and paste."""
+"""Finds transfers: text that went from one file to another.
+
+A transfer is made by a move, by its undo or redo, or by a cut and its pastes.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +17,7 @@ class Transfer:
     taker: Operation
     # The steps that put it in, newest first.
     arrivals: Sequence[Part]
-    # It is the undo of a move.
+    # True if the transfer was made by undoing a move.
     backwards: bool = False
     # After a cut: the operations that put the text in, newest first.
     pastes: Sequence[Operation] = ()
@@ -39,14 +42,18 @@ def transfer_of(history: History, operation: Operation) -> Transfer | None:
     first = operation.first
     if first.fed_by:
         return _cut_and_pasted(history, first.fed_by)
-    # A redo of a whole run has no step of this move's own, so the move stands for itself.
+    # The redo of a whole run has no separate step for this move, so the original move is used.
     last = _before_halves(first.standing() or first.last_undo or first)
     arrivals = last.parts_as(Role.DESTINATION)
     return Transfer(last, arrivals, first.undone) if last.spans_files and not last.undone else None
 
 
 def _before_halves(operation: Operation) -> Operation:
-    """The undo of a run may find half of a move left. Its redo puts things back as they were."""
+    """Trace a redo that does not span files back to the operation that it brought back.
+
+    The undo of a run may find only half of a move left to revert. Redoing that undo puts things
+    back as they were, so the earlier operation describes the transfer again.
+    """
     while not operation.spans_files and len(operation.undoes) == 1:
         (undo,) = operation.undoes
         if undo.spans_files or len(undo.undoes) != 1:

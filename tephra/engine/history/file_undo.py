@@ -1,4 +1,4 @@
-"""The file operations of one undo, in order, and where each file is after those so far."""
+"""Plans the file operations of one undo in order, and tracks where they leave each file."""
 
 import os
 from collections.abc import Sequence
@@ -43,7 +43,10 @@ class FileUndo:
         self.inverses: list[Inverse] = []
 
     def where(self, document: Document) -> Path | None:
-        """None if it is in the trash, or another file has taken its place."""
+        """The file's path after the inverses added so far.
+
+        Returns None if the file is then in the trash, or another file has taken its place.
+        """
         path = document.path if self._documents.get(document.path) is document else None
         in_trash = document.in_trash
         for owner, one in self.inverses:
@@ -74,7 +77,8 @@ class FileUndo:
                 self._require_as_made(inverse, draft)
                 self.remove(draft, inverse.made)
             elif isinstance(inverse, Convert) and edited:
-                # The old encoding need not hold the text that is about to go. The commit checks.
+                # The old encoding may be unable to hold text that this undo is about to remove, so
+                # the check is left to the commit.
                 self.inverses.append(Inverse(document, inverse))
             else:
                 self._add(document, inverse, draft)
@@ -93,11 +97,14 @@ class FileUndo:
             self.inverses.append(Inverse(document, Remove(path, expected, label, made=(*made,))))
 
     def spare(self, document: Document) -> None:
-        """A file that was to be removed had taken the place of an older one."""
+        """Cancel the removal of a file, because it had taken the place of an older one."""
         self._drop(document, Remove)
 
     def rewrite_once_restored(self, draft: Draft) -> None:
-        """Text is written before any file operation, which is too soon for a file in the trash."""
+        """Write a trashed file's new text with a file operation that follows its restoration.
+
+        A commit writes text changes before any file operation, when the file is still in the trash.
+        """
         snapshot = draft.view.snapshot
         old, label = snapshot.content, snapshot.content.label
         new = old.edited(draft.view.name, net(draft.pieces), draft.text)
@@ -109,7 +116,11 @@ class FileUndo:
                 return
 
     def _add(self, document: Document, inverse: FileOperation, draft: Draft | None) -> None:
-        """Even if it is refused, so that older operations are judged as if it were not."""
+        """Check an inverse and add it.
+
+        It is added even if the check fails, so that older operations are checked as if it had
+        passed.
+        """
         try:
             if not (draft and draft.exists and not draft.view.snapshot.exists):
                 self._check(document, inverse)
@@ -132,7 +143,7 @@ class FileUndo:
             raise EntryChanged(name)
 
     def _check(self, document: Document, inverse: FileOperation) -> None:
-        """What can be told beforehand. The commit checks each again when its turn comes."""
+        """Check what can be known now. The commit checks each inverse again just before it runs."""
         if not self.inverses:
             inverse.checked(self._roots)
             return
@@ -150,7 +161,7 @@ class FileUndo:
                 if self._holds_survivor(folder, origin):
                     raise EntryChanged(name)
             case Rename(entry):
-                # An earlier one may make it, as the folder above something else.
+                # An earlier inverse may create this entry, as the parent folder of another path.
                 arrivals = filter(None, (one.new_path for _, one in self.inverses))
                 if not any(_within(path, entry) for path in arrivals):
                     dir_entries.require(origin, name)
@@ -178,7 +189,10 @@ class FileUndo:
             return any(self._survivor(folder / child) for child in os.listdir(origin))
 
     def _origin(self, path: Path) -> Path | None:
-        """Where the entry that will be at this path is now. None if none of today's will be."""
+        """The present path of the entry that will be at `path` after the inverses added so far.
+
+        Returns None if no entry that exists now will be there.
+        """
         for _, one in reversed(self.inverses):
             move = _move_by(one)
             if move and _within(path, move[1]):
@@ -203,7 +217,10 @@ def _within(path: Path, entry: Path) -> bool:
 
 
 def _from_where_it_is(document: Document, restore: Restore) -> Restore:
-    """The redo of a whole run puts a file in the trash again, under another name."""
+    """Point a restore at the file's present name in the trash.
+
+    The redo of a whole run puts the file in the trash again, under another name.
+    """
     for later in reversed([*document.inverses.values()]):
         if isinstance(later, Restore) and later.trashed == document.path:
             return replace(restore, trashed=later.trashed, inode=later.inode)

@@ -1,4 +1,7 @@
-"""Settles a warning about a move: afterwards its text is in the source alone."""
+"""Repairs a move whose text is now in neither file or in both.
+
+After the repair, the text is only in the file that it was moved from.
+"""
 
 from dataclasses import dataclass
 
@@ -16,21 +19,26 @@ class NothingToSettle(Refusal):
 
 
 async def settle(call: Call, warning: MoveWarning) -> Outcome[undo.Undone]:
-    """Only as the human saw it: text that was lost and is now doubled must not be removed."""
+    """Repair the move, but only if the warning still describes the problem that the human saw.
+
+    If text that was lost has since become doubled, a request to restore it must not remove a copy.
+    """
     moves = call.engine.lost_moves
     try:
         now = await moves.check(warning.operation)
         if now is None or now.kind != warning.kind:
             raise NothingToSettle(warning.op)
         if now.transfer.taker.is_compound:
-            # It undid or redid a whole run, whose other files are no part of the move.
+            # The operation undid or redid a whole run, so reverting all of it would also change
+            # files that are no part of the move.
             role = Role.SOURCE if now.kind == "lost" else Role.DESTINATION
             return await undo.undo_half(call, now.transfer.taker, role)
         if now.kind == "lost":
             return await undo.restore(call, now.transfer)
         if not now.transfer.pastes:
             return await undo.undo(call, now.transfer.taker)
-        # The cut is undone first, with the oldest paste, so all of it is back before the rest go.
+        # The cut is undone first, together with the oldest paste, so that all the text is back in
+        # its source before the other pastes are removed.
         *later, oldest = now.transfer.pastes
         outcome = await undo.undo(call, oldest, now.transfer.taker)
         for paste in later:

@@ -43,11 +43,11 @@ class MoveWarning:
     kind: Literal["lost", "doubled"]
     departure: Part
     arrival: Part
-    # In the file of `part`.
+    # The line of the warning, in the file of `part`.
     line: int
     # The longest line of the moved text.
     sample: str
-    # The human has put that line in or taken it out since, as a redo does.
+    # The human has since inserted or removed the `sample` line, as an editor's redo does.
     outdated: bool = False
     dismissed: bool = False
     # Some editor has put it to its human as a question.
@@ -59,7 +59,7 @@ class MoveWarning:
 
     @property
     def part(self) -> Part:
-        """Where settling it would change the text."""
+        """The part whose file would be changed by repairing the move."""
         return self.departure if self.kind == "lost" else self.arrival
 
     @property
@@ -74,7 +74,8 @@ class LostMoves:
         # Each is called when the warnings have been checked, or one is dismissed.
         self.listeners: list[Callable[[], None]] = []
         self._warnings: dict[int, MoveWarning] = {}
-        # Recent warnings that an undo ended. Its redo brings back what they were about.
+        # Recent warnings that an undo ended. They are remembered because a redo brings the problem
+        # back.
         self._undone: dict[int, MoveWarning] = {}
         # By the `rev` of a recent part in an unsaved buffer: a hash of what the disk held.
         self._disk_marks: dict[int, int] = {}
@@ -134,7 +135,10 @@ class LostMoves:
             took = clock() - began
 
     def _moves_involving(self, paths: set[Path]) -> list[Operation]:
-        """One operation for each, oldest first."""
+        """One operation for each move in these files that is recent or has a warning.
+
+        The oldest comes first.
+        """
 
         def involved(one: Operation) -> bool:
             if not may_transfer(one):
@@ -174,7 +178,8 @@ class LostMoves:
         arrivals = {one: await self._text(one, arrived=True) for one in transfer.arrivals}
 
         known = self._warnings.get(number := _number(operation)) or self._undone.get(number)
-        # Later edits can hide what the human took back. The text itself then shows if it holds.
+        # Later edits can hide that the human took a half back. If there was a warning already, the
+        # file's text is used to tell whether that warning still applies.
         was = known.kind if known and known.transfer == transfer else None
 
         def is_gone(text: MoveHalf | None) -> bool:
@@ -198,7 +203,7 @@ class LostMoves:
         return await blocking(judge)
 
     async def _text(self, part: Part, *, arrived: bool) -> MoveHalf | None:
-        """None if there is no telling."""
+        """What became of this half of the move, or None if that cannot be determined."""
         discarded = False
         with suppress(Refusal):
             now = await self._workspace.snapshot(FileRef(part.path, part.path.name))
@@ -212,5 +217,5 @@ class LostMoves:
 
 
 def _number(operation: Operation) -> int:
-    """The same for a move and its undos, and for all the pastes of one cut."""
+    """The key of a warning. A move shares it with its undos, and a cut with all its pastes."""
     return (operation.first.fed_by or operation.first).id

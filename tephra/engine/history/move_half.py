@@ -1,4 +1,7 @@
-"""What has become of the text that one half of a move took out or put in. These may block."""
+"""Works out what became of the text that one half of a move took out or put in.
+
+The properties of `MoveHalf` may block.
+"""
 
 from dataclasses import dataclass
 
@@ -29,12 +32,12 @@ class MoveHalf:
 
     @cached_property
     def present(self) -> bool:
-        """Whether most of it is in the file."""
+        """Whether most of the moved text is in the file."""
         return bool(len(self.history.text)) and holds_most(self._lines, str(self.history.text))
 
     @cached_property
     def retyped(self) -> bool:
-        """Whether all of it has been put into the file again, anywhere."""
+        """Whether all of the moved text has been put into the file again, anywhere."""
         added = {line for edit in self._since.edits for line in telling_lines(edit.new)}
         return bool(self._lines) and added.issuperset(self._lines)
 
@@ -70,7 +73,7 @@ class MoveHalf:
         return set(telling_lines(str(self.history.text))).issuperset(self._lines)
 
     def _removals(self, author: Author) -> list[Edit]:
-        """The later edits that took out all of it at once."""
+        """The later edits by this author that each took out all of the moved text."""
         steps = self.history.timeline.onwards(self.rev)[1:]
         edits = (edit for step in steps if step.author is author for edit in step.change.edits)
         sample = self.sample
@@ -81,7 +84,10 @@ class MoveHalf:
         return self.arrived and bool(self._removals(Author.TEPHRA))
 
     def _overwritten(self) -> bool:
-        """As when a buffer is typed into before it has reloaded, and so never had the text."""
+        """Whether typing replaced the moved text with something unrelated.
+
+        That happens when a buffer is typed into before it has reloaded, and so never had the text.
+        """
         from rapidfuzz import fuzz
 
         sample = self.sample

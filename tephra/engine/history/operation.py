@@ -32,7 +32,8 @@ class Role(Enum):
     SOURCE = "source"
     DESTINATION = "destination"
     OTHER = "other"
-    # The call did not name it, and only mended its imports. Replies do not list it.
+    # The call did not name the file, and only mended its imports. Replies leave it out of their
+    # list of edited files.
     IMPORTER = "importer"
 
     @property
@@ -68,7 +69,7 @@ class Part:
 
     @property
     def edits(self) -> list[EditId]:
-        """Making an empty file counts as one too."""
+        """The ids of the part's edits. Creating an empty file counts as one edit."""
         return [EditId(self.rev, position) for position in range(self.edit_count or 1)]
 
     @property
@@ -102,16 +103,17 @@ class Operation:
     file_parts: list[Part] = field(default_factory=list)
     # It is not known whether one of its parts landed.
     in_doubt: bool = False
-    # It undid a move, but did not take the text from one place to the other, so there is no redo.
+    # This undo of a move did not carry the text from one place to the other, so it has no redo.
     partial: bool = False
-    # Only from a journal of format 1, whose file operations have no inverse: what to do instead.
+    # Instructions for reverting the operation by hand. Only a journal of format 1 sets this,
+    # because its file operations have no inverse.
     way_back: str | None = None
     undone_by: Operation | None = None
-    # Oldest first.
+    # The operations that this one undid, oldest first.
     undoes: Sequence[Operation] = ()
-    # In place of that, if it did not undo them all in full.
+    # Set instead of `undoes` if any of those operations was not undone in full.
     undoes_in_part: Sequence[Operation] = ()
-    # Undos that took back only these of its edits.
+    # Each undo that reverted only some of this operation's edits, with those edits.
     undone_in_part: Sequence[tuple[Operation, frozenset[EditId]]] = ()
     # The human has accepted all of it, or these of its edits.
     kept: bool = False
@@ -119,13 +121,14 @@ class Operation:
     human: bool = False
     # For a paste: the operation that filled its slots, if one filled them all.
     fed_by: Operation | None = None
-    # It took every occurrence of some text, or undid an operation that did.
+    # It took every occurrence of some text, undid several operations in turn, or undid an operation
+    # that did either.
     sweeping: bool = False
-    # The number of its run. The human's undo has that of what it undid.
+    # The number of its run. An undo by the human takes the run number of what it undid.
     run: int = 0
     label: Label | None = None
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
-    # Its call's place in the order sent. Parallel calls may end in another.
+    # The position of its call in the order sent. Parallel calls may finish in another order.
     sent: int = 0
 
     @property
@@ -149,7 +152,7 @@ class Operation:
 
     @property
     def last_undo(self) -> Operation | None:
-        """The newest undo in force of any part of it. Undoing that one is redo."""
+        """The newest undo of any of its edits that is still in force. Undoing that is a redo."""
         last = self
         while last.undone_by:
             last = last.undone_by
@@ -164,7 +167,7 @@ class Operation:
 
     @property
     def all_paths(self) -> list[Path]:
-        """Its files' names then, and those that renames have given them since."""
+        """Its files' paths at the time, and the paths that renames have given them since."""
         now = (part.path for part in self.all_parts if not part.document.in_trash)
         return list(dict.fromkeys([*self.paths, *now]))
 
@@ -206,7 +209,7 @@ class Operation:
     def mark_undone(
         self, whole: Sequence[Operation], in_part: Mapping[Operation, frozenset[EditId]]
     ) -> None:
-        """Become the undo of these."""
+        """Record this operation as the undo of `whole`, and of the given edits of `in_part`."""
         self.undoes, self.undoes_in_part = whole, (*in_part,)
         for operation in whole:
             operation.undone_by = self
@@ -218,7 +221,10 @@ class Operation:
             self.run = max((one.run for one in self.reverted), default=0)
 
     def _keep_as(self, original: Operation) -> None:
-        """What was kept stays kept in a redo. If its edits differ now, so does all of that file."""
+        """Mark as kept in this redo the edits that were kept in the original.
+
+        If a file now has a different number of edits and any was kept, all of them count as kept.
+        """
         before = {one.document: one for one in original.all_parts}
         for part in self.all_parts if original.kept_edits else ():
             old = before[part.document].edits if part.document in before else []
@@ -242,7 +248,10 @@ class Operation:
         return operation
 
     def standing(self, among: int = 1) -> Operation | None:
-        """As `in_force`, but never a redo that did more than bring back `among` operations."""
+        """As `in_force`, but stops before a redo that did more than bring back `among` operations.
+
+        The operation or redo before that one is returned instead.
+        """
         if self.in_force() is None:
             return None
         operation = self

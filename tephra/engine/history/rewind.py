@@ -85,7 +85,8 @@ class Rewind:
         self._single, self._removes_open_files = single, removes_open_files
         # The files that the plan's own writes remove, with the folders that go too.
         self._unmade: dict[Draft, Sequence[Path]] = {}
-        # The steps that go in full. A journal's steps are not in their file's own log.
+        # The steps that are reverted in full. Steps from a journal are left out, because they are
+        # not in their file's own log.
         self._revs: dict[Document, set[int]] = {}
         for turn in turns if len(turns) > 1 else ():
             for part in turn.parts:
@@ -123,7 +124,7 @@ class Rewind:
         return text
 
     def finish(self) -> tuple[list[TextChange], list[FileOperation]]:
-        """Files get their text back before others lose it."""
+        """The plan's text changes and file operations. Files that regain moved text come first."""
         changes = list(self._changes())
         return changes, [one.operation for one in self.files.inverses]
 
@@ -164,7 +165,8 @@ class Rewind:
     def _apply(self, file: FileReversal, turn: Turn) -> None:
         part, draft, reversal, change = file
         snapshot = draft.view.snapshot
-        # A file that others have written to stays. So, as a rule, does one that is open.
+        # A file that the operation created is not removed if others have written to it. As a rule,
+        # it is not removed while it is open in an editor either.
         removable = not snapshot.buffer or (self._removes_open_files and not snapshot.unsaved)
         goes = part.made is not None and removable and len(draft.text) == -change.growth
         draft.play(part.role.opposite)

@@ -21,7 +21,7 @@ class CurrentRun:
     def __init__(self) -> None:
         # None between runs, since a run gets its number with its first operation.
         self.number: int | None = None
-        # Hooks report the human's prompts, so keeping or undoing the run does not end it.
+        # True if hooks report the human's prompts. Keeping or undoing the run then does not end it.
         self.follows_prompts = False
 
     def end(self) -> bool:
@@ -33,13 +33,13 @@ class CurrentRun:
 @dataclass(eq=False)
 class Run:
     number: int
-    # Those that changed files, as an ordered set, oldest first.
+    # The run's operations that changed files, as an ordered set, oldest first.
     operations: dict[Operation, None] = field(default_factory=dict)
     # It comes from a journal, which does not say what had been kept. So nothing is pending.
     resumed: bool = False
-    # The first edit that left the history while it was pending.
+    # The first operation that was dropped from the history while it was still pending.
     forgotten: Operation | None = None
-    # What `net_change` last found, for each group of files by the state of that group.
+    # A cache of what `net_change` last found for each group of files, keyed by the group's state.
     surveys: dict[Hashable, Any] = field(default_factory=dict)
 
     @property
@@ -52,7 +52,7 @@ class Run:
 
     @property
     def made_folders(self) -> set[Path]:
-        """Those that it made only to put something in them."""
+        """The folders that the run made only to put something in them."""
         parts = [part for one in self.operations for part in one.all_parts]
         makers = (part.document.inverses.get(part.rev, part) for part in parts)
         return {folder for one in makers for folder in one.made or ()}
@@ -72,7 +72,7 @@ class Run:
 
     @property
     def last_undo(self) -> Operation | None:
-        """The human's newest undo in force, of any part of it."""
+        """The human's newest undo that reverted any of this run and is still in force."""
         undos = (one.last_undo for one in originals(self.operations))
         return max(
             (one for one in undos if one and one.human), key=lambda one: one.id, default=None
@@ -80,7 +80,10 @@ class Run:
 
 
 def originals(operations: Collection[Operation], *, heed_kept: bool = True) -> list[Operation]:
-    """Without those that only undid or redid others among them. What is kept is not among them."""
+    """The operations, without those that only undid or redid others in the collection.
+
+    With `heed_kept`, an undo of something that was kept stays in the result.
+    """
     among = {one for one in operations if not (heed_kept and (one.kept or one.kept_edits))}
     return [
         one
@@ -92,7 +95,7 @@ def originals(operations: Collection[Operation], *, heed_kept: bool = True) -> l
 def buried(
     undo: Operation, among: Collection[Operation]
 ) -> Iterator[tuple[Operation, set[EditId]]]:
-    """What an undo reverted of these, newest first, each with the edits that it did not revert.
+    """The operations of `among` that `undo` reverted, newest first, each with the edits it left.
 
     Reverting that undo brings them back, so they must then be reverted too.
     """
@@ -120,7 +123,10 @@ def is_pending(operation: Operation) -> bool:
 
 
 def _has_passed_on(operation: Operation, standing: Operation) -> bool:
-    """Whether another run redid it, or the human's verdict on one did, and answers for it now."""
+    """Whether another run is now responsible for the operation.
+
+    That is so if the other run redid it, or if the human redid it by taking that run back.
+    """
     if operation.reverted and standing.human and standing.run != operation.run:
         return True
     link = operation
@@ -157,7 +163,7 @@ class Runs:
                     old.surveys.clear()
 
     def restore(self, operations: Sequence[Operation]) -> None:
-        """A journal does not say where runs began, so all that it gives back is one."""
+        """A journal does not say where runs began, so all of its operations form one run."""
         number = self._next_number() if operations else 0
         for operation in operations:
             operation.run = number
@@ -176,7 +182,7 @@ class Runs:
         ) is not None and current.number == run.number
 
     def end_if_settled(self, run: Run) -> None:
-        """With no prompts to go by, a run ends when the human has judged all of it."""
+        """If no hooks report prompts, a run ends once none of it is pending."""
         current = self._current.get(run.number)
         if current and self.is_active(run) and not (current.follows_prompts or run.pending):
             current.end()

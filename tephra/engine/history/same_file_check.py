@@ -32,12 +32,16 @@ def look_at(path: Path, view: Callable[[], View]) -> Snapshot | None:
 
 
 def was_replaced(snapshot: Snapshot, rev: int) -> bool:
-    """Since `rev`. A file that was rewritten by typing or through Tephra is still the same one."""
+    """Whether another program has replaced the file with an unrelated one since `rev`.
+
+    A file that was rewritten by typing or through Tephra is still the same one.
+    """
     newest_first = [*takewhile(lambda step: step.rev > rev, reversed(snapshot.timeline.steps))]
     if not any(map(_may_be_a_program, newest_first)):
         return False
     text, replaced = snapshot.text, False
-    # Steps in a row count as one, since a look may come between a deletion and the new file.
+    # Consecutive steps count as one, since a snapshot may have been taken between the deletion of
+    # the old file and the creation of the new one.
     for by_program, steps in groupby(newest_first, _may_be_a_program):
         after, text = text, text.apply(net([*steps][::-1]).invert())
         replaced = replaced or (by_program and _unrelated(text, after))
@@ -45,13 +49,16 @@ def was_replaced(snapshot: Snapshot, rev: int) -> bool:
 
 
 def _may_be_a_program(step: Step) -> bool:
-    """An editor reports a reload as it does typing, but no key swaps one text for another."""
+    """An editor reports a reload as typing, but no keystroke replaces one text with another."""
     if step.author is not Author.TYPING:
         return step.author is Author.PROGRAM
     return any(min(len(one.old), len(one.new)) > _KEYSTROKE_LENGTH for one in step.change.edits)
 
 
 def _unrelated(one: Text, other: Text) -> bool:
-    """A file that has been reformatted, cut down or added to shares most of the fewer words."""
+    """Whether the texts share less than half of the smaller of their two sets of words.
+
+    A file that has been reformatted, cut down or added to still shares most of them.
+    """
     fewer, more = sorted((set(_WORD.findall(str(text))) for text in (one, other)), key=len)
     return 2 * len(fewer & more) < len(fewer)

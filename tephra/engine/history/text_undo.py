@@ -38,7 +38,7 @@ class Overwrite(NamedTuple):
 @dataclass
 class UndoConflict(Refusal):
     op: int
-    # Where its text has been changed, and where it has gone from.
+    # The files in which the operation's text has been changed, and those from which it has gone.
     changed: Sequence[str]
     gone: Sequence[str]
     # A file that seems to have that text now.
@@ -56,7 +56,7 @@ class FileReversal(NamedTuple):
 
     @property
     def is_lost(self) -> bool:
-        """It is missing, which is neither how the operation found it nor how it left it."""
+        """Whether the file is missing, though the operation neither found nor left it that way."""
         unmade = self.part.made is not None and not self.reversal.regions
         return not (self.draft.exists or unmade or self.part.removed_in)
 
@@ -82,7 +82,7 @@ class TextUndo:
 
     @property
     def partial(self) -> bool:
-        """Whether it leaves out an edit of a move, so that reverting it would not move the text."""
+        """Whether this undo skips an edit of a move, so that a redo would not move the text."""
         return self._moves_text and any(
             any(edit.old.strip() or edit.new.strip() for edit in file.reversal.taken_back)
             or file.change.size < _size(file.reversal)
@@ -102,7 +102,7 @@ class TextUndo:
         return notes
 
     def places(self, file: FileReversal) -> Iterator[tuple[EditId, Span]]:
-        """Where each edit is in its draft. One that is taken back already is nowhere."""
+        """The span of each edit in the file's draft. Edits already taken back are left out."""
         for edit, regions in self._regions(file):
             yield edit, Span(regions[0].span.start, regions[-1].span.end)
 
@@ -152,7 +152,7 @@ class TextUndo:
                 yield edit, regions
 
     def _reversals(self, parts: Sequence[tuple[Part, Draft]]) -> list[FileReversal]:
-        """One for each file, even where a cut and its paste both changed it."""
+        """One reversal for each file, even where a cut and its paste both changed that file."""
         by_draft: dict[Draft, list[Part]] = {}
         for part, draft in parts:
             by_draft.setdefault(draft, []).append(part)

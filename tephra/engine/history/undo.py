@@ -66,7 +66,7 @@ async def undo(
 
 
 async def undo_since(call: Call, first: Operation) -> Outcome[Undone]:
-    """The session's operations from that one on, newest first, all or nothing."""
+    """Undo the session's operations from `first` onwards, newest first, all or nothing."""
     later = takewhile(lambda one: one is not first, call.engine.history.newest_first())
     own = [one for one in (*later, first) if one.session_id == call.session.id and _is_edit(one)]
     if not (named := [one for one in originals(own, heed_kept=False) if not one.undone]):
@@ -94,7 +94,8 @@ async def restore(call: Call, transfer: Transfer) -> Outcome[Undone]:
         return [Turn(transfer.taker.id, [taker], parts, taker.file_parts[::-1])]
 
     def as_restore(plan: Plan[Undone]) -> Plan[Undone]:
-        # Restoring the text of an undo is no redo: the move stays undone.
+        # If it was the undo of a move that lost the text, restoring it is not a redo. The move
+        # stays undone.
         return replace(plan, undoes=[] if transfer.backwards else plan.undoes, partial=True)
 
     facts = Undone([transfer.taker], not transfer.taker.has_first_effect, ())
@@ -136,7 +137,7 @@ def _is_candidate(call: Call, operation: Operation) -> bool:
 
 
 def _is_edit(operation: Operation) -> bool:
-    """What cannot be reverted counts too, or an undo meant for it would hit an older edit."""
+    """Irreversible operations count too, or an undo meant for one would revert an older edit."""
     return bool(operation.all_parts or operation.in_doubt or operation.way_back)
 
 
@@ -176,7 +177,7 @@ async def _revert_or_refuse(
     try:
         return await revert(call, facts, turns, revise, searches=searches)
     except Obstructed as obstructed:
-        # That of the text, if a file operation has one too.
+        # If both a file operation and the text are obstructed, the last obstacle is the text's.
         refusal = obstructed.obstacles[-1].refusal
     if isinstance(refusal, UndoConflict):
         call.session.slots.require_room(refusal.slots)
@@ -192,7 +193,10 @@ async def revert(
     *,
     searches: bool = True,
 ) -> Outcome[Undone]:
-    """`turns` is asked anew for each plan, as another undo may have come first."""
+    """Revert in one transaction what `turns` returns, or raise `Obstructed`.
+
+    `turns` is called again for each plan, as another undo may have come first.
+    """
     workspace, roots = call.engine.workspace, call.session.roots
     buffers = workspace.all_buffers() if searches else None
     refs: dict[Document, FileRef] = {}
@@ -228,7 +232,8 @@ async def revert(
 
     outcome = await Transaction(call, planner, list(refs.values())).run()
     if not call.session.human:
-        # An agent undoes a paste in order to paste the slot elsewhere.
+        # An agent undoes a paste in order to paste the slot elsewhere, so it needs no note that the
+        # cut is still in force.
         return outcome
     halves = await other_halves(call, [*outcome.plan.undoes, *outcome.plan.undoes_in_part])
     return replace(outcome, notes=[*halves, *outcome.notes])

@@ -1,4 +1,4 @@
-"""One file as an undo has it so far. The undo of several operations revises it for each."""
+"""The in-memory draft of one file during an undo, revised for each operation that is reverted."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -13,7 +13,10 @@ from tephra.text.undo.file_revert_check import reset_steps
 
 
 class _Condensed(NamedTuple):
-    """The file's log and the first of the draft's pieces, with few steps `after` a revision."""
+    """The file's log plus the draft's first `piece_count` pieces, as one shortened timeline.
+
+    The steps later than revision `after` have been merged into a few.
+    """
 
     timeline: Timeline
     after: int
@@ -22,7 +25,10 @@ class _Condensed(NamedTuple):
 
 class Draft:
     def __init__(self, view: View, revs: Collection[int] = ()) -> None:
-        """`revs` are the steps to revert, if a reset of the whole file may stand for their undo."""
+        """`revs` are the steps to revert, given only when the undo has several turns.
+
+        If the whole file has been reset since, as by a checkout, they count as taken back.
+        """
         self.view = view
         self.reset = reset_steps(view.snapshot.timeline, revs, view.text)
         self.text = view.text
@@ -37,7 +43,7 @@ class Draft:
     def steps_from(self, part: Part) -> list[Step] | None:
         """As `Timeline.from_step`."""
         timeline = self._timeline(part)
-        # Otherwise each turn would walk all that the turns before it have walked.
+        # Without condensing, each turn would walk all the steps that earlier turns have walked.
         if timeline and self._has_many_turns and part.rev > 0:
             shorter = timeline.condensed(part.rev)
             if shorter is not timeline:
@@ -59,7 +65,7 @@ class Draft:
 
     @property
     def role(self) -> Role:
-        """Of the undo as a whole. A file that both gives and receives text has neither role."""
+        """The file's role in the whole undo. One that both gives and receives text has neither."""
         roles = (self._roles - {Role.OTHER, Role.IMPORTER}) or self._roles
         return next(iter(roles)) if len(roles) == 1 else Role.OTHER
 

@@ -11,7 +11,7 @@ from tephra.workspace.threads import blocking
 
 
 async def other_halves(call: Call, undone: Sequence[Operation]) -> list[OtherHalf]:
-    """The cuts and pastes that stand alone, now that these have been undone or redone."""
+    """Notes on each cut or paste left without its other half by undoing or redoing `undone`."""
     reached = _beginnings(undone)
     fillers = {one.fed_by or one for one in reached}
     if not (cuts := {one for one in fillers if one.kind is Kind.CUT}):
@@ -33,7 +33,7 @@ async def other_halves(call: Call, undone: Sequence[Operation]) -> list[OtherHal
 
 
 def _beginnings(operations: Sequence[Operation]) -> set[Operation]:
-    """These, with each undo and redo among them traced back to the edits that it is about."""
+    """These operations, with each undo or redo replaced by the original operations behind it."""
     seen: set[Operation] = set()
     due = [*operations]
     while due:
@@ -46,7 +46,8 @@ def _beginnings(operations: Sequence[Operation]) -> set[Operation]:
 def _left_alone(
     cut: Operation, pastes: Sequence[Operation], reached: set[Operation]
 ) -> Iterator[tuple[Operation, Part]]:
-    # Pastes of one cut may each hold other text, so one that stands does not make up for another.
+    # Pastes of one cut may hold different text, so one that is still in force does not make up for
+    # one that was undone.
     lacks_a_paste = any(one in reached and not _is_whole(one) for one in pastes)
     if lacks_a_paste or all(one.undone for one in pastes):
         yield from _standing_parts(cut, Role.SOURCE)

@@ -1,4 +1,5 @@
 """`--journal`: sessions, slots, the audit trail and what undo needs, in an SQLite file.
 
-`journals` and `recorder` live on the event loop. The other modules block, and run in a thread.
+`journals`, `recorder` and `resuming` run on the event loop. The other modules block, and run in a
+thread.
 """

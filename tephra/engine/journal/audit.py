@@ -9,7 +9,7 @@ from tephra.engine.journal.database import Database
 
 
 def operations_in(path: Path) -> list[Operation]:
-    """Those of all sessions, newest first."""
+    """The operations of all the journal's sessions, newest first."""
     with closing(Database.to_read(path)) as database, database.reading():
         found = database.run("SELECT * FROM operations ORDER BY id DESC")
         return list(rows.operations_from(found).values())

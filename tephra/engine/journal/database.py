@@ -1,4 +1,4 @@
-"""Opens a journal's file, refusing untouched any that it cannot use, and runs SQL on it."""
+"""Opens a journal's file and runs SQL on it. A file that cannot be used is left untouched."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ class Database:
         """Create the file if need be, and keep other hubs out of it until `close`."""
         with _explained(path), ExitStack() as held:
             _require_journal(path, os.O_RDWR | os.O_CREAT)
-            # Side files take the journal's mode, and Windows ignores all this.
+            # SQLite gives its side files the journal's permissions. Windows ignores these modes.
             held.enter_context(
                 FileLock(f"{path}-lock", _LOCK_SECONDS, _PRIVATE, thread_local=False)
             )
@@ -114,7 +114,10 @@ class Database:
 
 
 def _require_journal(path: Path, flags: int) -> None:
-    """Judge the header ourselves: SQLite would tidy up after another program's crash."""
+    """Check that the file is a journal by reading its header directly.
+
+    SQLite would modify another program's database, to tidy up after that program's crash.
+    """
     if path.exists() and not stat.S_ISREG(path.stat().st_mode):
         raise JournalError(path, "is not a file.")
     with open(os.open(path, flags | system.OPEN_FLAGS, _PRIVATE), "rb") as stream:

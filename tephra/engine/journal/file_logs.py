@@ -39,7 +39,7 @@ class FileLogs:
     def __init__(self, database: Database, session: str) -> None:
         self._db = database
         self._session = session
-        # By row of `files`: the state at which its log ends, where this hub has seen it.
+        # For each row id of `files`, the revision at which its stored log ends, if this hub saw it.
         self._tips: dict[int, int] = {}
 
     def append(self, new: NewStep, reverts: int | None) -> int:
@@ -89,7 +89,7 @@ class FileLogs:
         return diff(self._text_after(file), new.text.apply(step.change.invert()))
 
     def _fold_oldest(self, file: int) -> None:
-        """Bound a log, in batches, since that rewrites the file's text."""
+        """Merge a long log's oldest steps into its base text, in batches since that rewrites it."""
         nth_newest = "SELECT id FROM steps WHERE file = ? ORDER BY id DESC LIMIT 1 OFFSET ?"
         if self._db.value(nth_newest, file, KEPT_STEPS * 3 // 2):
             last = self._db.value(nth_newest, file, KEPT_STEPS)

@@ -11,7 +11,10 @@ _FOLLOWS = "action IS NOT 'Restore'"
 
 
 def follow_rename(database: Database, old: Path, new: Path) -> None:
-    """For all of the journal's sessions. What an earlier file of the new name left is dropped."""
+    """Update the stored paths in all of the journal's sessions.
+
+    The history of any earlier file that had the new name is dropped.
+    """
     source, target = ((str(path), *[os.path.join(path, "")] * 2) for path in (old, new))
     with database.writing():
         database.run(f"DELETE FROM files WHERE {_WITHIN}", *target)
@@ -22,6 +25,6 @@ def follow_rename(database: Database, old: Path, new: Path) -> None:
 
 
 def follow_conversion(database: Database, path: Path, encoding: str) -> None:
-    """A file that is all ASCII for now shows no sign of having been converted."""
+    """Store the new encoding, which cannot be detected while the file holds only ASCII."""
     with database.writing():
         database.run("UPDATE files SET encoding = ? WHERE path = ?", encoding, str(path))

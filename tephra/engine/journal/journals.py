@@ -22,13 +22,16 @@ T = TypeVar("T")
 
 class Journals:
     def __init__(self, engine: Engine, is_running: Callable[[str], bool] = lambda _: False) -> None:
-        """`is_running` tells by a relay's name whether it lives, connected to this hub or not."""
+        """`is_running` says whether the named relay is alive, connected to this hub or not."""
         self._engine = engine
         self._is_running = is_running
         self._by_path: dict[Path, _Journal] = {}
 
     async def attach(self, session: Session, path: Path) -> None:
-        """Resume the session from a journal, and keep it there. Raises `JournalError`."""
+        """Resume the session from a journal, and record it there from now on.
+
+        Raises `JournalError` if the journal cannot be used.
+        """
         if path not in self._by_path:
             self._by_path[path] = _Journal(self._engine, path, self._is_running)
         await self._by_path[path].attach(session)
@@ -78,7 +81,7 @@ class _Journal:
 
     async def _detach(self, session: Session, recorder: Recorder) -> None:
         async with self._joining:
-            # An edit outlives the agent that asked for it.
+            # A commit goes on after its agent has left, and must still be recorded.
             await self._engine.commits_ended()
             self._engine.watchers.remove(recorder)
             recorder.save()

@@ -51,7 +51,7 @@ class Recorder:
         """The journal does not store who is connected."""
 
     def run_changed(self, operations: Sequence[Operation]) -> None:
-        """Nor does it store runs."""
+        """The journal does not store runs."""
 
     async def close(self) -> None:
         await self._detach(self._session, self)
@@ -84,7 +84,7 @@ class Recorder:
 
 
 def _as_stored(operation: Operation) -> Operation:
-    """The format knows only whole undos, so one of some hunks is stored as having no redo."""
+    """A copy to store. The format has only whole undos, so an undo of some hunks gets no redo."""
     if not operation.undoes_in_part:
         return replace(operation)
     finished = [one for one in operation.undoes_in_part if one.undone]

@@ -12,7 +12,11 @@ from tephra.workspace.documents import Documents
 
 
 def resume(engine: Engine, session: Session, resumed: Resumed) -> dict[int, int]:
-    """Returns the new number of each operation whose old one this hub has given to another."""
+    """Give the session its stored operations, file logs and slots.
+
+    If this hub has used a stored operation's number for another one, the stored operation is
+    renumbered. The result maps those old numbers to the new ones.
+    """
     engine.op_numbers.skip_past(resumed.last_op)
     documents = engine.workspace.documents
     renumbered: dict[int, int] = {}
@@ -52,7 +56,7 @@ def resume(engine: Engine, session: Session, resumed: Resumed) -> dict[int, int]
 
 
 def _adopted(documents: Documents, part: Part) -> Part:
-    """The same part, of the hub's own document."""
+    """A copy of the part that points to the hub's own document instead of the loaded stand-in."""
     with documents.using(part.path) as document:
         document.in_trash |= part.document.in_trash
         if inverse := part.document.inverses.get(part.rev):

@@ -23,7 +23,7 @@ Columns = dict[str, object]
 
 
 def timestamp(time: datetime) -> str:
-    """Of one length, so that times sort as text."""
+    """Timestamps all have the same length, so that they sort as text."""
     return time.isoformat(timespec="microseconds")
 
 
@@ -44,7 +44,7 @@ def operation_columns(operation: Operation) -> Columns:
 
 
 def operations_from(rows: Iterable[Row]) -> dict[int, Operation]:
-    """By row id, linked to each other, and without their parts."""
+    """The operations by row id. They are linked to each other, but have no parts yet."""
     found = {row["id"]: (row, _operation(row)) for row in rows}
     operations = {id: operation for id, (_, operation) in found.items()}
     for row, operation in found.values():

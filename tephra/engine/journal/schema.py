@@ -102,7 +102,7 @@ _VERSION_2 = (
     END""",
     # 1 for an undo that reverted only half of a move, and so cannot be redone.
     "ALTER TABLE operations ADD COLUMN partial INTEGER NOT NULL DEFAULT 0",
-    # source, destination or other.
+    # source, destination, importer or other.
     "ALTER TABLE parts ADD COLUMN role TEXT NOT NULL DEFAULT 'other'",
     """UPDATE parts SET role = (
         SELECT CASE

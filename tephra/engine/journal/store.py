@@ -42,7 +42,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Resumed:
-    """What an earlier session left. All is empty for a new one."""
+    """What an earlier session left. A new session has no operations, slots or file logs."""
 
     # The highest op that the journal has ever held.
     last_op: int

@@ -19,7 +19,7 @@ from tephra.workspace.threads import blocking
 
 
 async def add_root(call: Call, folder: str) -> Path:
-    """Only what the user allowed on the command line: an agent cannot widen its own reach."""
+    """Add a root, only within what the user allowed: an agent cannot widen its own reach."""
     roots = call.session.roots
     path = Roots([*roots.folders, *call.session.options.allow_roots]).resolve(folder)
     await blocking(partial(dir_entries.require_folder, path, folder))

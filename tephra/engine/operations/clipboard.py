@@ -26,7 +26,8 @@ from tephra.text.placement.splice import Splice
 
 # Removed text beyond this is handed back in a slot rather than in the reply.
 MAX_REMOVED_SHOWN = 4_000
-# Where a symbol or quoted text named it, its two ends show that it was the right text.
+# Removed text that was addressed by a symbol or a quotation is shortened sooner, because its two
+# ends are enough to show that it was the right text.
 _MAX_NAMED_SHOWN, _END_LENGTH = 300, 60
 _MAX_REMOVED_MATCHES = 3
 _FEW_TARGETS = 4
@@ -55,7 +56,8 @@ class Pasted(NamedTuple):
     # Whether every target replaced text that it found by `find`.
     substituted: bool
     imports: ImportReport | None = None
-    # What each target replaced, or else pasted, if every one has a symbol's name.
+    # The name of the symbol that each target replaced, or pasted if the call removed nothing. It is
+    # empty unless every target has such a name.
     symbols: Sequence[str] = ()
     only_removes: bool = False
 

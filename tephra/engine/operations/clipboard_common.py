@@ -40,7 +40,7 @@ from tephra.text.placement.splice import Splice, Splicer
 from tephra.workspace.refusals import TooLarge
 from tephra.workspace.snapshot import FileRef
 
-# Each address by text reads its whole file, so a call costs the product of the two.
+# Each address by text scans its whole file, so a call costs its addresses times the file's length.
 MAX_SCANNED = 4_000_000_000
 _MAX_INDENTATION_NOTES = 3
 _SHORT_CLIP = 2**13
@@ -54,7 +54,7 @@ class SourceRange(NamedTuple):
     # The slot that it goes into, if any.
     slot: str | None
     rev: str | None = None
-    # A further part of the range before it, whose slot it shares.
+    # True if this is a further piece of the previous range, whose slot it shares.
     continues: bool = False
 
 
@@ -78,7 +78,7 @@ class Source:
         return [one.slot for one in self.ranges if one.slot is not None]
 
     def in_parts(self, views: Views) -> Source:
-        """With a range for each stretch of text, since one name can mean several."""
+        """This source with one range for each stretch of text, since a symbol can have several."""
         ranges: list[SourceRange] = []
         for one in self.ranges:
             if isinstance(one.address, SymbolRange):
@@ -135,7 +135,10 @@ class Target:
         return isinstance(address, SymbolRange)
 
     def is_plain(self, clip: Clip) -> bool:
-        """Whether short text goes as it is to one place, which neither a tree nor a log locates."""
+        """Whether the clip is short and is pasted unchanged at a single place.
+
+        Finding that place must need neither a syntax tree nor the file's log.
+        """
         one_match = isinstance(found := self.address, Find) and not (found.every or found.within)
         as_it_is = self.indent is None and clip.layout is None and len(clip.text) <= _SHORT_CLIP
         return (self.address.positional or one_match) and self.rev is None and as_it_is
@@ -164,7 +167,8 @@ class Target:
         layout = splice.place.layout and replace(splice.place.layout, inline=True)
         first, *rest = (clip.trimmed() for clip in splice.clips)
         if place.whole_lines and not view.text.lines.is_start(place.span.start):
-            # It follows the decorators that stay on its line.
+            # The new text follows decorators that stay on the same line, so it needs no
+            # indentation.
             first = replace(first, text=first.text.lstrip(" \t"))
         return Splice(replace(splice.place, layout=layout), [first, *rest])
 

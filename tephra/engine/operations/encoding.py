@@ -65,7 +65,8 @@ async def convert(
 ) -> list[Outcome[Converted] | Refusal | FileRef]:
     """What became of each file that was tried. Each is an operation of its own.
 
-    A file that comes a second time would be garbled, so it is only handed back.
+    Converting a file twice would garble it, so a repeated file is skipped and its `FileRef` is
+    returned instead.
     """
     checks.require_write_access(call)
     for encoding in (conversion.source, conversion.target):

@@ -38,7 +38,7 @@ class Renamed(NamedTuple):
 
 class Deleted(NamedTuple):
     name: str
-    # Of a link that the trash would not take.
+    # The target of a link that was deleted outright because the trash would not take it.
     link_target: str | None
 
 

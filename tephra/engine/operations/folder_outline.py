@@ -25,7 +25,7 @@ class FileNames(NamedTuple):
 
 
 async def source_files(call: Call, folder: Path) -> list[Path]:
-    """Those in a known language that git does not ignore. A folder's own files come first."""
+    """The files in a known language that git does not ignore. A folder's own files come first."""
     await call.engine.workspace.editors_ready()
     opened = [buffer.path for buffer in call.engine.workspace.buffers_within([folder])]
 
@@ -40,7 +40,10 @@ async def source_files(call: Call, folder: Path) -> list[Path]:
 
 
 async def names_in(call: Call, path: Path) -> FileNames:
-    """In its live text. This shows no line of it, so the session has not seen the file."""
+    """The top-level names in the file's live text.
+
+    They show none of its lines, so the session does not count as having seen the file.
+    """
     ref = call.session.file_at(path)
     try:
         view = await call.view(ref)

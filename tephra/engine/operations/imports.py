@@ -73,7 +73,7 @@ class Imports:
     def mend(
         self, views: Views, changes: Sequence[TextChange], job: Callable[[Mender], Mended]
     ) -> Mended:
-        """What `job` finds, given the call's own `changes`."""
+        """Run `job` to find the import edits that the call's own `changes` make necessary."""
         while True:
             try:
                 return self._attempt(views, changes, job)
@@ -115,7 +115,7 @@ class Imports:
         try:
             return Mender(project, lambda path: texts.get(path, Text()), own).unresolved(arrivals)
         except Exception:
-            # It is only for a note, which must not cost the move.
+            # This check only produces a note, so its failure must not fail the move.
             _log.exception("The check for unresolved names failed")
             return []
 
@@ -125,7 +125,7 @@ class Imports:
         open_files = asyncio.run_coroutine_threadsafe(self._open_files(), self._loop).result()
 
         def read(path: Path) -> str | None:
-            """Most files that are read are not edited, and need no place in the workspace."""
+            """Most files that are read are not edited, so they are read without the workspace."""
             try:
                 ref = self._session.file(str(path))
                 if ref in views or ref.path in open_files:
@@ -173,7 +173,11 @@ def worth_checking(changes: Sequence[TextChange]) -> bool:
 
 
 def _followed_by(own: Change, mending: Change) -> Change:
-    """An edit that spans the gap of a cut is split there, so that undo still knows the cut text."""
+    """Compose the call's own change with the import edits that follow it.
+
+    An import edit that spans the point of a cut is split there, so that undo can still tell which
+    text was cut.
+    """
     gaps = [span.start for edit, span in own.placed() if not edit.new]
     edits = []
     for edit in mending.edits:

@@ -37,7 +37,8 @@ class Moved(NamedTuple):
     taken: Sequence[tuple[str, Slot]]
     destination: str
     imports: ImportReport | None = None
-    # With imports, which are new text too: the first and last line of the text that moved.
+    # The first and last line of the moved text. It is set only if imports were mended in the
+    # destination, where the moved text is then not the only new text.
     arrived: tuple[int, int] | None = None
 
 
@@ -97,7 +98,7 @@ async def move(
 
 
 async def move_entry(call: Call, old: Path, new: Path, *, imports: bool) -> Outcome[Renamed]:
-    """A whole file or folder."""
+    """Move or rename a whole file or folder."""
     roots, mending = call.session.roots, Imports(call)
     renamed = Renamed(roots.name(old), roots.name(new))
 

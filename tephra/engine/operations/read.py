@@ -22,7 +22,7 @@ DEFAULT_CHARACTERS = 100_000
 
 
 class Selection(NamedTuple):
-    """The lines to read. Each part narrows what the others select."""
+    """The lines to read. Each field narrows what the others select."""
 
     start: Point
     end_line: int | None = None
@@ -32,9 +32,9 @@ class Selection(NamedTuple):
 
 class Page(NamedTuple):
     view: View
-    # Each with its number, and without its ending.
+    # Each line with its number, and without its line ending.
     lines: Sequence[tuple[int, str]]
-    # The runs of lines that it shows to their end.
+    # The ranges of lines that the page shows to their end.
     whole: Sequence[range]
     # The line and character at which to go on, if it was cut short.
     more: tuple[int, int] | None = None
@@ -45,18 +45,18 @@ class Page(NamedTuple):
 class Excerpt(NamedTuple):
     view: View
     text: str
-    # How many lines to skip to go on, if it was cut short unasked.
+    # The offset at which to go on, if the default size limit cut the excerpt short.
     next_offset: int | None
 
 
 class Outlined(NamedTuple):
     view: View
-    # Of the symbols that start on a selected line.
+    # It lists the symbols that start on a selected line.
     listing: Listing
 
 
 async def page(call: Call, ref: FileRef, selection: Selection, room: int) -> Page:
-    """`room` counts each line's number too."""
+    """`room` is the page's size in characters, including the line numbers."""
     view = (await call.view(ref)).require_file()
     in_thread = analysing if selection.symbols else blocking
     found = await in_thread(partial(_page, view, selection, room))
@@ -81,7 +81,7 @@ def _page(view: View, selection: Selection, room: int) -> Page:
 
 
 def _stretches(view: View, selection: Selection) -> list[range]:
-    """The numbers of the selected lines, in sorted runs that do not touch."""
+    """The numbers of the selected lines, in sorted ranges that do not touch."""
     count = view.text.lines.count
     first, last = selection.start.line, min(selection.end_line or count, count)
     names = list(dict.fromkeys(selection.symbols))

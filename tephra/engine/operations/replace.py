@@ -26,7 +26,7 @@ from tephra.workspace.commit import ChangedInFlight
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.writer import Write
 
-# Each block reads its whole file, so a batch costs the product of the two.
+# Each block scans its whole file, so a batch costs its blocks times the file's length.
 MAX_SEARCHED = 1_000_000_000
 # Looking for a near miss costs far more than a search, so only a batch's first failures get one.
 _MAX_SUGGESTIONS = 10
@@ -35,7 +35,7 @@ Policy = Literal["fail-fast", "continue", "rollback"]
 
 
 class Location(NamedTuple):
-    """From 1. The end is just past the last character."""
+    """Lines and columns count from 1. The end is just past the last character."""
 
     start_line: int
     end_line: int
@@ -69,7 +69,7 @@ class NothingReplaced(Refusal):
 @dataclass
 class BlockMissed(Refusal):
     file: str
-    # As the blocks before it had left the file.
+    # The file's text as the earlier blocks had left it.
     text: Text
     miss: Absent | Miscounted
     nearest: Span | None
@@ -155,7 +155,8 @@ async def _files(
         try:
             ref = found[name] = call.session.file(*name)
             if try_reading:
-                # Only an edit that is made shows its encoding to be right.
+                # The block's encoding must not be remembered yet. Only a successful edit shows that
+                # it is right.
                 call.engine.workspace.forget_encoding((await call.view(ref)).snapshot)
         except Refusal as refusal:
             found[name] = refusal

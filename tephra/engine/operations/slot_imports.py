@@ -50,7 +50,8 @@ def _reconstructed(slot: Slot, source: str | None) -> Taken | None:
         (at for at in (source.find(wanted, line_start), source.find(wanted)) if at >= 0), None
     )
     if start is None:
-        # Other code may have moved up, so only the end is sure to lie between statements.
+        # Other code may have moved up to the slot's old line, so unindented text goes at the end of
+        # the file, the only point that is sure to lie between statements.
         start = line_start if wanted[0].isspace() else len(text)
         gap = "" if text.lines.is_start(start) else "\n"
         text = text.apply(Change.of([Edit(start, "", f"{gap}{wanted}\n")]))

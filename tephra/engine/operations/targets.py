@@ -1,4 +1,7 @@
-"""From a paste's targets to its places. One with `all` has many."""
+"""Resolves each target of a paste to the places where its text goes.
+
+A target with `all` has a place for every match, and any other target has one place.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -80,7 +83,7 @@ def _about_leads(located: Sequence[Located]) -> list[Note]:
 
 
 def _about_new_matches(located: Sequence[Located]) -> Iterator[Note]:
-    """`all` means those in the text that the call was meant for, and there may be more by now."""
+    """`all` covers the matches in the text that the call addressed. Note any added since."""
     for target, _, view, places in located:
         address = target.address
         if isinstance(address, Find) and address.every and view.at(target.rev).since:
@@ -90,7 +93,10 @@ def _about_new_matches(located: Sequence[Located]) -> Iterator[Note]:
 
 
 def _unseen_changes(located: Located) -> Iterator[Drift]:
-    """New text was written with the old in mind, so it must not overwrite later typing."""
+    """Find the places that have changed in a buffer since the agent read them.
+
+    The agent wrote its new text with the old in mind, so it must not overwrite later typing.
+    """
     target, _, view, places = located
     if target.rev or not target.replaces_unquoted or not view.snapshot.buffer:
         return

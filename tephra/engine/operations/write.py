@@ -36,7 +36,8 @@ async def write(
         start = len(normalized.string) if append else 0
         new = content.removeprefix("\ufeff") if found.content.bom and not start else content
         checks.require_room(view, start + len(normalized.normalize(new)))
-        # Spelled-out CRLFs are meant, where the text is all the agent's or the file mixes endings.
+        # CRLFs in the content count as deliberate if it replaces the whole file, or if the file
+        # already mixes line endings.
         chosen = "\r\n" in new and (not append or len(found.text.endings) > 1)
         keep = chosen and found.buffer is None
         change = normalized.replaced([Span(start, len(normalized.string))], new, keep_endings=keep)
@@ -46,7 +47,7 @@ async def write(
         if change and not append:
             missed = any(belief.unseen for belief in view.beliefs)
             in_part = view.beliefs and all(belief.shown is not None for belief in view.beliefs)
-            # Typing does not move a file's time, yet `expected_mtime` is meant to protect it.
+            # Typing does not change a file's mtime, yet `expected_mtime` should protect typed text.
             guarded = expected_mtime is not None and found.unsaved
             if guarded and (missed or in_part or view.may_be_misremembered):
                 raise TypedSinceRead(view.name)

@@ -1,4 +1,4 @@
-"""Connected components."""
+"""Groups items into the connected components of the links between them."""
 
 from collections.abc import Hashable, Iterable
 from typing import TypeVar
@@ -7,7 +7,7 @@ T = TypeVar("T", bound=Hashable)
 
 
 def connected(links: Iterable[Iterable[T]]) -> dict[T, set[T]]:
-    """For each item, all that some chain of links joins it to. They share one set."""
+    """Map each item to all the items that a chain of links joins it to, as one shared set."""
     groups: dict[T, set[T]] = {}
     for link in links:
         joined: set[T] = set()

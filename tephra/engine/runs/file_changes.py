@@ -19,7 +19,7 @@ from tephra.workspace.document import Document
 from tephra.workspace.file_operations import Convert, Delete, Remove, RemoveFolder
 from tephra.workspace.refusals import FileMissing
 
-# What could be read of each file. None for what is no file, such as a folder.
+# What could be read of each file. It is None for an entry that is not a file, such as a folder.
 Views = Mapping[Document, View | Refusal | None]
 
 
@@ -32,14 +32,14 @@ class FileChange:
     # The live text, without the run's change and with it.
     before: Text
     after: Text
-    # Some may have no edits left: those are not shown.
+    # This includes hunks whose edits have cancelled out, which are not shown.
     all_hunks: Sequence[Hunk[EditId]]
     edits: frozenset[EditId]
-    # Those of them that act on the file as a whole.
+    # The subset of `edits` that are file operations, which act on the file as a whole.
     file_edits: frozenset[EditId]
     blocked: bool
     content: Literal["text", "binary", "folder"]
-    # If it was converted: from and to.
+    # The old and the new encoding, if the file was converted.
     encodings: tuple[str, str] | None
 
     @cached_property
@@ -69,7 +69,10 @@ class Survey(NamedTuple):
 
 
 def survey(call: Call, turns: Sequence[Turn], views: Views, unfit: Mapping[int, Refusal]) -> Survey:
-    """`turns` are newest first, and those of the `unfit` operations are refused. It blocks."""
+    """Undo `turns`, given newest first, in memory to find each file's change. It blocks.
+
+    `unfit` has the refusal of each operation that cannot be undone, whose edits count as blocked.
+    """
 
     def view_of(document: Document, _: str | None) -> View:
         if not isinstance(view := views[document], View):

@@ -33,21 +33,22 @@ class Conflict(NamedTuple):
 class RunConflict(Refusal):
     run: int
     conflicts: Sequence[Conflict]
-    # Something else of what was asked for could be taken back.
+    # True if some of the requested edits have no conflict and could be taken back.
     has_rest: bool
 
 
 class Scope(NamedTuple):
-    """With neither, the whole run."""
+    """What to keep or take back. With neither a path nor a hunk, it is the whole run."""
 
     path: Path | None = None
     hunk: str | None = None
 
 
 class Verdict(NamedTuple):
-    # The files in which it reached beyond its scope, to hold a move together.
+    # The files in which edits outside the scope were included, because they are tied to edits
+    # inside it, as the halves of a move are.
     also_in: Sequence[Path]
-    # What `rest` left out.
+    # The conflicts that `take_back` skipped because it was called with `rest`.
     left: Sequence[Conflict] = ()
 
 
@@ -97,7 +98,7 @@ async def keep(call: Call, run: Run, scope: Scope) -> Verdict:
 async def take_back(
     call: Call, run: Run, scope: Scope, *, rest: bool = False
 ) -> tuple[Outcome[undo.Undone], Verdict]:
-    """All or nothing. With `rest`, all but what conflicts."""
+    """Take back all of the scope or nothing. With `rest`, take back all that has no conflict."""
     net = await net_change(call, run)
     if not net.turns:
         raise NoSuchChange(run.number, "pending")
@@ -116,7 +117,8 @@ async def take_back(
             turns = partial(_turns, call, net, operations, wanted)
             outcome = await undo.revert(call, facts, turns, partial(_tidying, run.made_folders))
         except undo.Obstructed as found:
-            # It shows only now that the other edits stay, or that a file has changed again.
+            # Some conflicts appear only now, because other edits are staying or because a file has
+            # changed again.
             blocked |= {edit: one.refusal for one in found.obstacles for edit in one.edits}
             continue
         if done := call.engine.history.get(outcome.op or 0):
@@ -149,7 +151,8 @@ def _select(net: NetChange, scope: Scope) -> tuple[set[EditId], Verdict]:
         if file.file_edits & beyond or any(hunk.keys & beyond for hunk in file.hunks)
     ]
     if not _shows_any(net, net.edits - edits):
-        # Edits that have cancelled out go with the last that the human can see.
+        # Edits that have cancelled out are invisible, so they are included with the last visible
+        # ones.
         edits |= net.edits - net.with_tied(net.blocked)
     return edits, Verdict(also_in)
 
@@ -178,7 +181,10 @@ def _turns(
 
 
 def _tidying(folders: set[Path], plan: Plan[undo.Undone]) -> Plan[undo.Undone]:
-    """A folder goes with the last file in it, even if the one that it was made for went earlier."""
+    """Remove each folder that the run made along with the last file in it.
+
+    That holds even if the file that the folder was made for was removed earlier.
+    """
 
     def above(paths: Iterable[Path], made: Iterable[Path]) -> tuple[Path, ...]:
         return tuple(sorted({*made, *(one for path in paths for one in folders & {*path.parents})}))

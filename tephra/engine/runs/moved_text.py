@@ -11,7 +11,7 @@ from tephra.text.undo.hunks import Hunk
 
 # A line that comes or goes in more hunks than this says nothing of where it went.
 _MAX_PLACES = 3
-# In letters and digits. The first is the least that git shows as moved.
+# These sizes count letters and digits. `_LEAST_MOVED` is the least that git shows as moved.
 _LEAST_MOVED, _SURELY_MOVED = 20, 100
 
 
@@ -26,7 +26,10 @@ class Move(NamedTuple):
 
 
 def moves(places: Sequence[Place], known: Iterable[set[EditId]]) -> list[Move]:
-    """Those found by their lines, largest first. Then the `known` moves, given by their edits."""
+    """The moves found by comparing lines, largest first, and then the `known` ones.
+
+    Each known move is given as the set of its edits.
+    """
     removed = [set(telling_lines("".join(one.hunk.removed))) for one in places]
     added = [set(telling_lines("".join(one.hunk.added))) for one in places]
     shared: dict[tuple[int, int], list[str]] = {}
@@ -56,7 +59,7 @@ def _index(lines_by_place: Sequence[set[str]]) -> dict[str, list[int]]:
 
 
 def _known(places: Sequence[Place], known: Iterable[set[EditId]]) -> Iterator[Move]:
-    """Short text, and text within a line, is known to have moved only by its operation."""
+    """Comparing lines misses short text and text within a line, so operations supply those."""
     by_edit = {edit: index for index, one in enumerate(places) for edit in one.hunk.keys}
     for edits in known:
         ends = [places[index] for index in {by_edit[edit] for edit in edits if edit in by_edit}]

@@ -25,12 +25,13 @@ from tephra.workspace.threads import blocking
 
 @dataclass(frozen=True)
 class NetChange:
-    """Its cached properties take time: use a thread."""
+    """A run's net change. The cached properties are slow, so read them in a thread."""
 
     run: Run
     # What is pending of each operation, newest first.
     turns: Mapping[Operation, Turn]
-    # Those of them that are undone, each with the agent's undo, which reached beyond the run too.
+    # The operations in `turns` that the agent has undone, each mapped to that undo. The undo also
+    # reverted operations outside the run, and taking it back brings these back.
     revived: Mapping[Operation, Operation]
     all_files: Sequence[FileChange]
     blocked: Mapping[EditId, Refusal]
@@ -126,7 +127,7 @@ async def net_change(call: Call, run: Run, *, trust_times: bool = False) -> NetC
         if found is None:
             views = await _views(call, group)
             state = _state(call, group, unfit, views)
-            # File operations also depend on names that are none of the run's.
+            # File operations also depend on paths outside the run, so their survey is not reused.
             found = None if any(turn.file_parts for turn in group) else run.surveys.get(state)
             found = found or await blocking(partial(survey, call, group, views, unfit))
         surveys[state] = found
@@ -156,7 +157,7 @@ def _groups(turns: Sequence[Turn]) -> list[list[Turn]]:
                 yield [part.document for part in turn.all_parts]
             for part in turn.all_parts:
                 comes_or_goes = part.made is not None or part.removed_in or part.document.in_trash
-                # None stands for the names in the project, which all file operations share.
+                # None stands for the project's file names, on which all file operations depend.
                 on_names = has_file_parts and (turn.file_parts or comes_or_goes)
                 yield [part.document, None] if on_names else [part.document]
 

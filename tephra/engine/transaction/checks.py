@@ -1,4 +1,4 @@
-"""What must hold before a plan is committed, or shown as a dry run. These may block."""
+"""Checks that a plan must pass before it is committed or shown as a dry run. They may block."""
 
 import os
 
@@ -56,7 +56,10 @@ def require_writable(write: Write) -> None:
 
 
 def checked(operation: FileOperation, roots: Roots, *, in_turn: bool = False) -> FileOperation:
-    """It must stay within the roots and out of `.git`, and pass its own checks, now or in turn."""
+    """Check that a file operation stays within the roots and out of `.git`.
+
+    Its own checks run here too, unless `in_turn` leaves them to the commit.
+    """
     for path in operation.paths:
         refuse_git_internals(roots.entry(str(path)), roots.name(path))
         if git := next(

@@ -1,4 +1,4 @@
-"""From addresses to places in the present text.
+"""Resolves addresses to places in the present text.
 
 One rule carries an address forward, whether a `rev`, typing or a review has put it in the past:
 resolve it in the text that it was meant for, then check that it still means the same.
@@ -33,7 +33,7 @@ class Drift(NamedTuple):
 
 @dataclass
 class Missed(Refusal):
-    # Each with its file's name, and the text that it did not fit.
+    # Each miss with its file's name, and the text that the address did not fit.
     misses: Sequence[tuple[str, Text, Miss]]
 
 

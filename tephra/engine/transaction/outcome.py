@@ -29,9 +29,9 @@ class FileOutcome:
     text: Text
     # The first and last line of each piece of new text.
     inserted: Sequence[tuple[int, int]]
-    # From each of these old lines on, lines have moved by so many.
+    # Each pair is an old line number, and how far the lines from there on have moved.
     shifts: Sequence[tuple[int, int]]
-    # Of a syntax error that the change introduced.
+    # The line of a syntax error that the change introduced.
     error_line: int | None
     # What the session will have in mind of the file once it has the reply.
     seen: LastSeen
@@ -46,7 +46,7 @@ class FileOutcome:
         text = written.text if written else (write or planned.write()).text
         # A reply says nothing of an importer's lines.
         shown = planned.role is not Role.IMPORTER
-        # First, so that the parser's process works while this one writes.
+        # The syntax check comes first, so that the parser's process works while the hub writes.
         before = None if meanwhile else view.text
         error_line = new_error_line(view.name, change, text, before) if shown and check else None
         old, since = view.addressed
@@ -87,10 +87,10 @@ def file_outcomes(
     *,
     check: bool = True,
 ) -> list[FileOutcome]:
-    """For the files that the call named, and then any others. It may take long: use a thread.
+    """The outcome of each file that the call named, and then of any others.
 
     `writes` are those that are being made meanwhile, whose texts need not be built twice.
-    Without `check`, the syntax is known to be sound.
+    Without `check`, the syntax is assumed to be sound. This may take long, so use a thread.
     """
     planned = {view: TextChange(view, Change()) for view in named}
     planned |= {one.view: one for one in plan.changes}
@@ -110,7 +110,7 @@ class Outcome(Generic[Facts]):
     status: Status
     files: Sequence[FileOutcome]
     notes: Sequence[Note]
-    # Of a dry run.
+    # Only a dry run has a diff.
     diff: str | None = None
     summary: str = ""
     op: int | None = None

@@ -21,7 +21,10 @@ _LOOK_SECONDS = 0.1
 
 
 def affected_paths(workspace: Workspace, plan: Plan[Any]) -> list[Path]:
-    """With the open files and the editors' folders that lie within any folder that it moves."""
+    """The paths that the plan touches.
+
+    They include the open files and editors' folders inside any folder that it acts on.
+    """
     paths = [write.snapshot.ref.path for write in plan.writes]
     if entries := [path for operation in plan.operations for path in operation.paths]:
         editors: list[Editor | AwayEditor] = [*workspace.editors, *workspace.away.all()]

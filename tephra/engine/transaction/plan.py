@@ -47,18 +47,19 @@ class Plan(Generic[Facts]):
     slots: Mapping[str, Slot] = field(default_factory=dict)
     notes: Sequence[Note] = ()
     undoes: Sequence[Operation] = ()
-    # In place of `undoes`, if some operation is not undone in full: the edits that are.
+    # Set instead of `undoes` if some operation is not undone in full. It has the edits to undo.
     undoes_in_part: Mapping[Operation, frozenset[EditId]] = field(default_factory=dict)
     # As in `Operation`.
     partial: bool = False
     # For a paste: the operation that filled its slots, if one filled them all.
     fed_by: Operation | None = None
-    # It takes every occurrence of some text, so it may have far more places than the call names.
+    # It takes every occurrence of some text, or undoes several operations in turn, so it may have
+    # far more places than the call names.
     sweeping: bool = False
 
     @property
     def writes(self) -> list[Write]:
-        """From the views' newest snapshots, which a review can replace under the same plan."""
+        """The writes, built from the views' newest snapshots, which may change during a review."""
         return [write for one in self.changes if (write := one.write()).has_effect]
 
 

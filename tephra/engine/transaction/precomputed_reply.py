@@ -12,9 +12,10 @@ from tephra.workspace.writer import Write
 
 
 class PrecomputedReply:
-    """In a thread or, for a quick edit of one file, on the event loop while the disk syncs.
+    """Works out the reply in a thread or, for a quick edit of one file, on the event loop.
 
-    That is when the thread that writes has no need of the interpreter's lock.
+    The loop does that work while the disk syncs, when the thread that writes has no need of the
+    interpreter's lock.
     """
 
     def __init__(

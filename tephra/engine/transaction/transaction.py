@@ -115,7 +115,8 @@ class Transaction(Generic[Facts]):
                     write.snapshot.buffer.refuse_if_suspended(write.snapshot.ref.name)
             if touched <= self._locked and not to_review:
                 return
-            # A review can take long, and locks must be taken all at once.
+            # The locks are released because a review can take long, and because more locks can only
+            # be taken all at once.
             await locks.aclose()
             if to_review and await self._review():
                 self._accepted, approved = True, approved | touched
@@ -192,7 +193,7 @@ class Transaction(Generic[Facts]):
 
     async def _replan(self, outrun: Write) -> list[Write]:
         if precomputed := self._precomputed:
-            # Its thread must be done with the views before they move on.
+            # The reply's thread must be done with the views before they get newer snapshots.
             self._precomputed = None
             await precomputed.outcomes()
         await self._views.refresh([self._views[outrun.snapshot.ref]])
@@ -290,7 +291,8 @@ class Transaction(Generic[Facts]):
             )
         outcome = Outcome.of(self._plan, status, files, written)
         for file in outcome.files if status == "done" else ():
-            # A read may have ended meanwhile, and says more of a file that was not changed.
+            # A read may have finished meanwhile. If this call did not change the file, that reading
+            # is the better one and must not be overwritten.
             if file.role is not Role.IMPORTER and (file.written or not file.view.seen.readings):
                 self._session.guard[file.view.first.document] = file.seen
         return replace(outcome, summary=self._call.summarize(outcome))

@@ -28,7 +28,7 @@ class State(NamedTuple):
 
 class View:
     def __init__(self, snapshot: Snapshot, seen: LastSeen, revisions: Revisions) -> None:
-        # Addresses always refer to the first, even after typing has led to a newer snapshot.
+        # Addresses always refer to the first snapshot, even after typing has led to a newer one.
         self.first = self.snapshot = snapshot
         self.revisions = revisions
         self.seen = seen
@@ -80,7 +80,10 @@ class View:
         return self._states[rev]
 
     def _after_typing(self, rev: str | None) -> State | None:
-        """A retry adds only the new keystrokes. If it took long, the next would outrun it too."""
+        """Extend an earlier state with the keystrokes since, or None if more than typing happened.
+
+        A retry must be quick, or the next keystroke would make it outdated too.
+        """
         if rev not in self._earlier:
             return None
         (text, since), then = self._earlier[rev]
