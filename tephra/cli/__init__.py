@@ -27,7 +27,10 @@ def main() -> None:
 
 
 def _is_hook_call() -> bool:
-    """Even a wrong one: click would exit with 2, which tells a client to block the tool."""
+    """Whether a client is running `tephra hook`, even with wrong arguments.
+
+    Such a call must not reach click, whose exit code 2 tells a client to block the tool.
+    """
     if sys.argv[1:2] != ["hook"] or {"-h", "--help"}.intersection(sys.argv):
         return False
     return not (sys.stdin and sys.stdin.isatty())

@@ -10,7 +10,7 @@ import click
 from tephra import __version__
 from tephra.cli.quick_flag_parser import QUICK, Argument, Flag
 
-# Each is a module of this package that exposes `command`, or if quick `FLAGS` and `run`.
+# Each is a module here. Those in `QUICK` expose `FLAGS` and `run`, and the others `command`.
 COMMANDS = (
     "demo",
     "setup",
@@ -39,7 +39,7 @@ class _Commands(click.Group):
 
 def _quick_command(name: str, module: ModuleType) -> click.Command:
     def run(**values: Any) -> None:
-        # These are how click says "not given". A port of 0 is given.
+        # click passes None, False or () for an absent flag. A port of 0 must not count as False.
         given = {
             key: v for key, v in values.items() if v is not None and v is not False and v != ()
         }

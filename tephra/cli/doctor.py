@@ -1,4 +1,7 @@
-"""`tephra doctor`. It only looks at the user's hub: the round trip has a hub of its own."""
+"""`tephra doctor` checks the installation and says how to fix it.
+
+It changes nothing in the user's hub, since its trial move runs in a separate hub.
+"""
 
 import asyncio
 import os
@@ -162,7 +165,7 @@ def _client_parts(name: str, target: Client) -> Iterator[Finding]:
 
 
 def _extension() -> Iterator[Finding]:
-    """An outdated one has failed under Setup already."""
+    """Note the editors that lack the extension. `_configuration` reports an outdated extension."""
     if editors := ", ".join(VSCODE_EXTENSION.missing_from()):
         detail = f"Not found in {editors}, so agents cannot see unsaved changes there."
         yield Finding("note", "Extension", detail, "Run `tephra setup vscode-extension`.")

@@ -35,7 +35,7 @@ def locate() -> Program:
 
 
 def path_outside_venv() -> str:
-    """`uv run` and `activate` put a virtual environment on PATH, but no client will have it."""
+    """PATH without the virtual environment that `uv run` or `activate` adds, which clients lack."""
     venv = Path(sysconfig.get_path("scripts")) if sys.prefix != sys.base_prefix else None
     folders = [one for one in os.get_exec_path() if os.path.isabs(one) and Path(one) != venv]
     return os.pathsep.join(folders)

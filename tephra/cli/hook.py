@@ -1,4 +1,7 @@
-"""`tephra hook`, for its help. A client's call of it never gets this far: see `main`."""
+"""Defines `tephra hook` for click, which shows its help and usage errors.
+
+When a client runs the command, `tephra.cli.main` calls `tephra.relay.hook` and skips click.
+"""
 
 import click
 

@@ -28,11 +28,11 @@ TOOLS = Flag(
 
 
 def call(values: Message, tool: str, arguments: Message) -> Message:
-    """`values` are the session's flags."""
+    """Call one tool, in the session that the flags in `values` describe."""
     options = session_flags.options({"name": DEFAULT_NAME, "tools": list(TOOL_SETS), **values})
     # A journal makes a session last by itself.
     if "journal" not in options:
-        # No name holds a line break, so these keys are no name's.
+        # This key starts with a line break, so it cannot clash with any `--name`.
         project = "\n".join(["", *options.get("roots", [options["cwd"]])])
         options["lasting"] = values.get("name", project)
     return one_call.call(Runtime(), options, tool, arguments)

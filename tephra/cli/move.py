@@ -32,7 +32,8 @@ def _path(text: str) -> str:
 
 
 def _source(text: str) -> tuple[str, list[str]]:
-    path, colons, names = text.partition("::")  # The first, as a C++ name can hold more.
+    # Split at the first "::", because a C++ name can contain more of them.
+    path, colons, names = text.partition("::")
     symbols = [name.strip() for name in names.split(",")] if colons else []
     if not all(symbols):
         raise ValueError("a symbol is empty. To move the whole file, leave out the colons")

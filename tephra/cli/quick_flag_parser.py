@@ -1,4 +1,7 @@
-"""A quick command's flags, defined once: `parse` reads a correct line, and click all others."""
+"""Defines flags, and parses them without click, for the commands that must start quickly.
+
+`parse` handles a correct command line. Help and mistakes go to click, which uses the same flags.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-# These start with every agent, editor or call, and loading click takes longer than all they do.
+# These commands run for every agent, editor or call, and importing click takes longer than their
+# own work.
 QUICK = ("mcp", "lsp", "call", "move")
 
 
@@ -49,7 +53,7 @@ class Argument:
 
 
 def parse(parameters: Sequence[Flag | Argument], words: Sequence[str]) -> dict[str, object] | None:
-    """The values given, by key. None if there is anything to explain to the user."""
+    """The values given, by key. None if click must take over, to show help or an error."""
     by_name = {one.name: one for one in parameters if isinstance(one, Flag)}
     awaited = iter(one for one in parameters if isinstance(one, Argument))
     values: dict[str, object] = {}

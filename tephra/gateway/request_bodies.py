@@ -40,7 +40,10 @@ class RequestBodies:
         return await self._app(scope, replay, send)
 
     async def _read(self, request: Request) -> bytes | framing.Unreadable:
-        """Parallel calls have a connection each, so a short body would overtake a long one."""
+        """Read one body at a time in each session.
+
+        Parallel calls have a connection each, so a short body would otherwise overtake a long one.
+        """
         session = request.headers.get(MCP_SESSION_ID_HEADER)
         line = self._lines.setdefault(session, asyncio.Lock()) if session else asyncio.Lock()
         body = framing.Collector(self._limit)

@@ -65,7 +65,8 @@ class _Gate:
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self._app = app
         self._token = token.encode()
-        # A forwarded port changes the Host's number. A page from another port is another site.
+        # Host may name any port, because port forwarding changes it. Origin must name ours, because
+        # a page from another port is another site.
         settings = TransportSecuritySettings(
             allowed_hosts=[*_NAMES, *(f"{name}:*" for name in _NAMES)],
             allowed_origins=[f"http://{name}:{port}" for name in _NAMES],

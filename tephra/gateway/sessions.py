@@ -1,6 +1,6 @@
-"""Each HTTP session is the SDK's transport, joined to a relay of its own.
+"""Serves each HTTP session by joining the SDK's transport to a relay of its own.
 
-So it has its own slots and outlives the hub, exactly as an agent on stdio does.
+A session therefore has its own slots and outlives the hub, exactly as an agent on stdio does.
 """
 
 import asyncio
@@ -28,7 +28,8 @@ from tephra.relay import wire
 from tephra.relay.mcp_relay import McpRelay
 from tephra.relay.runtime import Runtime
 
-# With no request and no open stream. A client that crashes never says that it has left.
+# A session ends after this long with no request and no open stream, because a client that crashes
+# never says that it has left.
 _IDLE_SECONDS = 3600
 
 _Reply = Callable[[SessionMessage], Awaitable[None]]

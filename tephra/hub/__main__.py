@@ -1,7 +1,8 @@
 """The hub as a relay starts it: in the background, given its runtime folder.
 
-The relay reads this process's output until it says that it listens, or ends with a complaint.
-Outside Windows, its input is the lock that keeps others from starting a hub until then.
+The relay reads this process's output until the hub says that it is listening, or exits with an
+error. Outside Windows, the hub's standard input is the start lock, which keeps other relays from
+starting a hub until then.
 """
 
 import os
@@ -26,7 +27,7 @@ def _leave_relay() -> None:
 
 if __name__ == "__main__":
     system.leave_parent()
-    # Only now, since on macOS that call starts this program afresh.
+    # Import this after `leave_parent`, which on macOS starts the program afresh.
     from tephra.hub import process
 
     try:

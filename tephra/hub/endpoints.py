@@ -1,4 +1,4 @@
-"""The two endpoints, each imported when its first client arrives."""
+"""Loads the MCP and LSP endpoints, each when its first client arrives, and sets up sessions."""
 
 import asyncio
 import dataclasses
@@ -66,7 +66,7 @@ class Endpoints:
         )
 
     async def _attach_journal(self, session: Session, path: Path) -> None:
-        """Before the welcome, so that a refusal reaches the relay's stderr."""
+        """This runs before the greeting is answered, so an error reaches the relay's stderr."""
         await self._load("engine.journal.journals")
         from tephra.engine.journal.database import JournalError
         from tephra.engine.journal.journals import Journals

@@ -29,7 +29,10 @@ Json = dict[str, Any]
 
 
 async def answer(engine: Engine, greeting: Json) -> Json:
-    """`number` is of an operation or a run. With none, it means the newest in `folder`."""
+    """Answer a `diff` or `undo` greeting.
+
+    Its `number` names an operation or a run. With no number, the newest in its `folder` is used.
+    """
     match greeting:
         case {"folder": str(folder), "number": int() | None as number, "run": bool(of_run)}:
             terminal = _Terminal(engine, Path(folder))

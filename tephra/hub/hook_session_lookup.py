@@ -1,4 +1,7 @@
-"""Which agent a hook speaks for. A client starts both its MCP relay and its hooks."""
+"""Finds the session that a hook belongs to, through the process tree.
+
+This works because one client process starts both its MCP relay and its hooks.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +11,7 @@ import psutil
 
 from tephra.engine.session import Session
 
-# As in the command line of `uv run tephra mcp`, or of a shell that runs it.
+# Matches the command line of a wrapper around a relay, such as `uv run tephra mcp` or a shell.
 _WRAPS_A_RELAY = re.compile(r"""\btephra(\.exe)?["']? mcp\b""")
 
 

@@ -27,7 +27,7 @@ _MAX_STAND_INS = 64
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """As `tephra.relay.hook_dialects` makes it."""
+    """One hook event, in the form that `tephra.relay.hook_dialects` gives it."""
 
     client: str
     conversation: str
@@ -44,7 +44,7 @@ class Event:
     folder: str = ""
     files: Sequence[str] = ()
     command: str = ""
-    # Whether this is the moment to say that the disk is behind.
+    # Whether to warn the model, in this phase, that a file has unsaved changes that the disk lacks.
     warn: bool = False
 
     @property
@@ -53,7 +53,7 @@ class Event:
 
     @property
     def key(self) -> tuple[str, ...]:
-        """The same before and after one use of a tool."""
+        """Identifies one use of a tool, so that its "before" and "after" events can be paired."""
         call = (self.call,) if self.call else (self.tool, self.command, *self.files)
         return (self.client, self.conversation, *call)
 
@@ -134,7 +134,10 @@ class Hooks:
         return None
 
     def _connected(self, event: Event, parent_pid: int) -> Session | None:
-        """In doubt none, or one agent's `undo` could take back another's edit."""
+        """The connected session that this event belongs to, or None if that is in doubt.
+
+        A wrong guess would let one agent's `undo` revert another agent's edit.
+        """
         sessions = nearest_relatives(self._engine.sessions, parent_pid)
         cwd, brand = real_path(event.cwd), event.client.partition("-")[0]
         sessions = [one for one in sessions if cwd in one.roots] or sessions

@@ -5,7 +5,7 @@ import time
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session, SessionOptions
 
-# From a session's last call. It spans a working day, as a slot may hold the only copy of a cut.
+# A session lasts a working day after its last call, as a slot may hold the only copy of a cut.
 LASTING_SECONDS = 8 * 3600
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 class _TextlessFormatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
-        """Where it happened and its type, but not its message, which may quote any value."""
+        """The exception's traceback and type, but not its message, which may quote any value."""
         return "".join(traceback.format_tb(ei[2])) + getattr(ei[0], "__name__", "")
 
 

@@ -1,4 +1,4 @@
-"""An agent's messages, within the size limit. Relays of earlier versions pass on larger ones."""
+"""Enforces the size limit on an agent's messages, since older relays pass on larger ones."""
 
 import asyncio
 

@@ -7,10 +7,11 @@ from tephra.relay.runtime import Runtime
 
 
 class OpIds:
-    """The last number is overwritten in place, which needs no free space and cannot tear.
+    """A counter that is stored in a file in the runtime folder.
 
-    It is never synced: a power cut also ends every agent that remembers a number.
-    A journal outlasts that, so it moves the counter past its own numbers.
+    The number is overwritten in place, which needs no free space and cannot tear. The file is never
+    synced, because a power cut also ends every agent that remembers a number. A journal does
+    survive a power cut, so attaching one moves the counter past the journal's numbers.
     """
 
     def __init__(self, runtime: Runtime, file: str = "last-op") -> None:

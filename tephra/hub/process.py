@@ -20,7 +20,7 @@ _HANDOVER_SECONDS = 90  # The last hub may be waiting for the human to review an
 def run(runtime: Runtime, idle_seconds: float | None, on_listening: Callable[[], None]) -> None:
     logs.configure()
     runtime.create()
-    # Whoever starts the hub lends it neither a folder to keep busy nor a lax umask.
+    # The hub must not keep its parent's working folder busy, or inherit a lax umask.
     os.chdir(os.path.abspath(os.sep))
     os.umask(0o077)
     # A large job in a thread should hand the interpreter back soon: small calls wait for it often.

@@ -35,7 +35,7 @@ _WATCH_SECONDS = 0.25
 
 class Hub:
     def __init__(self, runtime: Runtime, lock: Lock, idle_seconds: float | None) -> None:
-        """With no `idle_seconds`, the time depends on what would be lost."""
+        """With no `idle_seconds`, an idle hub stays longer while it holds pending edits."""
         self._lock = lock
         self._idle_seconds = idle_seconds or IDLE_SECONDS
         self._waits_for_review = idle_seconds is None
@@ -90,7 +90,7 @@ class Hub:
 
     def _holds_work(self) -> bool:
         if self._waits_for_review and (edit := self._engine.runs.newest_pending()):
-            # Hooks record edits with nobody connected.
+            # The edit can be newer than the last connection, since hooks record edits without one.
             last_use = max(self._last_left, edit.time.timestamp())
             if time.time() - last_use < UNKEPT_SECONDS:
                 return True
@@ -195,7 +195,7 @@ class Hub:
 
 
 async def _read_greeting(reader: StreamReader) -> Json:
-    """Not `readline`: a caller who is not yet admitted gets a much smaller limit."""
+    """Read the greeting without `readline`, so a caller not yet admitted gets a smaller limit."""
     line = bytearray()
     async with asyncio.timeout(_GREETING_SECONDS):
         while chunk := await reader.read(wire.MAX_GREETING - len(line)):
@@ -209,6 +209,7 @@ async def _close(writer: StreamWriter) -> None:
     writer.close()
     try:
         async with asyncio.timeout(_FAREWELL_SECONDS):
-            await asyncio.shield(writer.wait_closed())  # A stop may be waiting on it too.
+            # Shielded, because `run` may be awaiting the same close while the hub stops.
+            await asyncio.shield(writer.wait_closed())
     except OSError:
         writer.transport.abort()

@@ -44,7 +44,11 @@ class UnconnectedEditors:
             await asyncio.sleep(0.01)
 
     def _look(self) -> set[str]:
-        """Who is absent. A lock can appear late, as when the runtime folder had been deleted."""
+        """The names of the live editors that are not connected.
+
+        The folder is listed each time, since a lock can appear late, as after the folder is
+        deleted.
+        """
         with suppress(OSError):
             listed = filter(is_editor_name, os.listdir(self._runtime.folder))
             self._names |= set(listed) - self._present
@@ -52,7 +56,7 @@ class UnconnectedEditors:
             try:
                 lock = self._runtime.try_lock(name)
             except OSError:
-                continue  # In doubt, it lives.
+                continue  # If the lock cannot be checked, assume that the editor is running.
             if lock:
                 lock.remove()
                 self._names.remove(name)

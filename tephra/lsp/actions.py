@@ -28,7 +28,7 @@ def lenses(
 def actions(
     editor: LspEditor, display: Display, params: types.CodeActionParams
 ) -> list[types.Command]:
-    """Only what bears on this place or moment, so that the light bulb keeps its meaning."""
+    """Offer only the actions that apply here and now, so the light bulb is not always on."""
     mirror, selection = editor.mirrors.get(params.text_document.uri), params.range
     if mirror is None or params.context.only:
         return []

@@ -27,7 +27,7 @@ class AgentControls:
     def __init__(
         self, engine: Engine, editor: LspEditor, call: Callable[[Sequence[Path]], Call]
     ) -> None:
-        """`call` gives a call by the human that reaches those files."""
+        """`call` takes paths, and returns a `Call` by the human that may access those files."""
         self._engine = engine
         self._editor = editor
         self._call = call
@@ -95,7 +95,7 @@ class AgentControls:
 
 
 def _joined(text: Text, spans: Sequence[Span]) -> Clip:
-    """As editors copy several selections: each starts a line."""
+    """Join selections as editors do when they copy several: each starts on a new line."""
     *above, last = (Clip.taken(text, Place(span)) for span in spans)
     ending = next(iter(text.endings)) if len(text.endings) == 1 else "\n"
     lines = [clip.text if clip.terminated else clip.text + ending for clip in above]

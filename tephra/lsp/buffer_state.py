@@ -1,7 +1,7 @@
 """What is known of an open buffer, given only the editor's notifications. It does no I/O.
 
-The hub's mirror and the relay's replay both run this machine, so a new hub comes to believe what
-the last one did. Relays import it as they start, so it imports almost nothing.
+The hub's mirror and the relay's replay both run this state machine, so a new hub comes to believe
+what the last one did. Relays import it as they start, so it imports almost nothing.
 
 A buffer's text is followed change by change. A change that cannot be read, or does not fit, loses
 track of the text, and only a message with the whole text finds it again.
@@ -28,7 +28,8 @@ DID_SAVE, DID_CLOSE = "textDocument/didSave", "textDocument/didClose"
 BUFFER_STATE, SUSPENDED = "tephra/bufferState", "tephra/suspended"
 # From the hub to the relay. An older relay passes it on, and LSP lets editors ignore it.
 PAUSED = "$/tephra/paused"
-# No human types so many places at once, and one pass over them all costs far less.
+# A change with more ranges than this is not typing, so its ranges are applied in one pass, which
+# costs far less.
 MANY_RANGES = 100
 
 
@@ -88,7 +89,7 @@ class BufferState:
             self.on(Event.MISSED)
 
     def saved(self, text: object, *, reloaded: bool = False) -> None:
-        """This does not make it clean: Neovim also sends `didSave` for a copy saved elsewhere."""
+        """A save does not mark the buffer clean: Neovim sends `didSave` for a saved copy too."""
         if not self.in_step and isinstance(text, str):
             self.changed(self.version, [{"text": text}])
 
@@ -102,7 +103,10 @@ class BufferState:
 
 
 def batches(content_changes: list[Json]) -> list[list[Json]]:
-    """Each entry alone, so that typing can be told from an edit. Very many ranges go together."""
+    """Split `contentChanges` into batches of one entry, so that typing can be told from an edit.
+
+    More than `MANY_RANGES` ranged entries stay together as one batch.
+    """
     if len(content_changes) > MANY_RANGES and all(one.get("range") for one in content_changes):
         return [content_changes]
     return [[one] for one in content_changes]

@@ -89,7 +89,10 @@ class Commands:
         return Call(self._engine, human, "undo", summarize, label=label)
 
     def _answering(self, command: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable[Any]]:
-        """A refusal is returned like an agent's, and shown too: few editors show results."""
+        """Wrap a command so that it returns a refusal in the form that agents get.
+
+        The refusal is also shown as a warning, because few editors show a command's result.
+        """
 
         async def answer(*arguments: Any) -> Json:
             try:

@@ -89,7 +89,10 @@ class Connection(Editor):
 
     @property
     def needs_annotations(self) -> bool:
-        """Without one, VS Code can drop an edit's version. With one, Neovim stops at a prompt."""
+        """Whether to send edits with a change annotation.
+
+        Without one, VS Code can drop an edit's version. With one, Neovim stops at a prompt.
+        """
         supported = self.edit_capability("change_annotation_support") is not None
         return supported and self.checks_versions and not self.is_neovim
 
@@ -136,7 +139,7 @@ class Connection(Editor):
             self.protocol.notify(method, params)
 
     def plugin_deadline(self, seconds_left: float = PATIENCE_SECONDS) -> Json:
-        """A second before our own, so that the plugin's last word has time to arrive."""
+        """A plugin's `deadline` field: a second before ours, so its answer arrives in time."""
         return (
             {"deadline": round((time.time() + seconds_left - 1) * 1000)} if self.has_plugin else {}
         )

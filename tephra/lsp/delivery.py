@@ -39,7 +39,11 @@ class Evidence(IntEnum):
 
 
 class Verdict(Enum):
-    """Typing OUTRUNs an edit, which is then tried again. Only an UNKNOWN one can still land."""
+    """What became of an edit that has not landed.
+
+    OUTRUN means that typing came first, so the edit is tried again. Only an UNKNOWN edit can still
+    land.
+    """
 
     OUTRUN, REFUSED, EXPIRED, UNKNOWN = range(4)
 
@@ -81,8 +85,10 @@ class Delivery:
     def __init__(
         self, text: Text, change: Change, version: int | None, *, plugin: bool, honest: bool
     ) -> None:
-        """An `honest` editor says yes only when it has applied something. So does one that is sent
-        no `version`, but it applies the edit to whatever text it has.
+        """An `honest` editor says yes only when it has applied something.
+
+        So does an editor that is sent no `version`, but that one applies the edit to whatever text
+        it has.
         """
         self.answer: bool | None = None
         self.evidence = Evidence.NONE
@@ -99,7 +105,7 @@ class Delivery:
         self._candidates = [Candidate((), text, change)]
 
     def work_ahead(self) -> Text:
-        """The slow part of `observe`, which is then remembered. Any thread may call it."""
+        """Compute and cache the expected text, the slow part of `observe`. Safe in any thread."""
         return self._candidates[0].after
 
     def verdict(self) -> Verdict:
@@ -145,7 +151,7 @@ class Delivery:
         return None
 
     def _weigh(self, change: Change, text: Text) -> Evidence:
-        """What a change shows. After typing, the edit is also expected on top of that."""
+        """Classify a change as evidence. If it is typing, add a candidate for landing after it."""
         if any(map(self._resembles, change.edits)):
             return Evidence.LOOKALIKE
         if not len(self._seen) == len(self._candidates) < _MAX_CANDIDATES:

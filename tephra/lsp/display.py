@@ -159,7 +159,7 @@ class Display(Observer):
         self._engine.lost_moves.suspect([mirror.path])
 
     def _renamed(self, old: Path, new: Path) -> None:
-        """The buffers may have reopened before their history arrived."""
+        """Mark a renamed file again, as its buffer may have reopened before its history moved."""
         self._editor.suspension.fell_behind(self._editor.mirrors_within(old))
         self._engine.lost_moves.suspect([new])
         for mirror in self._editor.mirrors_within(new):

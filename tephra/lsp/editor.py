@@ -77,7 +77,7 @@ class LspEditor(Connection):
         return [one for one in alike if one is not self and one.folders]
 
     def set_paused(self, paused: bool) -> None:
-        """The relay keeps this for the next hub."""
+        """Pause or resume agents' edits, and tell the relay, which passes that to the next hub."""
         self.paused = paused
         self.protocol.notify(buffer_state.PAUSED, {"paused": paused})
 
@@ -245,13 +245,13 @@ class LspEditor(Connection):
         return next((mirror.uri for mirror in self.mirrors_of(path)), None) or self._entry_uri(path)
 
     def path_of(self, uri: str) -> Path | None:
-        """The inverse of `uri_of`. A link that is not open stands for itself."""
+        """The inverse of `uri_of`. A symlink that is not open is not resolved to its target."""
         if mirror := self.mirrors.get(uri):
             return mirror.path
         return real_path(path.parent) / path.name if (path := _path_in(uri)) else None
 
     def _entry_uri(self, path: Path) -> str:
-        """The editor may know the folder by a link to it."""
+        """The path's URI under the editor's own name for its folder, which may be a symlink."""
         for folder, uri in self._folder_uris.items():
             if path.is_relative_to(folder):
                 relative = quote(os.fsencode(path.relative_to(folder).as_posix()))
@@ -260,7 +260,7 @@ class LspEditor(Connection):
 
 
 def _path_in(uri: str) -> Path | None:
-    """With its links unresolved. None for what is no file, such as `untitled:` or `git:`."""
+    """The URI's path, with symlinks unresolved. None for a URI such as `untitled:` or `git:`."""
     with suppress(ValueError):
         if (path := to_fs_path(uri)) and "\0" not in path:
             return Path(path)

@@ -1,4 +1,4 @@
-"""The history as an editor lists it: each operation with its places today, and its diff."""
+"""The history as an editor lists it: each operation with its current lines, and its diff."""
 
 from __future__ import annotations
 

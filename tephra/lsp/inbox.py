@@ -20,7 +20,7 @@ from tephra.workspace.threads import blocking
 
 _log = logging.getLogger(__name__)
 _LENGTH = re.compile(rb"Content-Length: (\d+)\r\n")
-# In bytes. A shorter message takes less time than a turn in a thread is worth.
+# These are in bytes. A message of up to `_LARGE` is not worth handing over to a thread.
 _LARGE, _PIECE = 2**15, 2**18
 # After so much work on messages that had already arrived, other clients get a turn.
 _TURN_SECONDS = 0.001
@@ -29,7 +29,10 @@ _TURN_SECONDS = 0.001
 async def receive(
     editor: LspEditor, reader: asyncio.StreamReader, stop: asyncio.Event, limit: int
 ) -> None:
-    """Until the connection ends, or a handler sets `stop`. `limit` is for a body, in bytes."""
+    """Handle messages until the connection ends or a handler sets `stop`.
+
+    `limit` is the size of the largest body, in bytes.
+    """
     worked = 0.0
     async for length in _lengths(reader):
         try:

@@ -53,7 +53,8 @@ def _pieces(span: Span, change: Change, text: Text) -> Iterator[Span]:
             first = change.map_span(edit.span, Side.LEFT).start
             last = first + len(edit.new)
             if lines.end(lines.at(first)) == first and lines.end(lines.at(last)) == last:
-                # End and Enter: the old line has the new ending, and the new line has the old one.
+                # The human pressed Enter at a line's end. Count the inserted line ending as the old
+                # line's, so that the gap covers whole new lines.
                 first, last = lines.start(lines.at(first) + 1), lines.start(lines.at(last) + 1)
             if start < first:
                 yield Span(start, first)

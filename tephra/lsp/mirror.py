@@ -118,7 +118,7 @@ class Mirror(Buffer, BufferState):
         super().on(event)
 
     async def work_ahead(self, content_changes: Any) -> None:
-        """Do the slow part of `changed` in a thread. That must be called next."""
+        """Do the slow part of `changed` in a thread. The caller must call `changed` next."""
         # What cannot be worked out fails again in `changed`, which knows what to do about it.
         with suppress(Exception):
             (batch,) = batches(content_changes)

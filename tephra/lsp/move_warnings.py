@@ -40,7 +40,7 @@ class MoveWarnings:
         ]
 
     def check_recent(self) -> None:
-        """An editor may have quit earlier without saving, or be back with its unsaved text."""
+        """Check recent moves again: an editor may have quit unsaved, or restored unsaved text."""
 
         def matters(operation: Operation) -> bool:
             return may_transfer(operation) and self._editor.concerns(operation.all_paths)
@@ -50,7 +50,10 @@ class MoveWarnings:
         self._moves.suspect(path for one in self.standing() for path in one.paths)
 
     def claim_unasked(self) -> list[MoveWarning]:
-        """There is one human, so only one editor asks. Newest first."""
+        """Take the warnings that no editor has asked about, newest first.
+
+        They are marked as asked, so that the human gets each question in only one editor.
+        """
         unasked = [one for one in reversed(self.standing()) if not one.asked]
         if not unasked or self._editor.suspended:
             return []
@@ -75,7 +78,10 @@ class MoveWarnings:
             self._moves.dismiss(warning)
 
     def publish_diagnostics(self) -> None:
-        """Without a plugin, these are all that stays in sight. Both files get one."""
+        """Publish each warning as a diagnostic in both files of its move.
+
+        In an editor with no plugin, diagnostics are the only form of warning that stays in sight.
+        """
         documents = self._editor.capabilities.text_document
         if self._editor.has_plugin or not (documents and documents.publish_diagnostics):
             return

@@ -27,7 +27,7 @@ class OutOfStep(Exception):
 
 @dataclass(frozen=True)
 class Dialect:
-    """How one editor counts."""
+    """How one editor counts lines and columns."""
 
     encoding: str = "utf-16"
     keeps_cr: bool = False
@@ -52,8 +52,8 @@ class Dialect:
     def after(self, text: Text, batch: Sequence[Mapping[str, Any]]) -> tuple[Text, Change]:
         """The text after these entries, each made to the result of the last, and their net change.
 
-        Editors list an edit's ranges from the bottom up. Those all fit one text, and so cost one
-        pass over it.
+        Editors list an edit's ranges from the bottom up. No such range shifts the next, so all are
+        applied in one pass over the text.
         """
         changes: list[Change] = []
         edits: list[Edit] = []
@@ -108,7 +108,8 @@ class Dialect:
     def _offset(self, text: Text, position: Mapping[str, int]) -> int:
         line, column = position["line"] + 1, position["character"]
         lines = self._lines(text)
-        # One line past the last is a common way to say "the end"; further is another text.
+        # One line past the last is a common way to say "the end". Any later line means that our
+        # text differs from the editor's.
         if not (isinstance(line + column, int) and 1 <= line <= lines.count + 1 and column >= 0):
             raise OutOfStep
         start = lines.start(line)

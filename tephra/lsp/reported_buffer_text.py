@@ -54,7 +54,7 @@ class EditorText:
         appends_lines = last.start == len(self.whole)
         clear = not others or others[-1].end < last.start - len(ending)
         if not exact and appends_lines and clear and ending and last.new.endswith(ending):
-            # After the final line ending, Neovim would add a blank line. Before it, none does.
+            # Insert before the final line ending, because after it Neovim would add a blank line.
             last = Edit(last.start - len(ending), "", ending + last.new.removesuffix(ending))
         return [*others, last]
 

@@ -33,7 +33,7 @@ class RunCommands:
     def __init__(
         self, engine: Engine, editor: LspEditor, call: Callable[[Sequence[Path]], Call]
     ) -> None:
-        """`call` gives the human's call, which reaches these paths."""
+        """`call` takes paths, and returns a `Call` by the human that may access those files."""
         self._engine, self._editor, self._call = engine, editor, call
 
     def by_name(self) -> dict[str, Callable[..., Any]]:
@@ -109,7 +109,8 @@ class RunCommands:
 
     def _tell(self, verdict: keep_or_undo.Verdict, *, kept: bool) -> list[str]:
         notes = partial(wording.verdict_notes, names=self._names, kept=kept)
-        # The human has asked for conflicts to be left, but not for more than they named.
+        # Warn only where more was affected than the human named. They asked to skip the conflicts,
+        # so those need no warning.
         for note in notes(verdict._replace(left=())):
             self._editor.warn(f"{note}.")
         return notes(verdict)
@@ -122,7 +123,10 @@ class RunCommands:
         )
 
     def _scope(self, run: Run, options: Any) -> Scope:
-        """A mistake here must not pass for the whole run."""
+        """The file or hunk that `options` names.
+
+        Malformed options are refused, since ignoring them would select the whole run.
+        """
         # Lua sends an empty table as a list.
         given = {} if options is None or options == [] else options
         if not isinstance(given, dict) or not all(

@@ -1,4 +1,4 @@
-"""Whether an editor is stopped, as by Ctrl-Z, and what it is owed when it resumes.
+"""Tracks whether an editor is stopped, as by Ctrl-Z, and which buffers to reload when it resumes.
 
 Meanwhile the files of its clean buffers are edited on disk. Nothing here ever replaces a buffer's
 text: only the editor knows whether the human has typed since, so only the editor reloads.
@@ -24,7 +24,7 @@ _MAX_NAMES_LENGTH = 200
 
 class Suspension:
     def __init__(self, workspace: Workspace, warn: Callable[[str], None]) -> None:
-        # What a plugin last said. Other editors stop without a word.
+        # Whether a plugin last reported the editor as suspended. Other editors give no notice.
         self.announced = False
         self._workspace = workspace
         self._warn = warn
@@ -33,7 +33,7 @@ class Suspension:
         self._waiting: asyncio.Task[None] | None = None
 
     def watch(self, pid: object) -> None:
-        """The editor's own process, not its relay: if only that is stopped, typing goes on."""
+        """Watch the editor's process, not its relay's: typing goes on if only the relay stops."""
         with suppress(psutil.Error, ValueError, OverflowError):
             self._process = psutil.Process(pid) if isinstance(pid, int) else None
 

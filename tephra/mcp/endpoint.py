@@ -26,7 +26,7 @@ from tephra.tools.wording.notes import about_unanswered
 _log = logging.getLogger(__name__)
 _CANCELLABLE_REPLIES = 32
 _Context = ServerRequestContext[Any]
-# Gemini CLI adds this to every schema, obeys it itself, and then passes it on.
+# Gemini CLI adds this argument to every tool's schema, acts on it, and still sends it to us.
 _CLIENTS_OWN = "wait_for_previous"
 
 
@@ -67,9 +67,10 @@ class _Agent:
             on_list_prompts=self._list_prompts if self._prompts else None,
             on_get_prompt=self._get_prompt if self._prompts else None,
         )
-        # Unlike `on_call_tool`, this takes a result as JSON, and no model is built to be dumped.
+        # Unlike `on_call_tool`, this accepts a plain JSON result, which saves building a pydantic
+        # model only to serialise it.
         self.server.add_request_handler("tools/call", types.CallToolRequestParams, self._call_tool)
-        # In place of the SDK's tracing, which would cost each call and export nothing.
+        # This replaces the SDK's tracing middleware, which would slow each call and export nothing.
         self.server.middleware = [self._learn_name, self._notice_cancellation]
 
     async def _learn_name(self, ctx: _Context, call_next: Any) -> Any:

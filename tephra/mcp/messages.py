@@ -10,7 +10,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def rendered(reply: Reply) -> dict[str, Any]:
-    """As JSON, which the SDK checks and trims for the client's version of the protocol.
+    """The reply as a JSON result, which the SDK checks and trims for the client's MCP version.
 
     Some clients show the model only the text, others only the object, so both are complete.
     """

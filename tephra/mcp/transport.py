@@ -26,7 +26,7 @@ async def streams(
 
 
 class _Lines:
-    """As the text files that the stdio transport expects."""
+    """Makes the connection look like the text files that the stdio transport expects."""
 
     def __init__(self, reader: LineReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
@@ -59,4 +59,4 @@ class _Outgoing(ObjectSendStream[SessionMessage]):
             raise anyio.BrokenResourceError from error
 
     async def aclose(self) -> None:
-        """The connection is its owner's to close."""
+        """Do nothing, because the hub's server closes the connection."""

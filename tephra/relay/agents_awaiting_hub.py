@@ -1,7 +1,7 @@
-"""Agents that have had their first answers, and that the hub does not know yet.
+"""Tracks agents whose relay is already answering them, but which the hub does not know yet.
 
-Each holds a lock until it does, and `tephra status` and `tephra stop` wait for those locks.
-Otherwise the one would miss an agent that is connected, and the other a hub that is starting.
+Each such relay holds a lock until the hub answers, and `tephra status` and `tephra stop` wait for
+those locks. Otherwise `status` would miss a connected agent, and `stop` a starting hub.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ _PATIENCE_SECONDS = 30
 
 
 def announce(runtime: Runtime) -> Lock | None:
-    """Remove the lock once the hub has answered."""
+    """Take the lock for this agent. The caller must remove it once the hub has answered."""
     return runtime.hold(_PREFIX + os.urandom(8).hex())
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from tephra.relay.runtime import Runtime
     from tephra.relay.wire import Message
 
-    # From the client, and to it.
+    # The stream from the client, and the stream to it.
     Streams = tuple[BinaryIO, RawIOBase]
 
 
@@ -110,7 +110,10 @@ class Relay(ABC):
         self._listen(hub.stream, messages, self.from_hub, self.withhold, partial(self._lose, hub))
 
     def to_hub(self, data: bytes) -> bool:
-        """False if the hub cannot have had the message. `hub_left` follows in its turn."""
+        """Send a message. False if the hub cannot have received it.
+
+        After a failed send, `hub_left` is called once the events queued before it are handled.
+        """
         if self.hub is None:
             return False
         try:

@@ -113,7 +113,7 @@ def greet(runtime: Runtime, greeting: Message) -> Connection | None:
 
 
 def _dial(runtime: Runtime) -> tuple[socket.socket, Message] | None:
-    """Connect by whichever transport the hub chose. TCP comes with its secrets."""
+    """Connect by whichever transport the hub chose. For TCP, also return the hub's secrets."""
     if not runtime.exists():
         return None
     address: Message = {}

@@ -34,7 +34,8 @@ class EarlyAnswers:
         self._about: Message = {"capabilities": capabilities}
         if catalog.instructions:
             self._about["instructions"] = catalog.instructions
-        # The first request that was answered here. It decides the era, so a hub must hear it too.
+        # The first request that was answered here. It decides whether the session uses MCP with or
+        # without a handshake, so a hub must receive it too.
         self.opening: Message | None = None
 
     def answer(self, request: Message) -> Message | None:

@@ -29,7 +29,7 @@ def too_large(limit: int) -> str:
 
 
 class Unreadable:
-    """A message too large or broken to parse. Its two ends often say what it is."""
+    """A message too large or broken to parse. Its start and end often hold its id and method."""
 
     def __init__(self, head: bytes, tail: bytes, limit: int = MAX_MESSAGE) -> None:
         self.complaint = too_large(limit)

@@ -13,7 +13,7 @@ _SECONDS = 0.8
 
 
 def run(client_name: str) -> int:
-    """Always 0, and soon: to a client, a hook that fails or hangs can mean "block the tool"."""
+    """Always exit with 0, and quickly: a client may block the tool if its hook fails or hangs."""
     # One limit for all that can stall: the client's pipe, the socket and the hub.
     limit = _time_limit()
     asking = threading.Thread(target=_answer, args=(client_name, time.time() + limit), daemon=True)

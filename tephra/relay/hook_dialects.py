@@ -18,7 +18,7 @@ _MAX_COMMAND = 20_000
 
 
 class Dialect:
-    """Claude Code's, which Codex shares. The other clients' differ from it in places."""
+    """The hook format of Claude Code and Codex. Subclasses override it for the other clients."""
 
     before = "PreToolUse"
     after = "PostToolUse"
@@ -34,7 +34,10 @@ class Dialect:
             self.phases[after_failure] = "after"
 
     def tools_in(self, phase: str) -> list[str]:
-        """The tools that need a hook then. A read needs only the one that carries its warning."""
+        """The tools that need a hook in `phase`.
+
+        A reading tool needs a hook only in the phase where a warning reaches the model.
+        """
         return [
             name
             for name, action in self.actions.items()
@@ -55,7 +58,7 @@ class Dialect:
         tool, arguments = given["tool_name"], given["tool_input"]
         action, command = self.actions[tool], _first(arguments, ("command", "patchText"))
         folder = os.path.join(event["cwd"], _first(arguments, _FOLDER_KEYS))
-        # Codex makes a patch itself even if its model asks the shell to.
+        # Codex applies a patch itself, even if its model sends `apply_patch` to the shell.
         if action == "shell" and (patching := re.match(_PATCH_COMMAND, command)):
             action, folder = "edit", os.path.join(folder, "".join(patching.groups("")))
         files: list[str] = []
@@ -104,7 +107,7 @@ class _Cursor(Dialect):
 
 
 class _Opencode(Dialect):
-    """It runs no commands as hooks. The plugin that `tephra setup` writes speaks for it."""
+    """opencode has no command hooks, so the plugin that `tephra setup` writes sends its events."""
 
     before, after, prompt = "tool.execute.before", "tool.execute.after", "chat.message"
     hears_before = False

@@ -126,7 +126,8 @@ class LspRelay(Relay):
 
     def withhold(self, message: framing.Unreadable) -> None:
         if self.hub:
-            self.hub.hang_up()  # That gives whoever waits for the message an answer.
+            # Hanging up makes sure that whoever waits for this message gets an answer.
+            self.hub.hang_up()
 
     def hub_left(self) -> None:
         self._hub_asked.clear()

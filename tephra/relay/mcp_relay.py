@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from tephra.relay.wire import Message
 
 _REPLAY_ID = "tephra/replay"
-# A hub that runs already speaks for itself if it can, as it may be of another version.
+# Wait this long for a running hub before answering in its place, as its version may differ.
 _WELCOME_SECONDS = 0.5
 _LAST_ANSWERS_SECONDS = 10
 _READING_TOOLS = ("read", "read_file", "read_files")
@@ -54,7 +54,7 @@ class McpRelay(Relay):
         self._options: Message = options | (
             {"relay": os.urandom(16).hex()} if "journal" in options else {}
         )
-        # Only on stdio is the client this process's parent, by which its hooks find the session.
+        # Hooks find their session by the relay's parent process, which is the client only on stdio.
         self._origin = {"parent": None} if streams else {}
         self._is_seeking = True
         self._early_answers: EarlyAnswers | None = None
@@ -131,7 +131,7 @@ class McpRelay(Relay):
         if self._early_answers is None:
             tools, read_only = self._options.get("tools", ["core"]), "read_only" in self._options
             self._early_answers = EarlyAnswers(Catalog(tools, read_only=read_only))
-        # A request that waits for the hub may be the one that decides the era.
+        # A request that waits for the hub may decide whether the session uses a handshake.
         if self._unsent and not self._opening():
             return False
         if (result := self._early_answers.answer(request)) is None:

@@ -26,7 +26,8 @@ class _Buffer(BufferState):
         super().__init__(item)
         self._language = item.get("languageId")
         self._replay = replay
-        # A string until the first change to a part of it, which is what needs the imports below.
+        # The text stays a plain string until a ranged change arrives, which delays the imports in
+        # `apply`.
         self._text: str | Text = buffer_state.text_of(item)
         self._report: Message = {}
 
@@ -87,7 +88,7 @@ class Replay:
                 buffer_state.dispatch(self.buffers, self._open, method, params)
 
     def messages(self) -> Iterator[bytes]:
-        """All that brings a new hub to the present."""
+        """The messages that bring a new hub up to date with the editor."""
         if self.initialize is None:
             return
         yield wire.request(REPLAY_IDS[0], "initialize", self.initialize)

@@ -63,7 +63,11 @@ class Runtime:
             lock.release()
 
     def hold(self, name: str) -> Lock | None:
-        """Take a lock as a sign to others. None in a folder that no hub could use either."""
+        """Take a lock to show other processes that this one is alive.
+
+        Returns None if the lock is taken or the folder is unusable. No hub could use such a folder
+        either.
+        """
         try:
             self.create()
             return self.try_lock(name)
@@ -97,7 +101,11 @@ class Lock:
         os.close(self.descriptor)
 
     def remove(self) -> None:
-        """Nobody else's lock is removed: either this one is still held, or theirs is busy."""
+        """Delete the lock file and release the lock, without deleting another process's lock.
+
+        The file is deleted while still held. Windows needs it released first, but there the
+        deletion fails if another process has opened the file.
+        """
         if system.OPEN_FILES_ARE_BUSY:
             self.release()
         with suppress(OSError):

@@ -6,9 +6,10 @@ The caller sends one line of JSON, the greeting, and waits for one line in answe
     {"pid": 4242, "version": "0.1.0"}
 
 An answer may instead hold `error`, or `retry` if the hub is on its way out. After the kinds `mcp`
-and `lsp` the connection carries that protocol. `status`, `log`, `stop` and `ready` end there, and
-must work between any two versions. `hook`, `diff` and `undo` end there too. A greeting's `parent`
-is the caller's parent process, by which the hub matches a hook with its agent.
+and `lsp` the connection carries that protocol. For all other kinds it closes after the answer:
+`status`, `log`, `stop` and `ready`, which must work between any two versions, and `hook`, `diff`
+and `undo`. A greeting's `parent` is the caller's parent process, by which the hub matches a hook
+with its agent.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
     Message = dict[str, Any]
 
-# Raised only when relays and hubs of different versions can no longer work together.
+# Increase this only when relays and hubs of different versions can no longer work together.
 PROTOCOL = 1
 MAX_GREETING = 1 << 20
 # JSON spends up to six bytes on one byte of text, so this holds any file of the usual limit.
@@ -32,7 +33,8 @@ INVALID_REQUEST = -32600
 MCP_VERSION = "2026-07-28"
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
-# The last line of a starting hub's output. To a relay that reads on to the end, it is blank.
+# A starting hub prints this line last. It is whitespace, so a relay that reads all of the output
+# does not take it for an error.
 LISTENING = b"\f\n"
 # Asks an MCP relay to hang up once its calls are answered, and keep new ones for the next hub.
 STOPPING = b'{"jsonrpc":"2.0","method":"tephra/stopping"}\n'

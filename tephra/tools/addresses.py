@@ -55,7 +55,8 @@ IndentArgument = Annotated[Indent, BeforeValidator(_indent), WithJsonSchema({"ty
 
 
 class AddressArguments(Arguments):
-    # The fields that each give an address by themselves. Positions go only with the last.
+    # The fields that each give an address by themselves. Only the last of them may be combined with
+    # `_POSITION_FIELDS`.
     ways: ClassVar[tuple[str, ...]]
     file: Name | None = None
     within: Name | None = None
@@ -169,7 +170,7 @@ class PointArguments(AddressArguments):
 class DestinationArguments(PointArguments):
     @property
     def only_file(self) -> bool:
-        """Then it is the new path of a whole file or folder."""
+        """Whether only `file` was given, which makes it the new path of a whole file or folder."""
         return self.model_fields_set == {"file"}
 
     @model_validator(mode="after")

@@ -17,7 +17,7 @@ TOOLS = ToolSet()
 
 
 class AppendString(Arguments):
-    # Any value gets through, or none, since this tool refuses in a shape of its own.
+    # Validation accepts any value or none, because this tool has its own format for errors.
     model_config = ConfigDict(json_schema_extra={"required": ["stringToAppend"]})
     stringToAppend: Annotated[Any, WithJsonSchema({"type": "string"})] = None
 

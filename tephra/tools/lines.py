@@ -177,7 +177,7 @@ def _content(slot: Slot) -> Json:
 
 
 async def _in_own_terms(call: Call, operation: Awaitable[T]) -> T:
-    """The usual wording of these refusals names tools and arguments that only `core` has."""
+    """Run `operation`, and reword refusals that would name tools or arguments only `core` has."""
     try:
         return await operation
     except FileMissing as refusal:

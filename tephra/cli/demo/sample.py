@@ -55,7 +55,7 @@ UNITS_TOP = '''\
 import math
 '''
 
-# What the first function needs, and its move brings.
+# The first function needs this import, so moving the function brings it along.
 BROUGHT_IMPORT = "import re\n"
 
 UNITS_BOTTOM = """\
@@ -65,7 +65,7 @@ def clamp(value: float, low: float, high: float) -> float:
     return low if math.isnan(value) else max(low, min(value, high))
 """
 
-# Both are typed just below the docstring.
+# The demo types both of the comments below on this line, just under the docstring.
 TYPING_LINE = 2
 FIRST_TYPING = "# All times are in seconds.\n"
 SECOND_TYPING = "# TODO: days and weeks\n"

@@ -1,4 +1,7 @@
-"""Shows, installs or removes each part of a target, and says so. Each returns whether all did."""
+"""Shows, installs or removes the parts of a setup target, and prints what happened.
+
+`show`, `install` and `remove` return True if they succeeded for every part.
+"""
 
 from contextlib import suppress
 
@@ -28,7 +31,7 @@ def install(target: Target, request: Request) -> bool:
             click.echo("To do it by hand:", err=True)
             click.echo(part.sample(request))
             if part is target:
-                return False  # The rest would be of no use.
+                return False  # The other parts are useless without the server's entry.
             complete = False
             continue
         place = short_path(part.path())

@@ -11,7 +11,10 @@ from tephra.cli.setup.target import CannotSetUp, Outcome, Request, folder_from
 
 @dataclass(frozen=True)
 class Approval:
-    """One setting. A list as its `value` stands for an item that the setting's list must have."""
+    """A setting that grants one approval.
+
+    If `value` is a list, the setting is a list that must contain `value[0]`.
+    """
 
     file: Path
     keys: Keys

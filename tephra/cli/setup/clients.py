@@ -27,7 +27,7 @@ class Client:
     # Its command, and a folder that it makes: either shows that it is installed.
     program: str | None
     own_folder: Path
-    # In the project, unless `per_user` puts it in the client's own folder.
+    # The file that holds Tephra's entry. It is in the project, or in `own_folder` if `per_user`.
     file: str
     entry: Entry
     per_user: bool = False
@@ -36,7 +36,7 @@ class Client:
     starts_in_project: bool = True
     hooks: Part | None = None
     rules: Rules | None = None
-    # Given the entry's file.
+    # Returns the approvals that the client needs, given the path of the entry's file.
     needs: Callable[[Path], Sequence[Approval]] = lambda file: ()
     # What the user must know of the hooks.
     hooks_note: str | None = None
@@ -84,7 +84,11 @@ class Client:
         return self._entry()
 
     def _command(self, entry: Entry) -> str:
-        """A full path works without the shell's PATH, but a project's file gets committed."""
+        """The command to write in the entry.
+
+        A full path works without the shell's PATH. But a project's file gets committed, so it gets
+        the bare name where possible, unless the client's variables can abbreviate the path.
+        """
         if self.per_user or self.has_variables:
             return entry.abbreviate(locate().path)
         return locate().in_a_terminal

@@ -25,9 +25,10 @@ class Entry:
     searches_path: bool = True
     # The folders that the client can name with a variable.
     variables: Mapping[str, Path] = field(default_factory=dict)
-    # The settings without which the client hides the tools behind a search.
+    # Without these settings, the client hides Tephra's tools behind a search.
     show_tools: Mapping[str, object] = field(default_factory=dict)
-    # The setting that lists the variables to pass on, if the client holds back the others.
+    # The name of the setting that lists environment variables to pass to the server, for a client
+    # that passes on no others.
     passes_on: str | None = None
 
     def fresh(self, program: str, flags: Sequence[str] = ()) -> dict[str, Any]:

@@ -1,4 +1,8 @@
-"""Helix. A language's list of servers replaces the built-in one, so Helix is asked for that."""
+"""Adds `tephra lsp` to Helix's `languages.toml`.
+
+A language's list of servers there replaces the built-in list, so setup asks Helix for the built-in
+servers and writes them out too.
+"""
 
 import os
 import re
@@ -104,7 +108,7 @@ def _program() -> str | None:
 
 
 def _servers(language: str, languages_toml: str) -> list[str]:
-    """The servers that Helix would run with this configuration, and no project's own."""
+    """The servers that Helix would run with `languages_toml`, ignoring any project's settings."""
     if (program := _program()) is None:
         raise CannotSetUp("`hx` is not on PATH, and only Helix knows its default language servers.")
     with TemporaryDirectory(prefix="tephra-helix-") as scratch:

@@ -1,4 +1,4 @@
-"""Has a client run `tephra hook` around its own tools."""
+"""Installs the hooks that make a client run `tephra hook` before and after its own tools."""
 
 import json
 import re
@@ -22,7 +22,10 @@ _ONE_COMMAND = r"""(?:'[^']*'|"[^"]*"|[^'";&|\n])*(?:\|\| exit 0)?"""
 
 @dataclass(frozen=True)
 class CommandHooks:
-    """In a JSON file, under `hooks`: for each event, groups of commands with a tool matcher."""
+    """Hooks that a client reads from the `hooks` key of a JSON file.
+
+    Each event there has a list of groups, and each group has commands and a tool matcher.
+    """
 
     client: str
     file: str
@@ -100,7 +103,10 @@ class CommandHooks:
         ]
 
     def _is_current(self, config: Config, event: str) -> bool:
-        """The user's own time limit, or a wrapper such as `uv run`, is kept."""
+        """Whether the event has exactly one Tephra handler, with the right matcher and program.
+
+        Nothing else is compared, so the user's own time limit or a wrapper such as `uv run` stays.
+        """
         match self._ours(config, event):
             case [(handler, program)]:
                 matcher = config.get((*handler[:3], "matcher"), str)
@@ -116,11 +122,11 @@ class CommandHooks:
         """Add what the file needs beside its hooks."""
 
     def _tidy(self, config: Config) -> None:
-        """Take that out again, if no hooks are left."""
+        """Remove what `_prepare` added, if no hooks are left."""
 
 
 class CursorHooks(CommandHooks):
-    """Its file has a version, and a matcher beside each command in place of groups."""
+    """Cursor's hooks file has a version, and a matcher beside each command in place of groups."""
 
     def sample(self, request: Request) -> str:
         return render(self.path(), {"version": 1, **json.loads(super().sample(request))})
@@ -141,7 +147,7 @@ class CursorHooks(CommandHooks):
 
 
 class OpencodePlugin:
-    """A file of Tephra's own, known by its first line."""
+    """opencode's hooks are a plugin file that Tephra writes and recognises by its first line."""
 
     def path(self) -> Path:
         return Path.cwd() / ".opencode/plugins/tephra.js"
@@ -179,7 +185,7 @@ def _template() -> str:
 
 
 def _starts(command: str) -> bool:
-    """A wrapper, or a path with a variable in it, is taken on trust."""
+    """Whether the command can run. A wrapper, or a path with a variable, is taken on trust."""
     try:
         words = shlex.split(command)
     except ValueError:

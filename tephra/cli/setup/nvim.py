@@ -20,7 +20,7 @@ _RECEIPT = ".installed-by-tephra"
 
 @dataclass(frozen=True)
 class Verdict:
-    """What Neovim does with the plugin. There is a fix if the plugin will not work."""
+    """Whether Neovim loads the plugin. `fix` says what to do if the plugin will not work."""
 
     detail: str
     fix: str | None = None
@@ -129,7 +129,7 @@ class Neovim:
             raise CannotSetUp(f"{min(others)} in it is not Tephra's. Move that and run this again.")
 
     def _replace(self) -> None:
-        """Built beside `start`, so that Neovim never finds half a plugin."""
+        """Build the plugin outside `start/` and move it in, so Neovim never finds half of it."""
         folder = self.path()
         folder.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder.parent.parent) as scratch:

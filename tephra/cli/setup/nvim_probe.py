@@ -27,7 +27,10 @@ class Report:
 
 
 def ask(nvim: str) -> Report:
-    """It opens a file in a scratch folder, so that no plugin restores or saves a user's session."""
+    """Start Neovim without a UI, and return its report.
+
+    Neovim opens a file in a scratch folder, so that no plugin restores or saves a user's session.
+    """
     with TemporaryDirectory() as scratch:
         answer = Path(scratch, "report.json")
         Path(scratch, "empty").touch()

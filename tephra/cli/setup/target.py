@@ -51,7 +51,7 @@ class Part(Protocol):
 
 
 class Target(Part, Protocol):
-    """A program, and the part without which Tephra does nothing in it."""
+    """A program that setup configures. It is also the `Part` that Tephra needs to run there."""
 
     @property
     def title(self) -> str: ...

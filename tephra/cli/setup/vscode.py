@@ -1,4 +1,4 @@
-"""VS Code and the editors built on it. Each installs the extension through its own command."""
+"""Installs the extension in VS Code and the editors built on it, through each editor's command."""
 
 import json
 import shutil
@@ -19,7 +19,7 @@ class VsCodeExtension:
     title = "VS Code"
 
     def path(self) -> Path:
-        """The package is kept, for an editor that has no command on PATH."""
+        """Where the .vsix is kept, for installing by hand in an editor with no command on PATH."""
         return folder_from("XDG_DATA_HOME", ".local/share") / "tephra" / "tephra.vsix"
 
     def is_on_machine(self) -> bool:
@@ -72,7 +72,10 @@ class VsCodeExtension:
 
     @cached_property
     def _versions(self) -> dict[str, str | None]:
-        """Asking takes a second, so it is done once. An editor that fails is taken to have none."""
+        """The extension's version in each editor, or None if it is absent or the editor fails.
+
+        Asking an editor takes a second, so the answers are cached.
+        """
         versions: dict[str, str | None] = {}
         for editor in _editors():
             try:

@@ -32,7 +32,7 @@ class Vsix:
 
     @cached_property
     def version(self) -> str:
-        """With a digest of the files, since two commits may have the same version number."""
+        """The version number plus a digest of the files, since two commits may share a number."""
         digest = hashlib.sha256(repr(sorted(self._files.items())).encode())
         return f"{self._manifest['version']}+{digest.hexdigest()[:8]}"
 

@@ -64,7 +64,7 @@ async def read(call: Call, given: Read) -> Reply:
 
 
 async def _outline_folder(call: Call, folder: FileRef, given: Read) -> str:
-    """`start_line` and `end_line` count its files."""
+    """Outline a folder. Here `start_line` and `end_line` count files, not lines."""
     if given.symbols:
         raise TephraError("invalid_argument", f"{folder.name} is a folder; symbols needs a file.")
     paths = await folder_outline.source_files(call, folder.path)

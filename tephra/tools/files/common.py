@@ -41,7 +41,7 @@ Time = Annotated[float, BeforeValidator(_not_boolean), Field(allow_inf_nan=False
 
 
 def expanded(session: Session, path: str) -> str:
-    """Prompts for the original server may say ~, which must not become a folder of that name."""
+    """Expand a leading ~, which prompts for code-editor-mcp may use, so no folder is named "~"."""
     return f"{session.options.home}{path[1:]}" if path.partition("/")[0] == "~" else path
 
 

@@ -1,4 +1,4 @@
-"""Search and replace."""
+"""The `edit_block` and `edit_blocks` tools, which search and replace."""
 
 from collections.abc import Sequence
 from typing import Annotated

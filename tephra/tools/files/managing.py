@@ -33,7 +33,7 @@ from tephra.workspace.dir_entries import Entry
 from tephra.workspace.snapshot import FileRef
 
 TOOLS = ToolSet()
-# Bulk, and likely secrets.
+# Listings leave these out by default, as they are bulky or likely to hold secrets.
 DEFAULT_IGNORED = (
     *(".git", ".venv", "node_modules", "__pycache__", ".DS_Store", "*.log"),
     *(".env", ".env.*", "*.pem"),

@@ -1,4 +1,4 @@
-"""Where the guide is, and what it must be."""
+"""Finds the guide, `create-prd.md`, and checks that it exists and is not empty."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ BUILT_IN = real_path(Path(__file__).with_name(FILE_NAME))
 
 
 def locate(folder: Path | None, roots: Roots, size_limit: int = MAX_FILE_SIZE) -> FileRef:
-    """In the folder given, else in the first root, else our own. A link cannot lead elsewhere."""
+    """Find the guide in `folder` if given, else in the first root, else use the built-in one.
+
+    A symlink that leads outside `folder` and the roots is refused.
+    """
     in_project = f"instructions/{FILE_NAME}"
     if folder:
         path = Roots([folder, *roots.folders]).resolve(FILE_NAME)
@@ -31,7 +34,7 @@ def locate(folder: Path | None, roots: Roots, size_limit: int = MAX_FILE_SIZE) -
 @dataclass(frozen=True)
 class Guide:
     text: str
-    # Of the file on disk. A new buffer has none yet.
+    # The size and time of the file on disk, or 0 and None for a buffer that was never saved.
     size: int
     modified: datetime | None
 

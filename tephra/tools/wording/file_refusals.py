@@ -150,7 +150,7 @@ def file_error(refusal: refusals.FileRefusal) -> TephraError:
 
 
 def _phrases(refusal: refusals.FileRefusal) -> dict[str, object]:
-    """What its template needs beyond its fields, or in their place."""
+    """The values that a refusal's template needs beside, or in place of, the refusal's fields."""
     match refusal:
         case refusals.OutsideRoots(_, roots):
             return {"roots": ", ".join(map(str, roots))}

@@ -1,6 +1,7 @@
 """A few words on each operation, for the human: what it did to which symbol, and where that went.
 
-An editor's rows are narrow, so files have no folders here. The summary has the rest.
+An editor's rows are narrow, so labels name files without their folders. The operation's summary has
+the details.
 """
 
 import os
@@ -100,7 +101,7 @@ def mark_label(operation: Operation, part: Part, change: Change) -> str:
     if part.role is Role.IMPORTER:
         action = "mended imports"
     elif operation.kind is Kind.MOVE:
-        # The change itself is no measure: it has blank lines and imports too.
+        # Count the lines taken, because the change also includes blank lines and imports.
         action = f"moved {counted(taken, 'line') if taken else 'text'}"
         if part.role is not Role.OTHER and (others := operation.parts_as(part.role.opposite)):
             way = "from" if part.role is Role.DESTINATION else "to"

@@ -11,7 +11,8 @@ from tephra.workspace.snapshot import Caution, Snapshot
 _MAX_NAMES = 5
 _MAX_PARTS = 12
 _MAX_SHOWN = 3
-# The rest tell an agent what the human can see in the editor, such as that a file is unsaved.
+# Only these notes are shown to the human. The others say what the editor already shows, such as
+# that a file is unsaved.
 _FOR_THE_HUMAN = (
     notes.OtherHalf,
     notes.KeptEncoding,
@@ -23,7 +24,11 @@ _ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
 
 def worded(found: Iterable[notes.Note], *, has_paste: bool = True) -> list[str]:
-    """An agent that lacks the `paste` tool is not sent to it."""
+    """Each note as a sentence.
+
+    Without `has_paste`, the agent is advised to use `paste` only if an unsaved buffer has the only
+    copy of some text.
+    """
     return [_sentence(note, has_paste) for note in found]
 
 
@@ -44,7 +49,7 @@ def for_the_human(found: Iterable[notes.Note]) -> str:
 
 
 def about_state(snapshot: Snapshot, *, has_paste: bool = True) -> list[str]:
-    """For the reply to a read."""
+    """The notes on a file's state that go in the reply to a read."""
     unsaved = [notes.Unsaved(snapshot.ref.name)] * snapshot.unsaved
     return [*cautions(snapshot), *worded(unsaved, has_paste=has_paste)]
 

@@ -35,7 +35,7 @@ def outlined(found: Outlined, room: int) -> str:
 async def folder_outlined(
     folder: str, count: int, first: int, files: AsyncIterable[FileNames], room: int
 ) -> str:
-    """A row for each of `count` files, from number `first` on. Tabs part the names."""
+    """A row for each of `count` files, from number `first` on. Tabs separate the names."""
     rows = [f"{folder.rstrip('/')}/ {counted(count, 'file')}"]
     more = "[More: read again with outline=true start_line={}]".format
     room -= len(rows[0]) + 1

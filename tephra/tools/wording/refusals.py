@@ -136,7 +136,7 @@ _CANNOT_UNDO_CODES: dict[str, Code] = {
 
 
 def explain(refusal: Refusal) -> TephraError:
-    """It may search a whole file for what an anchor meant, so use a thread."""
+    """The error for a refusal. Call this in a thread: it may search a whole file for an anchor."""
     match refusal:
         case TephraError():
             return refusal
@@ -217,7 +217,7 @@ def explain(refusal: Refusal) -> TephraError:
 
 
 def why_empty(refusal: refusals.EmptySlot) -> str:
-    """To follow the words "is empty"."""
+    """The reason that a slot is empty, if known, worded to follow "is empty"."""
     return ": the hub restarted, which empties all slots" if refusal.hub_restarted else ""
 
 

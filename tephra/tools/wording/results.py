@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 def result(outcome: Outcome[Any], *, has_paste: bool = True, brief: bool = False) -> Json:
-    """A `brief` one does not grow with the number of places."""
+    """The reply to an operation. With `brief`, its size does not grow with the number of places."""
     plan, facts = outcome.plan, outcome.facts
     is_undo = plan.kind is Kind.UNDO
     brief = brief or (is_undo and plan.sweeping) or any(one.sweeping for one in plan.undoes)

@@ -21,7 +21,10 @@ def heading(net: NetChange) -> str:
 
 
 def patch(net: NetChange, names: Roots) -> str:
-    """In git's form. What that form cannot say comes first, in lines that `git apply` skips."""
+    """The net change as a git patch.
+
+    What a patch cannot express comes first, in comment lines that `git apply` skips.
+    """
     remarks = dict.fromkeys(_remarks(net, names))
     lines = "".join(f"# {remark!r}\n" if "\n" in remark else f"# {remark}\n" for remark in remarks)
     return lines + "".join(_file_patch(one, names) for one in net.files if one.content == "text")

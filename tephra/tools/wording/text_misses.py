@@ -1,4 +1,7 @@
-"""Words the matcher's misses: for addresses by text, and in the older terms of `edit_block`."""
+"""Builds the errors for text that is absent or occurs the wrong number of times.
+
+Addresses by text and `edit_block` each get messages that use their own argument names.
+"""
 
 from tephra.engine.operations.replace import BlockMissed, location
 from tephra.errors import TephraError
