@@ -1,1 +1,1 @@
-"""Definitions by name, from tree-sitter. A grammar is loaded when a file first needs it."""
+"""Finds definitions by name, using tree-sitter. A grammar is loaded when first needed."""

@@ -26,7 +26,7 @@ class SymbolRange:
     file: str
     name: str
     end_name: str | None = None
-    # Without the comments and decorators that lead it.
+    # Whether to leave out the comments and decorators above the definition.
     bare: bool = False
 
     def resolve(self, text: Text) -> Place:
@@ -57,7 +57,7 @@ class SymbolRange:
         return place
 
     def parts(self, text: Text) -> list[SymbolRange]:
-        """Itself or, for overloads with other code between them, a range for each run."""
+        """This range or, if other code separates its overloads, one range per adjacent group."""
         if self.end_name:
             return [self]
         folded = around_names(self.file, text, [self.name])
@@ -142,7 +142,11 @@ def _covering(
 def _found_again(
     file: str, name: str, run: Sequence[Symbol], old: Text, since: Change, new: Text
 ) -> list[Symbol]:
-    """By its name or, among namesakes and the items of a list, by where its line has gone."""
+    """Finds the symbols of `run` in the new text.
+
+    They are found by name, except that namesakes and list items are found by where their line has
+    moved.
+    """
     before, after, symbol = outline_of(file, old), outline_of(file, new), run[0]
     if len(run) == 1:
         name = symbol.full_name

@@ -10,7 +10,7 @@ _STRING = rb"""\"\"\"(?s:.*?)\"\"\"|"(?:\\.|[^"\\\n])*+"|(?<!\w)'(?:\\.|[^'\\\n]
 
 
 def brackets_in(language: Language, source: bytes, start: int, end: int) -> Iterator[int]:
-    """Their offsets. Plain strings and comments are skipped."""
+    """The offsets of the brackets in a range. Plain strings and comments are skipped."""
     pattern = rb"%b|([%b])|(?s:%b)" % (
         _STRING,
         re.escape(language.brackets),

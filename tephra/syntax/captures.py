@@ -22,7 +22,7 @@ class Captures:
         # By where they start.
         self.comments: dict[int, Node] = {}
         self.attributes: dict[int, Node] = {}
-        # Both, by where they end.
+        # Comments and attributes together, by where they end.
         self.leads: dict[int, Node] = {}
         # By the row of their first text.
         self.tails: dict[int, Node] = {}
@@ -38,7 +38,7 @@ class Captures:
             node = parts[kind]
             if kind == "comment":
                 self.comments[node.start_byte] = node
-                # A comment that trails a Python decorator ends with it, and the decorator counts.
+                # A Python decorator and its trailing comment end at one offset. The decorator wins.
                 self.leads.setdefault(without_space(parsed.source, node.end_byte), node)
             elif kind == "attribute":
                 self.attributes[node.start_byte] = node

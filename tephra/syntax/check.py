@@ -44,7 +44,8 @@ class QuickCheck(NamedTuple):
     """A check that needs no thread to wait for it. It can only tell that there is no error."""
 
     is_ready: Callable[[], bool]
-    # It must be called once, and blocks unless it is ready. False leaves it to `new_error_line`.
+    # Call this once. It blocks until `is_ready` is true. If it returns False, the caller must ask
+    # `new_error_line`.
     passed: Callable[[], bool]
 
 

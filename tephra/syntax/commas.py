@@ -26,7 +26,7 @@ _TRAILING_COMMA = re.compile(rf"{_STRING}|{SLASH_COMMENT}|(,){_SPACE}[}}\]]", re
 
 
 def inside_root(file: str, text: Text, place: Place, clips: Sequence[Clip]) -> Place:
-    """For a member, the start or the end of a file means that of its outermost object."""
+    """When members are pasted at a file's start or end, puts them inside its outermost object."""
     if not place.at_edge or not all(_MEMBER.match(clip.text) for clip in clips):
         return place
     if empty := _EMPTY.fullmatch(str(text)):

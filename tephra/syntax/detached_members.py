@@ -23,7 +23,7 @@ def left_behind(file: str, text: Text, places: Sequence[Place]) -> dict[str, lis
     language, spans = language_of(file, text), [place.span for place in places]
     if not (language and language.members_apart):
         return {}
-    # Only where a type goes does the rest of a long file matter.
+    # The rest of a long file only needs parsing if one of the places holds a type.
     folded = showing(file, text, spans)
     if folded and not _takes_type(file, folded.text, list(map(folded.from_whole, spans))):
         return {}

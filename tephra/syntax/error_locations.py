@@ -29,7 +29,10 @@ def error_line(root: Node) -> int | None:
 
 
 def loose_parts(error: Node) -> Iterator[Node]:
-    """An error can swallow sound definitions. These are its other parts, nearer to the cause."""
+    """The children of an error node that are bare tokens or have errors themselves.
+
+    An error node can also swallow valid definitions, which are further from the cause.
+    """
     return (child for child in error.children if child.has_error or not child.is_named)
 
 
@@ -44,7 +47,7 @@ def misaligned_line(parsed: Parsed, start: int, end: int, root: Node | None = No
 
 
 def without_space(source: bytes, end: int) -> int:
-    """Back from `end` to just after the last thing that is not white space."""
+    """Moves `end` back over any white space before it."""
     while end and source[end - 1] in _SPACE:
         end -= 1
     return end

@@ -26,7 +26,7 @@ class Extents:
         self._header_end = _header_end(parsed, captures)
 
     def start(self, node: Node) -> int:
-        """Back over its attributes, and over comments that no blank line sets apart."""
+        """Where a definition starts, with its attributes and the comments directly above it."""
         source = self._parsed.source
         start = reach = node.start_byte
         level, detached = len(before(source, start)), False
@@ -47,7 +47,11 @@ class Extents:
         return start
 
     def end(self, node: Node, *, is_value: bool) -> int:
-        """On over its tail, what trails its last line, and the heredocs that this line opens."""
+        """Where a definition ends.
+
+        That includes a docstring below a variable, whatever trails the last line, and the heredocs
+        that this line opens.
+        """
         source, row = self._parsed.source, node.end_point[0]
         tail = is_value and self._captures.tails.get(row + 1)
         end = self._code_end(node, without_space(source, (tail or node).end_byte))
@@ -57,7 +61,7 @@ class Extents:
         return end
 
     def _past_trailing(self, end: int) -> int:
-        """On over a semicolon, and a trailing comment with its further lines."""
+        """Moves `end` past a semicolon or comma, and past all lines of a trailing comment."""
         source, comments = self._parsed.source, self._captures.comments
         column = None
         while True:
@@ -72,7 +76,7 @@ class Extents:
             end = without_space(source, following.end_byte)
 
     def past_leads(self, offset: int, *, attributes: bool = True) -> int:
-        """On over white space, comments and attributes."""
+        """Moves `offset` past white space, comments and attributes."""
         captures = self._captures
         while space := _SPACE.match(self._parsed.source, offset):
             offset = space.end()
@@ -87,7 +91,7 @@ class Extents:
         return bool(_REST_OF_LINE.match(source, end)) and not before(source, start).strip()
 
     def _code_end(self, node: Node, end: int) -> int:
-        """Where no bracket ends a node, it may hold too much or too little."""
+        """Corrects `end`, as a node with no closing bracket may hold too much or too little."""
         source, level = self._parsed.source, len(margin_at(self._parsed.source, node.start_byte))
         indented = self._parsed.language.indented_blocks
         # A statement that was blanked out is still the last of its block.
@@ -108,7 +112,7 @@ class Extents:
             end = without_space(source, last.start_byte)
             if source.count(b"\n", end, last.start_byte) > 1:
                 kept = None
-        # Those that touch the code above them and nothing below stay with that code.
+        # Comments that touch the code above them, and nothing below, stay with that code.
         return kept or end
 
 

@@ -1,4 +1,7 @@
-"""In TOML and YAML a key's position decides its parent, so new text can capture its neighbours."""
+"""Refuses new text that would give an existing TOML or YAML key another parent.
+
+In these languages a key's position decides its parent.
+"""
 
 from collections.abc import Sequence
 
@@ -52,7 +55,7 @@ def _joins_scalar(after: Outline, change: Change, new: Text) -> bool:
 def _captured_key(
     before: Outline, after: Outline, old: Text, change: Change, new: Text
 ) -> Symbol | None:
-    """The first key that stays, as its parent does, and is no longer that parent's."""
+    """The first key that loses its parent, although the change touched neither of them."""
     starting_at = {symbol.node.start_byte: symbol for symbol in after.symbols}
     successors: dict[Symbol | None, Symbol | None] = {None: None}
     for symbol in before.symbols:

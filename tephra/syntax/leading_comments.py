@@ -17,7 +17,10 @@ def starts_with_lead(file: str, text: Text, new: str) -> bool:
 
 
 def only_leads(language: Language, new: str) -> bool:
-    """Such text belongs directly above what follows it, as does a preprocessor's directive."""
+    """Whether `new` holds only comments, attributes and preprocessor directives.
+
+    Such text belongs directly above what follows it.
+    """
     if language.prose:
         return False
     directive = r"|#[^\r\n]*" * language.preprocessor

@@ -26,7 +26,11 @@ class Listing(NamedTuple):
 
 @isolated
 def listing(file: str, text: Text, lines: Sequence[range], room: int) -> Listing:
-    """The symbols that start on these lines, up to the second whose name is past `room`."""
+    """The symbols that start on these lines.
+
+    Once their names add up to more than `room` characters, one more is listed and the rest are left
+    out.
+    """
     outline, selected = outline_of(file, text), set(chain.from_iterable(lines))
     printed, entries = printed_names(outline), list[Entry]()
     for one in outline.symbols:

@@ -23,7 +23,7 @@ _FOLDED = Recent[Folded](8)
 
 
 def around_names(file: str, text: Text, names: Sequence[str]) -> Folded | None:
-    """With every mention of the names. None if the whole text has to be outlined."""
+    """The text folded around every mention of the names. None if it must be outlined whole."""
     plain = [found[1] for name in names if (found := _PLAIN_NAME.fullmatch(name))]
     if len(plain) < len(names) or not (survey := _survey(file, text)):
         return None
@@ -37,20 +37,26 @@ def around_names(file: str, text: Text, names: Sequence[str]) -> Folded | None:
 
 
 def around_spans(file: str, text: Text, spans: Sequence[Span]) -> Folded | None:
-    """With these spans, and a whole sibling on either side of each."""
+    """The text folded so that it keeps these spans, and a whole sibling on either side of each."""
     survey = _survey(file, text)
     return survey.folded_around(file, sorted(spans)) if survey else None
 
 
 def showing(file: str, text: Text, spans: Sequence[Span]) -> Folded | None:
-    """With these spans. The text in which they were just found will do, and is parsed already."""
+    """A folded text that keeps these spans.
+
+    The folded text in which they were just found is reused if possible, as it is already parsed.
+    """
     recent = (one for one in _FOLDED.values() if one.whole is text)
     known = next((one for one in recent if all(map(one.shows, spans))), None)
     return known or around_spans(file, text, spans)
 
 
 def located(text: Text, folded: Folded | None, locate: Callable[[Text], Place]) -> Place:
-    """The place in the whole text. A refusal comes from that too, since it names lines."""
+    """Runs `locate` on the folded text, and returns the place in the whole text.
+
+    If that fails, it runs on the whole text, so that a refusal has the right line numbers.
+    """
     if folded:
         with suppress(Miss):
             try:

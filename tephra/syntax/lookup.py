@@ -13,7 +13,7 @@ from tephra.text.preview import shortened
 from tephra.text.text import Text
 
 _MAX_PRINTED = 200
-# These share a name with a definition. The name means the definition.
+# Symbols of these kinds share their name with a definition, and a lookup prefers the definition.
 _SECONDARY = ("declaration", "impl", "extension")
 # Namesakes of these kinds are overloads, a getter and its setter, or a TOML array of tables.
 _OVERLOADS = ("function", "method", "constructor", "signature", "declaration", "table")
@@ -33,7 +33,7 @@ def find(file: str, outline: Outline, name: str, after: Symbol | None = None) ->
 
 
 def overloads_apart(outline: Outline, name: str) -> list[list[Symbol]]:
-    """The runs of one block's overloads, in order, if other code lies between them."""
+    """One block's overloads in adjacent groups, in order. Empty if no code separates them."""
     found = _meant(outline, name)
     in_one_block = len({symbol.node.parent for symbol in found}) == 1
     if not (in_one_block and _are_overloads(found) and any(map(outline.is_overload, found))):
@@ -48,7 +48,7 @@ def overloads_apart(outline: Outline, name: str) -> list[list[Symbol]]:
 
 
 def definitions_named(file: str, text: Text, name: str) -> list[Symbol]:
-    """For reading, where overloads need not be in a row and a doubtful extent does no harm."""
+    """Finds symbols for a read, so overloads may be apart and their extents may be in doubt."""
     outline = outline_of(file, text)
     found = _meant(outline, name)
     return found if found and _are_overloads(found) else _run(file, outline, name)

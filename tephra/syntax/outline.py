@@ -103,7 +103,7 @@ class Outline:
         return self._doubts[symbol]
 
     def spacing(self, *, indented: bool, among: Symbol | None = None) -> Spacing:
-        """As the siblings of `among` have it, or else the rest of the file at such a level."""
+        """The blank lines between the siblings of `among`, or else elsewhere at such a level."""
 
         def commonest(values: bool) -> int | None:
             scopes = [among.parent, indented] if among else [indented]

@@ -1,7 +1,7 @@
 """Gets past what the grammar cannot read, which can make the parser lose the definitions nearby.
 
-That is a half-typed statement, or syntax newer than the grammar. It is blanked out, and the tree
-is then that of the remaining text, with holes.
+The cause is a half-typed statement, or syntax newer than the grammar. That text is blanked out and
+the rest is parsed. The blanked spans are called holes.
 """
 
 import re

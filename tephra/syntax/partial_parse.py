@@ -38,7 +38,7 @@ _UNINDENTED = re.compile(r"\n(?=[\w@])")
 
 
 class Folded:
-    """A text without some spans of it, and the way between its offsets and the whole text's."""
+    """A text with some spans left out. It converts offsets to and from the whole text."""
 
     def __init__(self, whole: Text, folds: Sequence[Span]) -> None:
         self.whole, self.folds = whole, folds
@@ -84,7 +84,7 @@ class Survey(NamedTuple):
     def begin(
         self, change: Change, new: Text
     ) -> tuple[Folded, Callable[[Seams | None], Survey | None]]:
-        """`after` in two halves: the text to parse, and what to do with its seams."""
+        """Splits `after` in two: returns the text to parse, and a function for its seams."""
         offsets = self.seams.offsets
         folds = list(self._folds(edit.span for edit in change.edits))
         spans = [change.map_span(Span(offsets[a], offsets[b])) for a, b in folds]
@@ -113,7 +113,7 @@ class Survey(NamedTuple):
         return Survey(folded.whole, merged)
 
     def _folds(self, spans: Iterable[Span]) -> Iterator[tuple[int, int]]:
-        """The seams at both ends of each fold, by index. `spans` are in order, and stay."""
+        """The indexes of the seams at both ends of each fold. The sorted `spans` stay unfolded."""
         offsets, parents = self.seams
         end = len(self.text)
         for above, below in pairwise([Span(-1, -1), *spans, Span(end, end)]):
@@ -134,7 +134,7 @@ class Survey(NamedTuple):
 def _matched(
     found: Seams, gaps: Sequence[int], former: Sequence[Parent]
 ) -> dict[Parent, Parent] | None:
-    """For the parent at each gap, the one that its fold had. None unless they pair off."""
+    """Maps the parent at each gap to the parent that its fold had. None unless one to one."""
     parent_at = dict(zip(found.offsets, found.parents, strict=True))
     same: dict[Parent, Parent] = {}
     for gap, old in zip(gaps, former, strict=True):
@@ -172,7 +172,7 @@ def survey_of(
 
 
 def _first_survey(file: str, text: Text) -> Survey | None:
-    """As if the text were appended bit by bit. A bit that does not parse is tried with more."""
+    """Surveys the text a stretch at a time. A stretch that does not parse is tried longer."""
     survey, length = Survey(Text(), Seams([], [])), _STRETCH
     while (start := len(survey.text)) < len(text):
         line = _UNINDENTED.search(text[start + length : start + length + _STRETCH])

@@ -96,13 +96,17 @@ def changes_block(file: str, text: Text, place: Place, clip: Clip) -> bool:
 
 
 def _indented(file: str, text: Text, place: Place, clip: Clip, indent: Indent) -> Clip:
-    """Inner levels take the destination's step only where that is known to mean the same."""
+    """Re-indents a clip.
+
+    Its inner levels take the destination's indentation width only where that is known not to change
+    the meaning.
+    """
     language = language_of(file, text)
     if language:
         clip, rescale = _with_strings(clip, language), language.may_rescale(clip.text)
         return reindented(clip, indent, text, place, rescale=rescale, tabs=language.tabs)
     if _MAKEFILE.search(file):
-        # A tab makes a line a recipe, and only the lack of one makes it anything else.
+        # In a makefile, a line is part of a recipe if it starts with a tab, and only then.
         recipes = frozenset(n for n, line in enumerate(clip.split()) if line.startswith("\t"))
         if indent == "auto" and (recipes or _RULE_OR_VARIABLE.search(clip.text)):
             return clip

@@ -37,7 +37,7 @@ class ParserFailed(SyntaxRefusal):
 
 
 class Candidate(NamedTuple):
-    # It means this symbol and no other.
+    # A name that matches this symbol and no other.
     name: str
     first_line: int
     last_line: int
@@ -63,7 +63,7 @@ class MayBeHidden(UnclearName):
 
 @dataclass
 class NoSuchSymbol(UnclearName):
-    # The line on which it was said to start, and that of a syntax error in the file.
+    # The line that the agent gave with `@`, and the line of a syntax error in the file.
     line: int | None
     error_line: int | None
 
@@ -81,7 +81,7 @@ class Doubt(NamedTuple):
         "error_above",
         "lost_decorator",
     ]
-    # The line of the error, or the name of the twin.
+    # The line of the error or, for "twin", another name that the same statement defines.
     detail: int | str | None = None
 
 

@@ -31,7 +31,10 @@ class Seams(NamedTuple):
 
 @isolated
 def seams_of(file: str, text: Text, wanted: Sequence[int]) -> Seams | None:
-    """None unless the text is free of errors. The offsets in `wanted` are never passed over."""
+    """The text's seams, or None if it has an error.
+
+    Short nodes are not searched for seams, unless they hold one of the `wanted` offsets.
+    """
     language, lines = language_of(file, text), text.lines
     if language is None:
         return None

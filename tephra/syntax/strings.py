@@ -10,7 +10,7 @@ from tephra.text.text import Text
 
 
 def lines_in_strings(parsed: Parsed, start: int = 0, end: int | None = None) -> frozenset[int]:
-    """Among the lines between two byte offsets, counted from 0."""
+    """Which of the lines between two byte offsets begin inside a string, counted from 0."""
     source, root = parsed.source, parsed.root
     found = []
     line, ending = 1, source.find(b"\n", start, end)

@@ -97,7 +97,11 @@ TREES = Recent[Parsed](64)
 
 
 def tree_of(file: str, language: Language, text: Text) -> Parsed:
-    """Whether this tree has an error depends only on `text`. Where it shows may not."""
+    """Parses `text`, reusing the file's last tree.
+
+    Whether the result has an error depends only on `text`, but the error's position may depend on
+    the last tree.
+    """
     source, known = language.prepared(source_of(text)), TREES.get((file, language))
     parsed = known.edited(source) if known else parse(language, source)
     return TREES.put((file, language), parsed, len(source))
@@ -140,8 +144,11 @@ def _tree(language: Language, source: bytes, old: Tree | None, seconds: float | 
 
 
 def _refuse_deep_nesting(language: Language, source: bytes) -> None:
-    """Either would crash the process: Python's scanner overruns its buffer at some 400 levels of
-    indentation, and the parser its stack at tens of thousands of open brackets."""
+    """Refuses nesting that would crash the process.
+
+    Python's scanner overruns its buffer at some 400 levels of indentation, and the parser overruns
+    its stack at tens of thousands of open brackets.
+    """
     margins = set(re.findall(rb"\n[ \t]+", source)) if language.indented_blocks else ()
     steps = (1 if bracket in b"([{" else -1 for bracket in source.translate(None, _NO_BRACKETS))
     if len(margins) > _MAX_MARGINS or max(accumulate(steps), default=0) > _MAX_BRACKETS:

@@ -38,7 +38,8 @@ def doubt(parsed: Parsed, extents: Extents, symbol: Symbol) -> Doubt | None:
     if braces and not parsed.root.has_error and not parsed.holes:
         return None
 
-    # The parser may have ended it early or late to get past an error. Indentation shows that.
+    # The parser may have ended the definition early or late to get past an error. The indentation
+    # shows whether it did.
     following = extents.past_leads(end, attributes=False)
     directive = language.preprocessor and any(
         source.startswith(b"#", at) for at in (node.start_byte, following)
@@ -57,7 +58,7 @@ def doubt(parsed: Parsed, extents: Extents, symbol: Symbol) -> Doubt | None:
 
 
 def _is_clear(parsed: Parsed, start: int, end: int, level: int) -> bool:
-    """Whether its brackets match, and nothing outside them looks like another definition."""
+    """Whether a range's brackets match, and nothing outside them looks like another definition."""
     source = parsed.source
     # The tree knows every kind of string, but nothing of what is in a hole.
     brackets = {
@@ -84,7 +85,7 @@ def _is_clear(parsed: Parsed, start: int, end: int, level: int) -> bool:
 
 
 def _has_loose_heredoc(parsed: Parsed, start: int, end: int) -> bool:
-    """Whether one opens between these bytes and closes beyond them, or for the parser never."""
+    """Whether a heredoc opens in this range and closes beyond it, or the parser found no end."""
     pattern, source = parsed.language.heredoc, parsed.source
     for opener in re.compile(pattern).finditer(source, start, end) if pattern else ():
         closer = re.compile(rb"\n[ \t]*%b(?![\w-])" % re.escape(opener[1]))

@@ -19,7 +19,7 @@ def _serve(jobs: BinaryIO, answers: BinaryIO) -> None:
             seconds = pickle.load(jobs)
         except EOFError:
             return
-        # The hub ends a worker that hangs. This ends one whose hub has died meanwhile.
+        # The hub ends a worker that hangs. This timer does so if the hub has died meanwhile.
         system.die_after(seconds + _SPARE_SECONDS)
         function, arguments, options = pickle.load(jobs)
         try:

@@ -41,7 +41,10 @@ is_worker = False
 
 
 def isolated(function: Callable[P, T]) -> Callable[P, T]:
-    """The result blocks, so call it from a thread. It may raise `ParserFailed`."""
+    """Makes a function run in a worker.
+
+    The wrapped function blocks, so call it from a thread. It may raise `ParserFailed`.
+    """
 
     @wraps(function)
     def call(*arguments: P.args, **options: P.kwargs) -> T:
@@ -62,8 +65,8 @@ class Pending(Generic[T]):
     @classmethod
     def begin(cls, function: Callable[..., T], *arguments: object) -> Pending[T] | None:
         """None unless a worker is idle. With short arguments this never blocks."""
-        # Taking the result may need a thread, and all threads may be waiting for a worker.
-        # So the last worker is left to them.
+        # Taking the result may need a thread, and all threads may be waiting for a worker. So the
+        # last worker is never taken here, which lets those threads finish.
         if (worker := _POOL.take_idle(among=_MAX_WORKERS - 1)) is None:
             return None
         _POOL.send(worker, (function, arguments, {}))

@@ -66,7 +66,8 @@ class Collision(Exception):
 @dataclass(frozen=True, slots=True)
 class Change:
     edits: tuple[Edit, ...] = ()
-    # A slot, as `cached_property` would double the size of every step in the history.
+    # This is a field, as `cached_property` needs a `__dict__`, which would double the size of every
+    # step in the history.
     _cached_shifts: tuple[int, ...] = field(default=(), init=False, repr=False, compare=False)
 
     @classmethod
@@ -109,7 +110,7 @@ class Change:
         return _touching_runs(self.edits)
 
     def invert(self) -> Change:
-        """The way back. Restored text goes before whatever was typed into its gap."""
+        """The change that undoes this one. Restored text goes before anything typed in its gap."""
         return Change(
             tuple(Edit(span.start, edit.new, edit.old, Side.LEFT) for edit, span in self.placed())
         )

@@ -66,7 +66,8 @@ def trimmed(edit: Edit) -> Edit:
     """The same edit without what its two texts share at either end."""
     old, new = edit.old, edit.new
     head = _shared(old, new, backwards=False)
-    # An editor that reports by lines restates a line to insert or delete beside it: keep to lines.
+    # An editor that reports whole lines repeats a line when it inserts or deletes beside it. Such
+    # an edit is trimmed by whole lines.
     whole = old.rfind("\n", 0, head) + 1
     if new.endswith(old[whole:]) or old.endswith(new[whole:]):
         head = whole if "\n" in old[whole:] and "\n" in new[whole:] else head

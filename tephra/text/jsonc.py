@@ -32,7 +32,7 @@ def loads(text: str) -> Any:
 
 
 def dumps(value: object, step: str | None = "  ") -> str:
-    """Objects are spread over lines, and lists of anything else stay on one."""
+    """Objects, and lists that hold objects, are spread over lines. Other lists stay on one."""
     if step and isinstance(value, list) and any(isinstance(one, dict) for one in value):
         items = ",\n".join(dumps(one, step) for one in value)
         return "[\n" + step + items.replace("\n", "\n" + step) + "\n]"

@@ -5,7 +5,10 @@ from tephra.text.text import Text
 
 
 def shifts(old: Text, change: Change, new: Text) -> list[tuple[int, int]]:
-    """Pairs of an old line and a distance. An untouched line moves as the last pair up to it."""
+    """Pairs of an old line number and how far that line moves.
+
+    An untouched line moves by the distance of the last pair at or above it.
+    """
     old_lines, new_lines = old.lines, new.lines
     deltas: dict[int, int] = {}
     for edit, span in change.placed():

@@ -29,7 +29,8 @@ class Author(Enum):
     DISCARD = auto()
     # Anyone, agents included: a journal holds only the net change between its session's steps.
     UNKNOWN = auto()
-    # Tephra took back only some edits of a step, so the two cannot be taken out of the log.
+    # Tephra undid only some edits of a step, so that step and this undo cannot be taken out of the
+    # log as a pair.
     PARTIAL_UNDO = auto()
 
 
@@ -40,8 +41,9 @@ class Step(NamedTuple):
     author: Author
     # The `rev` of the step that this one undid.
     reverts: int | None = None
-    # If there are few: the steps between that one and this, as they would have been without both.
-    # They stand for the whole stretch, so a run of undos never walks what it has already undone.
+    # The steps between the undone step and this undo, rewritten as if neither had happened. None if
+    # there are too many. They replace that whole stretch of the log, so a series of undos never
+    # walks what it has already undone.
     between: tuple[Step, ...] | None = None
     # If it undid several steps at once, or part of one: the undos that it is the sum of.
     pieces: tuple[Step, ...] = ()
@@ -85,7 +87,10 @@ def steps_between(steps: Sequence[Step], undo: Step) -> tuple[Step, ...] | None:
 
 
 def _merged(steps: Sequence[Step]) -> list[Step]:
-    """Without what was undone, and with one step for each stretch of outside work."""
+    """The steps without those that were undone.
+
+    Consecutive steps by one author other than Tephra become one step.
+    """
     groups = groupby(without_pairs(steps), lambda step: step.by_tephra * step.rev or step.author)
     turns = (list(group) for _, group in groups)
     return [turn[-1]._replace(change=net(turn), between=None, pieces=()) for turn in turns]
@@ -98,7 +103,7 @@ class Timeline:
     steps: Sequence[Step]
 
     def holding(self, rev: int) -> Timeline | None:
-        """A plain timeline that has this step and ends in the same state."""
+        """A timeline that has step `rev` in `steps` and ends in the same state, or None."""
         return self if self.step(rev) else None
 
     def knows(self, rev: int) -> bool:
@@ -153,7 +158,10 @@ class Timeline:
         return [own, *(_unexplained(step, rev) for step in later)]
 
     def _cancelled_in_part(self, undo: Step) -> bool:
-        """Undoing a move takes no edit once the text that it passed has been cut."""
+        """Whether an undo is smaller than the step that it reverted.
+
+        For example, undoing a move needs no edit once the text that it was moved past has been cut.
+        """
         reverted = self.step(undo.reverts or 0)
         return reverted is not None and undo.change.size < reverted.change.size
 
@@ -204,7 +212,7 @@ def net(steps: Sequence[Step]) -> Change:
 
 
 def without_pairs(steps: Sequence[Step], keep: int | None = None) -> list[Step]:
-    """The same effect without the steps that were taken back, or those that took them back."""
+    """Steps with the same net effect, leaving out each undone step together with its undo."""
     kept: list[Step] = []
     # Once an undo and its redo are out, the redo stands for the step that was first undone.
     originals: dict[int | None, int | None] = {}

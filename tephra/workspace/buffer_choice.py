@@ -27,7 +27,7 @@ def compare(buffer: Buffer, content: Content) -> bool:
 
 
 def work_ahead(buffer: Buffer, content: Content | None) -> None:
-    """The slow part of `compare`, which `content` then remembers. Any thread may call it."""
+    """Does the slow part of `compare` in advance, cached in `content`. Any thread may call it."""
     if content:
         hash(content.data)
         _garbled(buffer, content)

@@ -1,8 +1,8 @@
 """The commit: makes all of a plan's writes and file operations, or none.
 
 Text comes first, in the order given: destinations before sources, so that a crash can duplicate
-text but not lose it. A file that has changed since its snapshot has the plan made again. If
-anything fails, all before it is put back, unless the failed step may still take effect.
+text but not lose it. If a file has changed since its snapshot, the plan is made again. If a write
+or file operation fails, all before it is put back, unless the failed one may still take effect.
 """
 
 import asyncio
@@ -49,7 +49,7 @@ class Unfinished(Refusal):
 
     cause: Refusal
     changed: Sequence[str]
-    # The files for which the failed step may have taken effect, or may yet.
+    # The files in which the failed write or file operation may have taken effect, or may yet.
     in_doubt: Sequence[str] = ()
     rollback_failure: Refusal | None = None
     op: int | None = None

@@ -167,7 +167,7 @@ def _detect(file: str, data: bytes) -> str:
 
 
 def decode(file: str, data: bytes, encoding: str, errors: str = "strict") -> Content:
-    """In just this encoding. Unless `errors` is strict, the text may not spell the bytes."""
+    """Decodes in just this encoding. Unless `errors` is strict, the text may not encode back."""
     name = codec_name(encoding)
     choices = _WITH_BOM.get(name, [name])
     marks = {codec: _BOM.encode(codec, "ignore") for codec in choices if codec.startswith("utf")}

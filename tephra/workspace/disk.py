@@ -132,7 +132,8 @@ class Replacement:
                 self._write_temporary(self.data)
             except OSError as error:
                 self.discard()
-                # A closed folder, or an owner that we cannot give, leaves writing in place.
+                # If the folder is not writable, or the owner cannot be copied, `publish` writes the
+                # file in place instead.
                 if not (self.old and isinstance(error, PermissionError)):
                     raise
 
@@ -191,7 +192,7 @@ class Replacement:
     def _swap(self, old: File, temporary: Path) -> bool:
         """False where files cannot be swapped. Even a last-instant change is not overwritten."""
         try:
-            # What is displaced is read in full, so before that a look at the times will do.
+            # The old file is compared in full after the swap, so its times are enough before it.
             if stamp(self.path.lstat()) != stamp(old.status):
                 self._require_old(self.path)
             self._require_same_path()
@@ -212,7 +213,7 @@ class Replacement:
         try:
             system.exchange(self.path, displaced)
         except OSError as error:
-            # It may hold another program's change, so it must outlive our clearing up.
+            # The displaced file may hold another program's change, so `discard` must not remove it.
             self._temporary = None
             raise refusals.NotSwappedBack(
                 [self.file], str(error.strerror), displaced.name
@@ -256,7 +257,7 @@ class Replacement:
 
 
 def _identity(file: File | None) -> tuple[object, ...] | None:
-    """All that a replacement was built on."""
+    """The bytes and metadata that must be unchanged for a replacement to go ahead."""
     if file is None:
         return None
     status = file.status
@@ -269,7 +270,10 @@ def stamp(status: os.stat_result) -> tuple[int, ...]:
 
 
 def _remove(path: Path, size: int) -> None:
-    """The name goes now. Freeing much space is slow, and can wait until the file is closed."""
+    """Unlinks a file.
+
+    Freeing much space is slow, so a large file is held open, and closed in the background.
+    """
     held = None
     with suppress(OSError):
         held = os.open(path, os.O_RDONLY | system.OPEN_FLAGS) if size > _BLOCK else None

@@ -84,7 +84,8 @@ class Document:
         self._steps: deque[Step] = deque()
         self._counts: Counter[str] = Counter()
         self._steps_memory = 0
-        # By session. A past is joined to the first state that is seen after it was recalled.
+        # Steps from journals, by session. Each `Past` gets a `Junction` at the first state of the
+        # file that is seen after `recall`.
         self._pasts: dict[str, Past] = {}
         self._junctions: dict[str, Junction] = {}
         self._pasts_memory: dict[str, int] = {}
@@ -123,7 +124,7 @@ class Document:
         self._pasts[session] = past
         self._junctions.pop(session, None)
         steps = sum(map(_memory, past.timeline.steps))
-        # Its own last text, and that of its junction.
+        # Two texts are held: the last one of the `Past`, and that of its `Junction`.
         self._pasts_memory[session] = 2 * past.text.memory + steps
 
     def change_to(self, text: Text) -> Change:
@@ -166,7 +167,10 @@ class Document:
         self.advance(self.change_to(text), text, author)
 
     def reappear(self) -> None:
-        """The file was renamed. A look before we knew that logged all its text as deleted."""
+        """Drops the step that logged the file as deleted, now that it is known to be renamed.
+
+        A snapshot taken between the rename and the news of it logs such a step.
+        """
         vanished = self.content is None and not len(self.text)
         if vanished and self._steps and not self._steps[-1].by_tephra:
             self._drop_last_step()

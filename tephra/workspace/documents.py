@@ -17,7 +17,8 @@ class Documents:
     def __init__(self, budget: int = HISTORY_BUDGET) -> None:
         self.revisions = Revisions()
         self.budget = budget
-        # The last in each list is the file's. The others had that path until a rename took it.
+        # The last document in each list is the current file's. The others had that path until
+        # another file was renamed onto it.
         self._by_path: dict[Path, list[Document]] = {}
         self._by_inode: dict[tuple[int, int] | None, Document] = {}
         self._hard_links: dict[Path, Document] = {}
@@ -100,7 +101,7 @@ class Documents:
 
     def _weigh(self, document: Document) -> None:
         memory = document.memory
-        # It is never missing from `_memory` meanwhile, since planners call `get` in their threads.
+        # The entry is updated in place, never removed, since planners call `get` in their threads.
         self._total += memory - self._memory.get(document, 0)
         self._memory[document] = memory
         self._memory.move_to_end(document)

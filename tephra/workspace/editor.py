@@ -108,7 +108,7 @@ class Buffer(ABC):
 
     @property
     def unsaved(self) -> bool:
-        """LSP has no flag for this. Without the plugin's word, in doubt it is unsaved."""
+        """LSP has no flag for this. Unless a plugin reports it, a doubtful buffer is unsaved."""
         if self.reported_unsaved is not None:
             return self.reported_unsaved
         return self.clean_text is not self.text or not self.in_step

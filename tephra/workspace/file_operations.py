@@ -31,7 +31,8 @@ def digest(data: bytes) -> str:
 @dataclass(frozen=True)
 class FileOperation(ABC):
     path: Path
-    # Folders that were made for what this undoes, outermost first. They go too, if left empty.
+    # If this is an undo: the folders that the undone operation made, outermost first. They are
+    # removed too, if left empty.
     made: tuple[Path, ...] = field(default=(), kw_only=True)
     # It makes an entry at `path`, rather than acting on one that is there.
     creates: ClassVar[bool] = False
@@ -178,7 +179,7 @@ class RemoveFolder(FileOperation):
 @dataclass(frozen=True)
 class Create(FileOperation):
     data: bytes
-    # If the hub knows it: detection might find another.
+    # The encoding of `data`, if the hub knows it. Detecting it again might give another.
     encoding: str | None
     mode: int
     creates = True

@@ -1,4 +1,4 @@
-"""What was done to a file before this hub knew it, and how that joins the file's log."""
+"""Joins a file's steps from a journal to its present log, so that they can still be undone."""
 
 from __future__ import annotations
 
@@ -16,13 +16,16 @@ from tephra.workspace.content import Content
 
 @dataclass(frozen=True)
 class Past:
-    """One session's steps in a file. Two pasts may cover the same time, so they are kept apart."""
+    """One session's steps in a file, read from a journal.
+
+    Two sessions may have edited the file over the same period, so their steps are never merged.
+    """
 
     # Its revisions are negative: they come before every state that this hub has seen.
     timeline: Timeline
     # The text after the last step.
     text: Text
-    # The file as it is now, if it is known to be still in an encoding other than UTF-8.
+    # The file's present content, if it is known to be still in an encoding other than UTF-8.
     content: Content | None = None
 
     def holds_step(self, rev: int) -> bool:
@@ -31,17 +34,22 @@ class Past:
 
 @dataclass(frozen=True)
 class Junction:
-    """A past, and the first state of the file that was seen after it."""
+    """A `Past`, and the first state of the file that this hub saw after reading the journal."""
 
     past: Past
     rev: int
     text: Text
 
     def continued(self, steps: Sequence[Step]) -> Timeline:
-        """The past, whatever happened unseen, and those of `steps` that follow the junction."""
+        """One timeline from the journal's steps to the present.
+
+        It has the journal's steps, one step for any changes between those and `self.rev`, and then
+        those of `steps` that follow `self.rev`.
+        """
         later = steps[bisect_right(steps, self.rev, key=attrgetter("rev")) :]
         earlier = self.past.timeline
-        # What this hub undid of another session's past is no part of this one.
+        # An undo of a step that this timeline lacks, such as one from another session's journal,
+        # counts as a change by an unknown author.
         later = [
             Step(step.rev, step.change, Author.UNKNOWN)
             if step.reverts and step.reverts <= self.rev and not self.past.holds_step(step.reverts)
@@ -58,7 +66,7 @@ class Junction:
 
 @dataclass(frozen=True)
 class JoinedTimeline(Timeline):
-    """A file's log, from which the steps of its pasts can be undone too."""
+    """A file's log that also finds steps from journals, so that those can be undone too."""
 
     junctions: Sequence[Junction]
 

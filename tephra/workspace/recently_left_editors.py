@@ -1,4 +1,7 @@
-"""Editors that have just left. LSP cannot tell a reload from a quit, so each may be back."""
+"""Keeps the pause and review settings of editors that have just left.
+
+LSP cannot tell a reload from a quit, so each of them may be back.
+"""
 
 import time
 from collections.abc import Sequence
@@ -12,7 +15,7 @@ AWAY_SECONDS = 60.0
 
 @dataclass(eq=False)
 class AwayEditor:
-    """The pause and the review setting that hold in its absence."""
+    """An editor that has left, with the pause and review settings that still apply."""
 
     name: str
     folders: Sequence[Path]
@@ -55,7 +58,7 @@ class RecentlyLeftEditors:
         return any(one.paused for one in back)
 
     def resume(self, folders: Sequence[Path]) -> None:
-        """The human may have gone on in another editor."""
+        """Lifts the pauses over these folders, as the human may have moved to another editor."""
         for one in self.all():
             one.paused &= not overlap(one.folders, folders)
 

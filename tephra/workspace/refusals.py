@@ -48,7 +48,7 @@ class AlreadyExists(FileRefusal):
 
 @dataclass
 class SameFile(FileRefusal):
-    """Both paths of a rename lead to it."""
+    """Both paths of a rename lead to the same file."""
 
     file: str
 
@@ -107,7 +107,7 @@ class EntryChanged(FileRefusal):
 class NotTrashed(FileRefusal):
     name: str
     reason: str
-    # What was to go there is a copy of the file.
+    # It was a copy of the file, not the file itself, that was to go to the trash.
     copy: bool = False
 
 
@@ -227,12 +227,12 @@ class EditorTooSlow(FileRefusal):
 
 @dataclass
 class EditorsAbsent(FileRefusal):
-    """They are running, but have not connected to this hub."""
+    """Some editors are running, but have not connected to this hub."""
 
     relay_pids: Sequence[str]
 
 
-# Steps that may have taken effect.
+# Writes and renames that may have taken effect.
 
 
 @dataclass

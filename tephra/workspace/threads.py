@@ -9,8 +9,8 @@ from typing import Any, Generic, TypeVar
 T = TypeVar("T")
 
 _WORKERS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="tephra")
-# For work that may wait for a parser, or for a file that a worker reads. It must not use up the
-# workers, or a grammar that hangs would keep everyone from the disk.
+# This pool is for work that may wait for a parser, or for a file that a `_WORKERS` thread reads. If
+# such work used up `_WORKERS`, a grammar that hangs would keep everyone from the disk.
 ANALYSTS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="analyst")
 
 

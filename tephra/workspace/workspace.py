@@ -52,7 +52,7 @@ class Workspace:
         return [buffer for buffers in self._buffers.values() for buffer in buffers]
 
     def buffers_within(self, paths: Sequence[Path]) -> list[Buffer]:
-        """Those of these files, and of all files in these folders."""
+        """The buffers of these files, and of all files in these folders."""
         return [one for one in self.all_buffers() if any(map(one.path.is_relative_to, paths))]
 
     def editors_over(self, paths: Iterable[Path]) -> list[Editor]:
@@ -67,7 +67,7 @@ class Workspace:
         ]
 
     async def read_ahead(self, path: Path) -> Content | None:
-        """For `opened`, where the file may take long to decode. None if it cannot be read."""
+        """Reads a file for `opened` in a thread, as decoding may be slow. None if unreadable."""
         document = self.documents.get(path)
         with suppress(FileRefusal):
             known = document.content if document else None

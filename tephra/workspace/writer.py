@@ -81,7 +81,7 @@ class Writer:
         self._staged: dict[Path, _Staged] = {}
 
     async def stage(self, writes: Sequence[Write]) -> None:
-        """Put the new bytes of those that go to the disk beside their files."""
+        """For each write that goes to the disk, put the new bytes beside its file."""
         for write in writes:
             if write.snapshot.buffer is None and write.alters_file:
                 await blocking(partial(self._stage, write))

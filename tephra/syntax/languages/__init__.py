@@ -1,6 +1,7 @@
 """The languages that have symbols. No other part of `syntax` knows a grammar's node names.
 
-docs/symbols.md says how to add one, and `base.py` what its module and query can hold.
+docs/symbols.md says how to add a language. `base.py` says what a language's module and query can
+hold.
 """
 
 import re
@@ -54,7 +55,8 @@ LANGUAGES = (
     markdown.Markdown(),
 )
 _BY_SUFFIX = {suffix: one for one in LANGUAGES for suffix in one.suffixes}
-# A dialect inherits these from the language before it, which keeps them.
+# A subclass such as TSX inherits its base's file names and interpreters. The base is earlier in
+# `LANGUAGES`, so reading that in reverse maps them to the base.
 _BY_NAME = {name: one for one in reversed(LANGUAGES) for name in one.file_names}
 _BY_INTERPRETER = {name: one for one in reversed(LANGUAGES) for name in one.interpreters}
 # Captures `python` in `#!/usr/bin/python3.11` and in `#!/usr/bin/env -S A=1 python3 -u`.

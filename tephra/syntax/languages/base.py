@@ -75,7 +75,7 @@ class Language:
 
     @property
     def is_code(self) -> bool:
-        """Otherwise it is prose, data or style, which code in any language may refer to."""
+        """False for prose, data and style sheets, which code in any language may refer to."""
         return not (self.prose or self.key_paths)
 
     def __reduce__(self) -> tuple[Callable[..., "Language"], tuple[type]]:
@@ -93,7 +93,7 @@ class Language:
         return [part for part in name.split("::") if part]
 
     def prepared(self, source: bytes) -> bytes:
-        """What the parser is given. It has the same length, lines and definitions."""
+        """The source as the parser is given it, with the same length, lines and definitions."""
         return source
 
     def simplified(self, source: bytes) -> bytes:

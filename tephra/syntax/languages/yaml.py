@@ -34,8 +34,11 @@ class Yaml(Language):
         return [written.strip("\"'") or written]
 
     def prepared(self, source: bytes) -> bytes:
-        """The grammar's scanner counts line breaks in 16 bits, and fails where the count wraps,
-        unless a comment comes next. So a value just above becomes CRs, which it counts, and `#`."""
+        """Works around the grammar's scanner, which counts line breaks in 16 bits.
+
+        The scanner fails where the count wraps, unless a comment comes next. So a value just above
+        that line is replaced by CRs, which count as line breaks, and then a `#` comment.
+        """
         if len(source) < _WRAP:
             return source
         starts = [found.end() for found in re.finditer(rb"[\r\n]", source)]

@@ -30,9 +30,10 @@ class Place:
     at_edge: bool = False
     # A point that was at the start of a line, until text was typed in front of it.
     displaced: bool = False
-    # A point that text since deleted used to precede: it stays behind points that were above that.
+    # The text just before this point has since been deleted. The point still sorts after points
+    # that were before that text.
     behind_deletion: bool = False
-    # The width of the indentation that its anchor skipped, though the place does not.
+    # The width of the indentation that the anchor skipped to match. The place starts before it.
     skipped_indent: int = 0
 
     @property

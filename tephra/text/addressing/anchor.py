@@ -32,7 +32,8 @@ class Anchor:
         """The side of `offset` on which the expected text stands, if it does."""
         if self._begins(offset) or self.skipped_indent(offset):
             return Side.RIGHT
-        # The end of the line above must not vouch for a range: it would hold one line too low.
+        # A range's anchor must not match the end of the line above, or a range that starts one line
+        # too low would be accepted.
         if not (starts_range and self.text.lines.is_start(offset)) and self._ends(offset):
             return Side.LEFT
         return None
@@ -45,7 +46,7 @@ class Anchor:
         return indent if self._begins(offset + indent) else 0
 
     def ends_range(self, span: Span) -> bool:
-        """Whether the text up to a range's end ends so, with or without its last line ending."""
+        """Whether the expected text ends where the range does, with or without a line ending."""
         before = self._before(span.end)
         if self.text.lines.is_start(span.end) and before.removesuffix("\n").endswith(self.wanted):
             return True

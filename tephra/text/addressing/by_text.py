@@ -60,7 +60,7 @@ class Find:
     extent: Extent
     end: str | None = None
     within: Scope | None = None
-    # Only `matches` gives them all. As an address, it must occur once.
+    # Whether `matches` returns every match. Used as an address, the text must occur once.
     every: bool = False
 
     @property

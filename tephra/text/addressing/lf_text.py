@@ -1,4 +1,4 @@
-"""A text with every line ending read as LF, and the way from there back to real edits.
+"""Reads a text with every line ending as LF, and maps edits of that form back to the text.
 
 Agents type LF whatever a file uses. Comparing in this form, and changing only what differs,
 leaves the endings of all other lines as they are, even in a file that mixes them.

@@ -1,7 +1,7 @@
 """The one matcher of literal text, behind `find`, `before_text`, `after_text` and `edit_block`.
 
-Spans are in the string of a `Normalized`. Those in a miss are in the text itself, so that a miss
-does not keep that string alive.
+Spans are offsets in `Normalized.string`. The spans in a `Miss` are offsets in the original text, so
+that the exception does not keep that string alive.
 """
 
 from collections.abc import Iterator
@@ -23,12 +23,12 @@ class Absent(Miss):
     # With LF line endings.
     wanted: str
     searched: Span
-    # The name of the argument that held it, and of the symbol that it was looked for in.
+    # The argument that held the wanted text, and the symbol that was searched.
     argument: str = ""
     within: str | None = None
 
     def nearest(self, text: Text) -> Span | None:
-        """The lines most like it. This costs far more than the search did."""
+        """The lines most like the wanted text. This costs far more than the search did."""
         normalized = Normalized(text, self.searched)
         near = string_search.nearest(normalized.string, self.wanted)
         return normalized.real([near])[0] if near else None

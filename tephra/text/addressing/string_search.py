@@ -8,7 +8,8 @@ from itertools import accumulate, islice
 from tephra.text.change import Span
 
 _ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": "\t"}
-# A near miss is looked for by one short probe. Unless that occurs as it is, only so far in.
+# `nearest` searches for a probe: the start of the wanted text's longest line. If the probe does not
+# occur exactly, a fuzzy search covers only the first `_FUZZY_REACH` characters.
 _PROBE_LENGTH, _FUZZY_REACH = 64, 2_000_000
 _MAX_CANDIDATES, _MAX_COMPARED = 200, 2_000
 
@@ -68,7 +69,10 @@ def _squeezed(string: str) -> str:
 
 
 def _cores(string: str, words: str, space_before: bool, space_after: bool) -> Iterator[Span]:
-    """Where `words` stand. The two ends of the text count as whitespace."""
+    """The matches of `words`, without the whitespace around them.
+
+    The start and the end of the text count as whitespace.
+    """
     padded = f" {string} "
     squeezed, needle = _squeezed(padded), " " * space_before + words + " " * space_after
     if needle not in squeezed:
@@ -87,7 +91,10 @@ def _cores(string: str, words: str, space_before: bool, space_after: bool) -> It
 
 
 def _claimed(run: str, wanted: str) -> int:
-    """How much of a run of whitespace beside a match belongs to it. Both read outwards."""
+    """How much of the whitespace beside a match belongs to the match.
+
+    `run` and `wanted` both start at the match, so whitespace before it is passed reversed.
+    """
     if not wanted:
         return 0
     *whole_lines, rest = run.split("\n", wanted.count("\n"))

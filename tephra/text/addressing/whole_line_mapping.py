@@ -1,7 +1,8 @@
-"""Typing at the start of a line only borders an edit there, yet it belongs to that line.
+"""Keeps lines whole when an edit of whole lines is carried over the human's typing.
 
-If the human types `# ` before a line that an agent is cutting, carrying the cut over it would
-leave the `# ` in front of the next line.
+Text typed at the start of a line does not overlap an edit of that line, yet it belongs to the line.
+If the human types `# ` before a line that an agent is cutting, carrying the cut over it would leave
+the `# ` in front of the next line.
 """
 
 from tephra.text.change import Change, Collision, Span
@@ -9,7 +10,10 @@ from tephra.text.text import Text
 
 
 def on_its_line(span: Span, text: Text) -> Span:
-    """A span that held or took whole lines, after it was carried into `text`."""
+    """Checks that a span for whole lines still starts a line after it was carried into `text`.
+
+    If it does not, an empty span moves to its line's start, and any other raises `Collision`.
+    """
     start = text.lines.start(text.lines.at(span.start))
     if start == span.start:
         return span

@@ -32,7 +32,7 @@ _COMMENT = re.compile(r"\s*(#|//|/?\*)")
 def reindented(
     clip: Clip, indent: Indent, text: Text, place: Place, *, rescale: bool, tabs: bool = True
 ) -> Clip:
-    """Without `rescale`, the lines shift as one and keep their inner steps."""
+    """Without `rescale`, all lines shift equally and keep their relative indentation."""
     lines = clip.split()
     code = {
         number: line
@@ -84,7 +84,7 @@ def _base(lines: Iterable[str]) -> str:
 def _margins(
     olds: set[str], base: str, own: str | None, margin: str, wanted: str
 ) -> dict[str, str]:
-    """Each old margin's new one. Levels take the `wanted` step; alignment stays as spaces."""
+    """Maps each old margin to a new one. Each level becomes `wanted`; alignment stays as spaces."""
     depths = {old: _columns(old) - _columns(base) for old in olds}
     step = _columns(own or wanted)
     levels = 0

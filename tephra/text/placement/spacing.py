@@ -1,7 +1,8 @@
 """Keeps the blank lines around definitions as the file has them.
 
-Splices of symbols with only blank lines between them form a seam. Each seam becomes one splice,
-which keeps what it can of the blank lines above and below, and adds any that are missing.
+Splices of symbols with only blank lines between them form a group, which `_Seam` turns into one
+splice. That splice keeps what it can of the blank lines above and below, and adds any that are
+missing.
 """
 
 from __future__ import annotations
@@ -109,7 +110,7 @@ class _Seam:
         self.text, self.splices = text, splices
         self.first, self.last = splices[0].place, splices[-1].place
         lines = text.lines
-        # The first line of the seam, and the one after its last.
+        # The first line that the splices cover, and the line after their last.
         self.top, self.bottom = self._line(self.first.span.start), self._line(self.last.span.end)
         upper, lower = filled_line(text, self.top - 1, -1), filled_line(text, self.bottom, 1)
         self.above = line_of(text, upper) if upper else None
@@ -138,7 +139,11 @@ class _Seam:
         return [self._splice(self._gap_above(), self._gap_below(), clips)]
 
     def _gaps_left(self) -> tuple[int, int]:
-        """Where nothing arrives, one of the two gaps stays: the block's own, or the wider."""
+        """When text is only removed, either the blank lines above it or those below it stay.
+
+        At the start or end of a block, those at the block's edge stay. Elsewhere the wider gap
+        does.
+        """
         assert self.first.layout and self.last.layout
         opens = self.above is None or _starts_block(self.first.layout.margin, self.above)
         closes = self.below is None or ends_block(self.last.layout.margin, self.below)
@@ -192,7 +197,7 @@ class _Seam:
         return Clip(ending * count, cr_lines=ending == "\r")
 
     def _ending(self, clip: Clip) -> str:
-        """The ending of the line above the seam or, in a file with none, of the arriving text."""
+        """The line ending above the splices or, in a file with none, that of the arriving text."""
         lines = self.text.lines
         line = max(min(self.top, lines.count) - 1, 1)
         own = "\r" if clip.cr_lines else "\r\n" if "\r\n" in clip.text else "\n"

@@ -1,4 +1,7 @@
-"""Whether an edit is shown to have been taken back already. Text that merely went is not."""
+"""Decides whether the human has already taken an edit back.
+
+It is not enough that the edit's text is gone, since that text may have been moved elsewhere.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -11,7 +14,7 @@ from tephra.text.timeline import Author, net
 from tephra.text.undo.later_changes import LaterChanges, inserted_beside
 from tephra.text.undo.whole_lines import as_lines
 
-# Past this many characters searched, text is taken to have turned up, so that undo refuses.
+# After searching this many characters, assume that the text was found elsewhere, so undo refuses.
 _MAX_SEARCHED = 10**9
 _MAX_COMPARED, _MAX_PAIRS = 20, 10**6
 
@@ -22,7 +25,7 @@ def telling_lines(text: str) -> list[str]:
 
 
 def holds_most(lines: Sequence[str], text: str) -> bool:
-    """Whether two thirds of some telling lines are in a text, perhaps lightly edited."""
+    """Whether `text` has two thirds of `lines` (from `telling_lines`), perhaps lightly edited."""
     from rapidfuzz import fuzz, process
 
     present = set(telling_lines(text))
@@ -52,7 +55,10 @@ class Evidence:
         return bool(since) and (_was_done(edit, since, then) or _was_swept_away(edit, since, then))
 
     def is_taken_back(self, edit: Edit) -> bool:
-        """For an edit that looks done. An agent may have moved the text, and so may the human."""
+        """Whether the human took back an edit that `looks_done`.
+
+        The alternative is that an agent or the human moved the text.
+        """
         authors = self._later.authors(edit.span) or self._later.all_authors
         if authors & {Author.TEPHRA, Author.PARTIAL_UNDO, Author.UNKNOWN}:
             return False
@@ -71,7 +77,8 @@ class Evidence:
         beside = inserted_beside(later.since, edit.span)
         if lines.intersection(line for one in beside for line in telling_lines(one.new)):
             return True
-        # People often type a line that also stands elsewhere, so that takes all of several.
+        # People often type a line that also stands elsewhere. So typing counts only if there are
+        # several lines and all of them were typed.
         if len(lines) > 1 and lines <= self._added_by(Author.TYPING):
             return True
         # A discard brings a line back as it was before it was typed into.
@@ -83,7 +90,7 @@ class Evidence:
         return any(lines & self._added_by(author) for author in (Author.PROGRAM, Author.UNKNOWN))
 
     def _lines_added_by(self, author: Author) -> set[str]:
-        """Even those that went again."""
+        """The lines that an author has added since the step, even those since removed."""
         edits = (edit for by, turn in self._later.turns if by is author for edit in turn.edits)
         return {line for edit in edits for line in telling_lines(edit.new)}
 
@@ -99,12 +106,19 @@ class Evidence:
 
     @cached_property
     def _restored(self) -> str:
-        """The source of a move within the file comes back too, which is no sign of a move."""
+        """The text that has come back where the step removed it.
+
+        Taking back a move within the file restores its source, which must not count as the text
+        having moved elsewhere.
+        """
         return "\0".join(one.new for one in self._later.edits if self.looks_done(one))
 
     @cached_property
     def _returned(self) -> dict[int, Span]:
-        """If the next step took all of it back, as an editor's undo does: where each text went."""
+        """Where each removed text came back, by its edit's start.
+
+        It is empty unless the next step took back the whole step, as an editor's undo does.
+        """
         step, after = self._later.step, self._later.steps
         if after and not after[0].by_tephra and after[0].change.cancels(step.change):
             return {edit.start: span for edit, span in step.change.invert().placed() if edit.new}

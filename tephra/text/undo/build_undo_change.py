@@ -1,4 +1,4 @@
-"""The places that an undo would rewrite, and the change that they add up to."""
+"""Builds an undo's change from the regions of text that it would rewrite."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ ENDINGS = ("\n", "\r")
 
 @dataclass(frozen=True)
 class Region:
-    """A part of the step: where it is now, and what stood there before the step."""
+    """Text that the step changed: where it is now, and what stood there before the step."""
 
     span: Span
     restore: str
@@ -19,7 +19,7 @@ class Region:
     disturbed: bool = False
     # It must not be joined to its neighbours.
     whole_lines: bool = False
-    # The step also gave the line above its ending, which goes again if no line is left below.
+    # The step also added the ending of the line above. Undo removes that if no line is left below.
     ended_line_above: bool = False
     # Lines that were added inside it stay, just below it.
     leaves_lines: bool = False
@@ -27,9 +27,9 @@ class Region:
 
 @dataclass(frozen=True)
 class Reversal:
-    # The parts still to be reverted, in order.
+    # The regions still to be reverted, in order.
     regions: Sequence[Region]
-    # The parts that the human has already taken back, as they would have been reverted.
+    # The inverses of the edits that the human has already taken back.
     taken_back: Sequence[Edit] = ()
     # Moved text has been edited here, and goes back with those edits.
     carries_edits: bool = False
@@ -69,7 +69,11 @@ def arranged(found: Iterable[Region], text: Text) -> list[Region]:
 
 
 def _at_the_end(regions: list[Region], text: Text) -> list[Region]:
-    """The last line above them needs an ending if lines follow it, and else may lose one."""
+    """Fixes the line ending above the regions that end the text.
+
+    The line above needs an ending if lines are restored below it. Otherwise it loses an ending that
+    the step gave it.
+    """
     if not regions or not (start := regions[0].span.start):
         return regions
     lines = text.lines
@@ -86,6 +90,6 @@ def _at_the_end(regions: list[Region], text: Text) -> list[Region]:
 
 
 def ending_of(text: Text) -> str:
-    """That of the last line that has one."""
+    """The text's last line ending, or LF if it has none."""
     lines = text.lines
     return text[lines.end(max(lines.count - 1, 1)) : lines.start(lines.count)] or "\n"

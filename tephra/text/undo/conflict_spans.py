@@ -1,4 +1,7 @@
-"""Roughly where an edit's text is now that later changes have rewritten it. For a conflict."""
+"""Estimates where an edit's text is after later changes have rewritten it.
+
+Undo uses the estimate when it has a conflict there.
+"""
 
 from bisect import bisect_right
 from operator import attrgetter

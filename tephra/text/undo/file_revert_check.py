@@ -13,7 +13,7 @@ from tephra.text.undo.already_undone import telling_lines
 
 
 def reset_steps(timeline: Timeline, revs: Collection[int], now: Text) -> set[int]:
-    """Those of these steps after which the file was again as before the oldest of them."""
+    """Which of `revs` were taken back when the file returned to its text before the oldest one."""
     if not revs or all(step.by_tephra for step in timeline.onwards(min(revs))):
         return set()
     steps = timeline.from_step(min(revs), now) or []
@@ -39,7 +39,8 @@ def _ends_in_reset(steps: Sequence[Step], end: int, revs: Collection[int], now: 
     if first == last or first != before(end):
         return False
     edits = [edit for index in own for edit in steps[index].change.edits]
-    # Text that someone else wrote meanwhile, and a step took away, did not come back with the rest.
+    # If one of the steps removed text that someone else wrote meanwhile, the reset did not bring
+    # that text back.
     known = {*telling_lines(str(first)), *(one for e in edits for one in telling_lines(e.new))}
     taken = (edit.old for edit in edits if not edit.new.strip() or "\n" in edit.old.strip())
     if not all(known.issuperset(telling_lines(text)) for text in taken):

@@ -14,14 +14,14 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Undo(NamedTuple, Generic[Key]):
-    """A change, and the spans of the text before it that some keys stand for."""
+    """An undo's change, and the span that each key stands for in the text before that change."""
 
     change: Change
     places: Sequence[tuple[Key, Span]]
 
 
 class Extent(NamedTuple):
-    """With a count of 0, `line` is the one below the gap."""
+    """A range of lines. If `lines` is 0, `line` is the line below the gap."""
 
     line: int
     lines: int
@@ -29,7 +29,7 @@ class Extent(NamedTuple):
 
 @dataclass(frozen=True)
 class Hunk(Generic[Key]):
-    """It reads forwards, from the text with everything undone to today's."""
+    """Adjacent changed lines. The edits lead from the text with everything undone to today's."""
 
     keys: frozenset[Key]
     # Whole lines of the earlier text. There are none if its edits cancel out.

@@ -1,4 +1,4 @@
-"""What has become of one step's text since, and who did it."""
+"""Works out how later steps have changed one step's text, and who made them."""
 
 from collections.abc import Sequence
 from itertools import groupby

@@ -20,7 +20,7 @@ class _Origin(NamedTuple):
 
     reverter: Reverter
     position: int
-    # Its lines, and which of them run from the first to the last that is not blank.
+    # The text's lines, and the slice of them that leaves out the blank lines at both ends.
     lines: list[str]
     body: slice
 
@@ -141,7 +141,7 @@ def _edited(later: LaterChanges, block: Span) -> tuple[Span, list[str], list[str
     found = align(old, [line_of(now, row) for row in numbers])
     if not numbers or (len(found) < len(old) and not _only_typed_into(later, block)):
         return None
-    # New lines below it belong to it only if they are indented as its inside.
+    # New lines below the block belong to it only if they are indented deeper than its first line.
     last = numbers[found.get(len(old) - 1, -1)]
     below = since.covering(Span(block.end, block.end)).end
     end = past_deeper_lines(now, lines.start(last + 1), below, margin_of(old[0]))
@@ -150,7 +150,7 @@ def _edited(later: LaterChanges, block: Span) -> tuple[Span, list[str], list[str
 
 
 def _only_typed_into(later: LaterChanges, span: Span) -> bool:
-    """Changed by the human alone, who has not simply replaced it all."""
+    """Whether only the human's typing changed a span, and did not replace all of it."""
     removed = sum(len(edit.old) for edit in later.since.touching(span))
     kept = removed < len(later.then[span.start : span.end].strip())
     return kept and later.authors(span) <= {Author.TYPING}

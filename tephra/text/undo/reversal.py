@@ -26,14 +26,15 @@ class Reverter:
     ) -> None:
         """`text` is the result of all of `steps`. The first is the one to revert.
 
-        Its edits at the `spared` positions stay as they are. With `taken_back`, all have gone.
+        The step's edits at the `spared` positions are not reverted. `taken_back` says that the
+        human has already taken back all of its edits.
         """
         self._spared = spared
         self.later = LaterChanges(steps, text)
         self.carries_edits = False
         self._evidence = Evidence(self.later)
         self._estimates = Estimates(self.later.since, text)
-        # For each of the edits in `later`. One that is spared, or has been taken back, has none.
+        # The regions for each of `later.edits`. An edit that is spared or taken back has none.
         self.regions = [
             [] if taken_back or position in spared else self.revert(edit)
             for position, edit in enumerate(self.later.edits)
@@ -71,7 +72,10 @@ def reversal(steps: Sequence[Step], text: Text) -> Reversal:
 
 
 def reversal_of_both(earlier: Sequence[Step], later: Sequence[Step], text: Text) -> Reversal:
-    """Reverts a cut and its paste in one file. Each is the first of its steps."""
+    """Reverts a cut and its paste in one file.
+
+    `earlier` and `later` each start with one of those two steps, followed by the steps after it.
+    """
     of_later = reversal(later, text)
     if not of_later.blocked:
         first = of_later.change(text)

@@ -1,7 +1,8 @@
-"""Undoes an edit of whole lines by lines, whichever characters an editor says were typed.
+"""Undoes an edit of whole lines by comparing lines, not the characters that an editor reports.
 
-End and Enter put text before a line's ending, and a `#` typed at column 1 only borders the line.
-By characters the first has changed the line and the second has not. By lines it is the reverse.
+Pressing End and then Enter inserts text before a line's ending, so by characters it changes the
+line, although the line reads the same. Typing `#` at column 1 only borders the line's characters,
+although it does change the line.
 """
 
 import re
@@ -60,7 +61,7 @@ def revert_lines(later: LaterChanges, lines: LineEdit) -> list[Region] | None:
 
 
 def _has_new_inside(later: LaterChanges, edit: Edit, spans: Sequence[Span]) -> bool:
-    """Whether a line among or below those that go is new, and indented as their inside."""
+    """Whether a new line among or below the lines to be removed is indented as part of them."""
     now, end = later.now, later.since.covering(Span(edit.end, edit.end)).end
     stops = [*(span.start for span in spans[1:]), end]
     return any(
@@ -96,7 +97,7 @@ def _spans_of_lines(later: LaterChanges, edit: Edit) -> list[Span] | None:
     rows_then, rows_now = rows(then, Span(min(ends), max(ends))), rows(now, span)
     old, new = [line_of(then, row) for row in rows_then], [line_of(now, row) for row in rows_now]
     own = [row - rows_then.start for row in rows(then, edit.span)]
-    # If one of two equal lines has gone, nothing shows that it was not the step's.
+    # If one of two equal lines has been deleted, it may have been the one that the step added.
     found, lost = align(old, new), Counter(old) - Counter(new)
     if any(index not in found or old[index] in lost for index in own):
         return None
