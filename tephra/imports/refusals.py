@@ -29,7 +29,7 @@ class ImportCycle(ImportRefusal):
     """An import would fail at run time, as `name` is read before its module has bound it."""
 
     name: str
-    # Each file loads the next, and the last is the first again.
+    # Each file loads the next, and the last is the one that has not bound the name yet.
     chain: Sequence[Path]
     # Symbols of the source that break the cycle if they move too. Empty if none were found.
     also_move: Sequence[str] = ()

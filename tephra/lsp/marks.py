@@ -39,10 +39,10 @@ class Marking:
             for pasted, span in self.spans
         ]
         self.spans = [(pasted, one) for pasted, spans in moved for one in spans][:MAX_MARKS_EACH]
-        emptied = not all(spans for _, spans in moved)
-        beyond_typing = any(len(edit.old) + len(edit.new) > 2 for edit in change.edits)
-        reverses = emptied or beyond_typing or change.growth == -self.growth
-        self.maybe_taken_back |= reverses and not by_tephra
+        if not by_tephra and not self.maybe_taken_back:
+            emptied = not all(spans for _, spans in moved)
+            beyond_typing = any(len(edit.old) + len(edit.new) > 2 for edit in change.edits)
+            self.maybe_taken_back = emptied or beyond_typing or change.growth == -self.growth
 
 
 def _pieces(span: Span, change: Change, text: Text) -> Iterator[Span]:

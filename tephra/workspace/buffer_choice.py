@@ -57,9 +57,11 @@ def choose(file: str, buffers: Sequence[Buffer], content: Content) -> Buffer | N
         raise UnsavedTwice(file, [buffer.editor.name for buffer in unsaved])
     if unsaved and not unsaved[0].in_step:
         raise OutOfStep(file, unsaved[0].editor.name)
+    if unsaved:
+        return unsaved[0]
     fit = [one for one in current if not (saving_would_alter(one, content) or one.editor.suspended)]
     # A plugin can save afterwards, which keeps every other copy up to date.
-    return next(iter(unsaved or sorted(fit, key=lambda b: not b.editor.has_plugin)), None)
+    return max(fit, key=lambda one: one.editor.has_plugin, default=None)
 
 
 def saving_would_alter(buffer: Buffer, content: Content) -> bool:

@@ -83,17 +83,17 @@ class Commit:
         roots: Roots,
         umask: int,
         late: Callable[[Written], None],
-        on_sync: Callable[[], None],
+        on_wait: Callable[[], None],
     ) -> None:
-        """`late` is called if a write that was left in doubt lands after all, and `on_sync`
-        whenever a write begins to wait for the disk."""
+        """`late` is called if a write that was left in doubt lands after all, and `on_wait`
+        whenever a write begins to wait for the disk or an editor."""
         self.written: list[Written] = []
         self.performed: list[Performed] = []
         self._workspace = workspace
         self._roots = roots
         self._umask = umask
         self._late = late
-        self._writer = Writer(workspace, umask, on_sync)
+        self._writer = Writer(workspace, umask, on_wait)
 
     async def run(
         self,

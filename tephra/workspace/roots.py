@@ -23,7 +23,7 @@ def _real_entry(path: Path) -> Path:
     return real_path(path)
 
 
-def _holds(folder: Path, path: Path) -> bool:
+def holds(folder: Path, path: Path) -> bool:
     """Equal parts settle the usual case without building a path."""
     return path.parts[: len(folder.parts)] == folder.parts or path.is_relative_to(folder)
 
@@ -33,7 +33,7 @@ class Roots:
         self.folders = [real_path(folder) for folder in folders]
 
     def __contains__(self, path: object) -> bool:
-        return isinstance(path, Path) and any(_holds(folder, path) for folder in self.folders)
+        return isinstance(path, Path) and any(holds(folder, path) for folder in self.folders)
 
     def resolve(self, file: str) -> Path:
         return self._within(file, real_path)
@@ -55,7 +55,7 @@ class Roots:
 
     def name(self, path: Path) -> str:
         """The shortest name that `resolve` takes back to `path`."""
-        if self.folders and _holds(self.folders[0], path):
+        if self.folders and holds(self.folders[0], path):
             return "/".join(path.parts[len(self.folders[0].parts) :]) or "."
         return str(path)
 

@@ -23,6 +23,7 @@ from tephra.workspace.refusals import (
     UnknownEncoding,
     UnsavedLink,
 )
+from tephra.workspace.roots import holds
 from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking
 
@@ -63,7 +64,7 @@ class Workspace:
             editor
             for editor in self.editors
             if editor in showing
-            or any(path.is_relative_to(folder) for folder in editor.folders for path in paths)
+            or any(holds(folder, path) for folder in editor.folders for path in paths)
         ]
 
     async def read_ahead(self, path: Path) -> Content | None:

@@ -74,10 +74,11 @@ class _Staged(NamedTuple):
 
 
 class Writer:
-    def __init__(self, workspace: Workspace, umask: int, on_sync: Callable[[], None]) -> None:
+    def __init__(self, workspace: Workspace, umask: int, on_wait: Callable[[], None]) -> None:
         self._workspace = workspace
         self._umask = umask
-        self._on_sync = partial(asyncio.get_running_loop().call_soon_threadsafe, on_sync)
+        # It only schedules the call, so the sync or the request to the editor is under way first.
+        self._waiting = partial(asyncio.get_running_loop().call_soon_threadsafe, on_wait)
         self._staged: dict[Path, _Staged] = {}
 
     async def stage(self, writes: Sequence[Write]) -> None:
@@ -124,6 +125,7 @@ class Writer:
             late(Written(write, landing.step, landing.text, buffer=buffer, saved=False))
 
         deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
+        self._waiting()
         try:
             landing = await buffer.attempt(write.change, write.reverts, deadline, landed_late)
         except InDoubt as doubt:
@@ -184,7 +186,7 @@ class Writer:
         content = snapshot.content.edited(ref.name, write.change, write.text)
         data = None if write.unmake is not None and not len(content.text) else content.data
         replacement = disk.Replacement(
-            ref.path, ref.name, snapshot.file, data, self._umask, on_sync=self._on_sync
+            ref.path, ref.name, snapshot.file, data, self._umask, on_sync=self._waiting
         )
         replacement.stage()
         staged = self._staged[ref.path] = _Staged(write, content, replacement)

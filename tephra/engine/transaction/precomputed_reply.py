@@ -14,8 +14,8 @@ from tephra.workspace.writer import Write
 class PrecomputedReply:
     """Works out the reply in a thread or, for a quick edit of one file, on the event loop.
 
-    The loop does that work while the disk syncs, when the thread that writes has no need of the
-    interpreter's lock.
+    The loop does that work while the editor answers or the disk syncs, when the thread that writes
+    has no need of the interpreter's lock.
     """
 
     def __init__(

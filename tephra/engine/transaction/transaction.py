@@ -212,9 +212,7 @@ class Transaction(Generic[Facts]):
                 operation.mark_undone(self._plan.undoes, self._plan.undoes_in_part)
             self._engine.record(operation, [written])
 
-        plan, writes = self._plan, self._plan.writes
-        on_disk = all(write.snapshot.buffer is None for write in writes)
-        quick = on_disk and self._is_quick()
+        plan, writes, quick = self._plan, self._plan.writes, self._is_quick()
         reply = self._precomputed = PrecomputedReply(plan, self._views.named, writes, quick=quick)
         held.callback(reply.drop)
         umask = session.options.umask

@@ -1,6 +1,6 @@
 """Keeps the blank lines around definitions as the file has them.
 
-Splices of symbols with only blank lines between them form a group, which `_Seam` turns into one
+Splices of symbols with only blank lines between them form a `_Group`, which becomes one
 splice. That splice keeps what it can of the blank lines above and below, and adds any that are
 missing.
 """
@@ -45,7 +45,7 @@ def spaced(text: Text, splices: Sequence[Splice]) -> list[Splice]:
             continue
         floor = result[-1].place.span.end if result else 0
         ceiling = following[0].place.span.start if following else len(text)
-        result += _Seam(text, run, Span(floor, ceiling)).mended()
+        result += _Group(text, run, Span(floor, ceiling)).mended()
     return result
 
 
@@ -104,7 +104,7 @@ class _Arrival:
         return next(gap for gap in known if gap is not None)
 
 
-class _Seam:
+class _Group:
     def __init__(self, text: Text, splices: Sequence[Splice], room: Span) -> None:
         """`room` is the stretch that other splices leave free."""
         self.text, self.splices = text, splices
