@@ -37,7 +37,7 @@ def notice_if_clean(buffer: Buffer, known: Content | None) -> None:
     """See whether a change was an undo or a reload, before the disk moves on and hides that."""
     with suppress(OSError, FileRefusal):
         status = buffer.path.stat()
-        stamp = disk.stamp(status)
+        stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         last_stamp, content = buffer.last_read
         if stamp != last_stamp:
             trusted = stamp if time.time() - status.st_mtime > _CLOCK_TICK_SECONDS else None

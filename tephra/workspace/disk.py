@@ -156,13 +156,12 @@ class Replacement:
         return None
 
     def _replace(self) -> None:
-        if not (self.old and self._temporary and self._swap(self.old, self._temporary)):
-            self._require_unchanged()
-            if self._temporary:
-                os.replace(self._temporary, self.path)
-            else:
-                self.path.unlink()
-        self._temporary = None
+        # A swap would find a change too, but what is written before it is swapped back is lost.
+        self._require_unchanged()
+        if self._temporary:
+            self._rename(self._temporary)
+        else:
+            self.path.unlink()
 
     def discard(self) -> None:
         if self._temporary:
@@ -189,25 +188,23 @@ class Replacement:
                 self.on_sync()
             system.sync_file(stream.fileno())
 
-    def _swap(self, old: File, temporary: Path) -> bool:
-        """False where files cannot be swapped. Even a last-instant change is not overwritten."""
+    def _rename(self, temporary: Path) -> None:
+        """Where two files can be swapped, even a change at the last instant is not overwritten."""
         try:
-            # The old file is compared in full after the swap, so its times are enough before it.
-            if stamp(self.path.lstat()) != stamp(old.status):
-                self._require_old(self.path)
-            self._require_same_path()
             # In this order a watcher's last event is the file's arrival; VS Code needs that.
-            if not system.exchange(self.path, temporary):
-                return False
-        except (FileNotFoundError, NotADirectoryError) as error:
+            swapped = self.old is not None and system.exchange(self.path, temporary)
+        except FileNotFoundError as error:
             raise Changed from error
-        try:
-            self._require_old(temporary)
-        except (Changed, refusals.FileRefusal):
-            self._swap_back(temporary)
-            raise
-        _remove(temporary, old.status.st_size)
-        return True
+        if swapped:
+            try:
+                self._require_old(temporary)
+            except (Changed, refusals.FileRefusal):
+                self._swap_back(temporary)
+                raise
+            _remove(temporary, self.old.status.st_size if self.old else 0)
+        else:
+            os.replace(temporary, self.path)
+        self._temporary = None
 
     def _swap_back(self, displaced: Path) -> None:
         try:
@@ -221,10 +218,6 @@ class Replacement:
 
     def _require_unchanged(self) -> None:
         self._require_old(self.path)
-        self._require_same_path()
-
-    def _require_same_path(self) -> None:
-        """No link has taken the place of the file, or of a folder above it."""
         if os.path.normcase(os.path.realpath(self.path)) != os.path.normcase(self.path):
             raise Changed
 
@@ -262,11 +255,6 @@ def _identity(file: File | None) -> tuple[object, ...] | None:
         return None
     status = file.status
     return file.data, status.st_mode, status.st_uid, status.st_gid, status.st_nlink
-
-
-def stamp(status: os.stat_result) -> tuple[int, ...]:
-    """Any change to the file alters it, unless two fall within one tick of the clock."""
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _remove(path: Path, size: int) -> None:

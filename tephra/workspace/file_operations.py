@@ -135,7 +135,7 @@ class Restore(FileOperation):
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
         assert self.trashed
-        dir_entries.move(self.trashed, self.path, (str(self.trashed), roots.name(self.path)))
+        dir_entries.move(self.trashed, self.path, ("the trash", roots.name(self.path)))
         drop_record(self.trashed)
         return Delete(self.path, self.trash)
 
