@@ -5,7 +5,7 @@ import dataclasses
 import gc
 import os
 from collections.abc import Awaitable, Callable
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -91,7 +91,7 @@ class Endpoints:
 
 
 def _session_options(options: Any) -> SessionOptions:
-    from pydantic import TypeAdapter, ValidationError
+    from pydantic import ValidationError
 
     if not isinstance(options, dict):
         raise HubError("The greeting has no session options.")
@@ -101,7 +101,7 @@ def _session_options(options: Any) -> SessionOptions:
             + RESTART_ADVICE
         )
     try:
-        session = TypeAdapter(SessionOptions).validate_python(options)
+        session = _options_validator()(options)
     except ValidationError as error:
         raise HubError(f"The session option {error.errors()[0]['loc'][0]!r} is wrong.") from None
     optional = filter(None, (session.journal, session.instructions, session.data_home))
@@ -115,6 +115,13 @@ def _session_options(options: Any) -> SessionOptions:
                 + RESTART_ADVICE
             )
     return session
+
+
+@cache
+def _options_validator() -> Callable[[object], SessionOptions]:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(SessionOptions).validate_python
 
 
 def _is_absolute_path(path: Path) -> bool:

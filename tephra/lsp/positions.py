@@ -13,7 +13,7 @@ from typing import Any
 
 from tephra.text.change import Change, Edit, Span
 from tephra.text.diff import narrow_diff, trimmed
-from tephra.text.text import Breaks, Lines, Text
+from tephra.text.text import CHUNK_LENGTH, Breaks, Lines, Text
 
 # For each position encoding: the codec that measures it, and the bytes in one column.
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -102,7 +102,9 @@ class Dialect:
         lines = self._lines(text)
         line = lines.at(offset)
         start = lines.start(line)
-        column = 0 if offset == start else text.width(offset, codec) - text.width(start, codec)
+        if _is_plain(text, start, offset):
+            return {"line": line - 1, "character": offset - start}
+        column = text.width(offset, codec) - text.width(start, codec)
         return {"line": line - 1, "character": column // unit}
 
     def _offset(self, text: Text, position: Mapping[str, int]) -> int:
@@ -118,9 +120,16 @@ class Dialect:
         # A column past the line's end means its end. Among mixed endings, a kept CR is a column.
         cr_is_column = self.keeps_cr and len(text.endings) > 1 and line < lines.count
         end = lines.start(line + 1) - 1 if cr_is_column else lines.end(line)
+        if _is_plain(text, start, end):
+            return min(start + column, end)
         codec, unit = _UNITS[self.encoding]
         byte = text.width(start, codec) + column * unit
         return end if byte >= text.width(end, codec) else text.offset_at_width(byte, codec)
+
+
+def _is_plain(text: Text, start: int, end: int) -> bool:
+    """Whether a stretch is short and all ASCII. Its columns then need no pass over the text."""
+    return end - start <= CHUNK_LENGTH and text[start:end].isascii()
 
 
 def _edit(text: Text, span: Span, content_change: Mapping[str, Any]) -> Edit:
