@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
+from tephra.engine.blocked_edit_log import BlockedEditLog
 from tephra.engine.history.log import History
 from tephra.engine.history.lost_or_doubled_text import LostMoves
 from tephra.engine.history.operation import Kind, Operation
 from tephra.engine.history.runs import Runs
 from tephra.engine.parallel_calls import next_place
-from tephra.engine.refused_edits import RefusedEdits
 from tephra.engine.session import Session
 from tephra.engine.slots import SharedSlots
 from tephra.workspace.workspace import Workspace
@@ -62,7 +62,7 @@ class Engine:
         self.history = History()
         self.runs = Runs(self.history, partial(next, run_numbers or _FromOne()))
         self.lost_moves = LostMoves(self.workspace, self.history)
-        self.refused_edits = RefusedEdits()
+        self.blocked_edits = BlockedEditLog()
         self.shared_slots = SharedSlots()
         self.sessions: list[Session] = []
         self.watchers: list[Watcher] = []

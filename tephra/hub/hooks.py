@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from tephra.engine.blocked_edit_log import BlockedEdit, Reason
 from tephra.engine.client_tools import unsaved_check
 from tephra.engine.client_tools.recording import BuiltinEdits
 from tephra.engine.engine import Engine
 from tephra.engine.refusals import Paused
-from tephra.engine.refused_edits import Reason, RefusedEdit
 from tephra.engine.session import Session, SessionOptions
 from tephra.engine.transaction.pause_and_review import refuse_if_paused
 from tephra.errors import Refusal
@@ -91,8 +91,8 @@ class Hooks:
         try:
             refuse_if_paused(self._workspace, paths)
         except Paused as paused:
-            refused = RefusedEdit(session.name, edit_label(paths), paths, Reason.PAUSED)
-            self._engine.refused_edits.add(refused, paused)
+            refused = BlockedEdit(session.name, edit_label(paths), paths, Reason.PAUSED)
+            self._engine.blocked_edits.add(refused, paused)
             return explain(paused).message
         if unsaved := await unsaved_check.unsaved_buffers(self._workspace, paths):
             return wording.denial(session, unsaved, connected=session in self._engine.sessions)

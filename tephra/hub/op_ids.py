@@ -1,4 +1,4 @@
-"""Numbers that go on from one hub to the next, so an old `op` or `run` never means a new one."""
+"""Ids that keep increasing across restarts, so an old `op` or `run` never means a new one."""
 
 import os
 from contextlib import suppress

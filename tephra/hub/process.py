@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from tephra.hub import logs
+from tephra.hub import logging_setup
 from tephra.hub.server import Hub
 from tephra.relay import client
 from tephra.relay.runtime import Lock, Runtime
@@ -18,7 +18,7 @@ _HANDOVER_SECONDS = 90  # The last hub may be waiting for the human to review an
 
 
 def run(runtime: Runtime, idle_seconds: float | None, on_listening: Callable[[], None]) -> None:
-    logs.configure()
+    logging_setup.configure()
     runtime.create()
     # The hub must not keep its parent's working folder busy, or inherit a lax umask.
     os.chdir(os.path.abspath(os.sep))

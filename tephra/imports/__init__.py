@@ -1,4 +1,4 @@
-"""What a name refers to, and the edits that keep it so when code moves.
+"""Mends imports when code moves, so that every name still refers to the same thing.
 
 `resolver.py` is the interface that each language implements. Nothing here writes a file.
 """

@@ -1,7 +1,7 @@
 """Puts a call's moves, pastes or rename to the resolvers, and gathers their edits.
 
-A resolver handles one source at a time, which this module calls a step. It is shown each step with
-the later steps not yet made, and its edits are carried over to the text that has them all.
+A resolver handles one source file at a time, in a stage. It sees the project as if later stages had
+not happened, so its edits are then mapped onto the text in which everything has moved.
 """
 
 from __future__ import annotations
@@ -66,21 +66,21 @@ class Mender:
         self._left: list[Left] = []
 
     def move(self, arrivals: Sequence[Arrival]) -> Mended:
-        steps, promoted = _by_source(arrivals), set()
-        while tangled := self._try_in_order(steps):
-            # This source refers to an earlier step's code, so its text has to move first and be
+        stages, promoted = _by_source(arrivals), set()
+        while tangled := self._try_in_order(stages):
+            # This source refers to an earlier stage's code, so its text has to move first and be
             # mended in the destination.
             if tangled in promoted:
                 why = "and another source refer to each other's code: move them in separate calls"
                 raise Unmendable(tangled, why)
             promoted.add(tangled)
-            steps.sort(key=lambda step: step[0].taken.source != tangled)
+            stages.sort(key=lambda stage: stage[0].taken.source != tangled)
         return self._result()
 
     def unresolved(self, arrivals: Sequence[Arrival]) -> list[str]:
         names: list[str] = []
-        for step in _by_source(arrivals):
-            move, _ = self._move(step, [], first=True)
+        for stage in _by_source(arrivals):
+            move, _ = self._move(stage, [], first=True)
             names += resolver_between(move.source, move.destination).unresolved(move)
         return list(dict.fromkeys(names))
 
@@ -93,9 +93,9 @@ class Mender:
                 (source, id(text), span), arrival
             )
         for distinct in by_file.values():
-            steps = list(distinct.values())
-            for index in range(len(steps)):
-                self._paste(steps[index:], first=index == 0)
+            stages = list(distinct.values())
+            for index in range(len(stages)):
+                self._paste(stages[index:], first=index == 0)
         return self._result()
 
     def rename(self, old: Path, new: Path, files: Mapping[Path, Path]) -> Mended:
@@ -109,11 +109,11 @@ class Mender:
         """Add to `left`, before any mending."""
         self._left.append(Left(path, self._plain[path].span(placed).start, why))
 
-    def _try_in_order(self, steps: list[list[Arrival]]) -> Path | None:
-        """Returns a source whose text would need an edit before its own step, if there is one."""
+    def _try_in_order(self, stages: list[list[Arrival]]) -> Path | None:
+        """Returns a source whose text would need an edit before its own stage, if there is one."""
         self._mended, self._created, self._left = {}, {}, []
-        for index, step in enumerate(steps):
-            move, hidden = self._move(step, steps[index + 1 :], first=index == 0)
+        for index, stage in enumerate(stages):
+            move, hidden = self._move(stage, stages[index + 1 :], first=index == 0)
             mending = resolver_between(move.source, move.destination).move(move)
             for path, change in hidden.items():
                 onward = change.invert()
@@ -135,18 +135,18 @@ class Mender:
         self._take(resolver_between(source, to).paste(paste), {to: hidden})
 
     def _move(
-        self, step: list[Arrival], later: list[list[Arrival]], *, first: bool
+        self, stage: list[Arrival], later: list[list[Arrival]], *, first: bool
     ) -> tuple[Move, dict[Path, Change]]:
-        source, text, _ = step[0].taken
-        to, origin = step[0].destination, Plain(text)
+        source, text, _ = stage[0].taken
+        to, origin = stage[0].destination, Plain(text)
         waiting = [arrival for one in later for arrival in one]
         hidden = {one[0].taken.source: self._restoring(one[0].taken.source) for one in later}
-        earlier = hidden | {source: self._restoring(source), to: self._without(step + waiting)}
+        earlier = hidden | {source: self._restoring(source), to: self._without(stage + waiting)}
         hidden[to] = self._without(waiting)
         mended = self._mended.get(source, Change()).map(self._cut_undone(source), Side.LEFT)
         pieces = [
             Piece(mended.covering(origin.span(a.taken.span)), hidden[to].covering(self._placed(a)))
-            for a in step
+            for a in stage
         ]
         before = self.project if first else self._showing(earlier)
         return Move(before, self._showing(hidden), source, to, pieces), hidden
@@ -177,7 +177,7 @@ class Mender:
         return text.apply(self._mended.get(path, Change()))
 
     def _showing(self, hidden: Mapping[Path, Change]) -> Project:
-        """The project as mended so far, with `hidden` taking back the later steps."""
+        """The project as mended so far, with `hidden` taking back the later stages."""
         texts = {
             path: str(self._current(path).apply(hidden.get(path, Change())))
             for path in self._mended.keys() | hidden.keys()
@@ -213,11 +213,11 @@ class Mender:
 
 def _by_source(arrivals: Sequence[Arrival]) -> list[list[Arrival]]:
     """Groups arrivals by source. Text that stays in its file needs no mending, and is left out."""
-    steps: dict[Path, list[Arrival]] = {}
+    stages: dict[Path, list[Arrival]] = {}
     for arrival in arrivals:
         if arrival.taken.source != arrival.destination:
-            steps.setdefault(arrival.taken.source, []).append(arrival)
-    return list(steps.values())
+            stages.setdefault(arrival.taken.source, []).append(arrival)
+    return list(stages.values())
 
 
 def _carried(left: Left, change: Change) -> Left:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tephra.imports.unchanged_files import Stamp, is_settled, stamp_of
+from tephra.imports.stat_stamps import Stamp, is_settled, stamp_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

@@ -16,7 +16,7 @@ from operator import or_
 from typing import NamedTuple
 
 from tephra.imports.project import Clue, has_word
-from tephra.imports.unchanged_files import Stamp, is_settled, stamp_of
+from tephra.imports.stat_stamps import Stamp, is_settled, stamp_of
 
 _BLOCK = 1 << 20
 # As in git, a file is binary if it has a NUL among this many bytes.

@@ -7,8 +7,8 @@ A buffer's text is followed change by change. A change that cannot be read, or d
 track of the text, and only a message with the whole text finds it again.
 
 LSP does not say whether a buffer has unsaved changes. A plugin reports that, and for other editors
-the hub compares the text with the disk. Either holds until the next change. A plugin's report is
-true even of a text that we have lost; the hub's comparison is not.
+the hub compares the text with the disk. Either answer is valid until the next change. Once we have
+lost track of the text, only a plugin's report can be trusted.
 """
 
 from __future__ import annotations

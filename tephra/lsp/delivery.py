@@ -4,8 +4,9 @@ The answer to `workspace/applyEdit` is only a hint: Neovim says yes to an edit t
 counts is the stream of changes that follows, and each is shown to `observe`. The edit has landed
 once a change gives the expected text, with any earlier typing allowed for.
 
-Every other change is evidence, which only ever gets worse. If the edit has not landed shortly after
-the answer, or by the deadline, `VERDICTS` weighs the evidence against the answer.
+Any other change casts doubt on the edit, and the highest grade of `Evidence` seen is kept. If the
+edit has not landed shortly after the answer, or by the deadline, `VERDICTS` weighs that grade
+against the answer.
 """
 
 from dataclasses import dataclass, replace

@@ -11,10 +11,10 @@ from typing import Any
 
 from lsprotocol import types
 
+from tephra.engine.blocked_edit_log import BlockedEdit
 from tephra.engine.engine import Engine
 from tephra.engine.history.current_places import FileHistory
 from tephra.engine.history.operation import EditId, Operation, Part
-from tephra.engine.refused_edits import RefusedEdit
 from tephra.errors import Refusal
 from tephra.lsp.connection import Json, inert
 from tephra.lsp.editor import LspEditor
@@ -55,7 +55,7 @@ class Display(Observer):
             self._engine.watchers.append(self)
             self._engine.workspace.on_rename.append(self._renamed)
             self._engine.lost_moves.listeners.append(self.warnings_changed)
-            self._engine.refused_edits.listeners.append(self._refused)
+            self._engine.blocked_edits.listeners.append(self._refused)
             self._editor.observer = self
             self._editor.tell_plugin("tephra/reset", {})
             self.warnings.check_recent()
@@ -66,7 +66,7 @@ class Display(Observer):
             self._engine.watchers.remove(self)
             self._engine.workspace.on_rename.remove(self._renamed)
             self._engine.lost_moves.listeners.remove(self.warnings_changed)
-            self._engine.refused_edits.listeners.remove(self._refused)
+            self._engine.blocked_edits.listeners.remove(self._refused)
         for pending in (*self._tasks, self._update):
             if pending:
                 pending.cancel()
@@ -105,7 +105,7 @@ class Display(Observer):
         for warning in self.warnings.claim_unasked():
             self._spawn(self.warnings.offer(warning))
 
-    def _refused(self, edit: RefusedEdit, refusal: Refusal) -> None:
+    def _refused(self, edit: BlockedEdit, refusal: Refusal) -> None:
         if self._editor.concerns(edit.paths):
             if message := about_refusal(edit, refusal):
                 self._editor.warn(message)

@@ -57,7 +57,7 @@ async def listing(editor: LspEditor, operations: Sequence[Operation]) -> list[Js
 
 
 def refused(engine: Engine, editor: LspEditor) -> list[Json]:
-    edits = [one for one in engine.refused_edits.newest_first if editor.concerns(one.paths)]
+    edits = [one for one in engine.blocked_edits.newest_first if editor.concerns(one.paths)]
     entries = map(refused_json, edits[:_MAX_REFUSED])
     return [{name: inert(text) for name, text in entry.items()} for entry in entries]
 

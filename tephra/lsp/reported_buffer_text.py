@@ -1,4 +1,4 @@
-"""A buffer as the editor reports it, and the file's text within that."""
+"""A buffer as the editor reports it, which may start with a BOM or newline that the text lacks."""
 
 from __future__ import annotations
 

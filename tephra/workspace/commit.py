@@ -64,7 +64,7 @@ class Performed(NamedTuple):
 
 
 def refuse_unsaved(workspace: Workspace, operation: FileOperation, roots: Roots) -> None:
-    """Unsaved changes can only follow a rename, and only if their own editor does it."""
+    """Refuses a file with unsaved changes, unless its own editor can carry out a rename."""
     unsaved = [one for one in workspace.buffers_within(operation.paths) if one.unsaved]
     for buffer in unsaved:
         buffer.refuse_if_suspended(roots.name(buffer.path))

@@ -39,7 +39,7 @@ class FileOperation(ABC):
 
     @property
     def paths(self) -> list[Path]:
-        """All that it makes, alters or takes away. A folder stands for all that it holds."""
+        """The paths that this makes, alters or removes. A folder includes its contents."""
         return [self.path]
 
     @property

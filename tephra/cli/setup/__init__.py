@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tephra.cli.display import literal, print_line, print_table, short_path
-from tephra.cli.setup import actions
+from tephra.cli.setup import install_remove
 from tephra.cli.setup.clients import CLIENTS
 from tephra.cli.setup.helix import Helix
 from tephra.cli.setup.nvim import Neovim
@@ -76,7 +76,13 @@ def command(
         _list_targets()
         return
     target, request = TARGETS[name], Request(roots, languages, not no_hooks, not no_rules, allow)
-    action = actions.remove if remove else actions.show if only_print else actions.install
+    action = (
+        install_remove.remove
+        if remove
+        else install_remove.show
+        if only_print
+        else install_remove.install
+    )
     raise SystemExit(0 if action(target, request) else 1)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tephra.engine.call import Call
 from tephra.engine.history.file_undo import FileUndo
 from tephra.engine.history.operation import EditId, Operation, Part
-from tephra.engine.history.same_file_check import look_at, was_replaced
+from tephra.engine.history.replaced_file_check import look_at, was_replaced
 from tephra.engine.history.text_undo import FileReversal, TextUndo
 from tephra.engine.history.undo_draft import Draft
 from tephra.engine.notes import KeptEncoding, Note

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from tephra.engine.call import Call
 from tephra.engine.history.cross_file_moves import Transfer
+from tephra.engine.history.half_undone_cut_paste import other_halves
 from tephra.engine.history.operation import Kind, Operation, Role
 from tephra.engine.history.rewind import Obstacle, Rewind, Turn
 from tephra.engine.history.runs import buried, originals
 from tephra.engine.history.text_undo import UndoConflict
-from tephra.engine.history.unpaired_cuts import other_halves
 from tephra.engine.parallel_calls import last_sent
 from tephra.engine.refusals import CannotUndo
 from tephra.engine.transaction.outcome import Outcome

@@ -9,7 +9,7 @@ from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.text.change import Change
 from tephra.text.timeline import Author, Step, Timeline, net, steps_between
-from tephra.text.undo.file_revert_check import reset_steps
+from tephra.text.undo.file_reset_detection import reset_steps
 
 
 class _Condensed(NamedTuple):

@@ -1,4 +1,4 @@
-"""Looking at whole files and folders, and at how far a session may reach."""
+"""Describes files, lists folders, and adds an allowed root to a session."""
 
 from __future__ import annotations
 

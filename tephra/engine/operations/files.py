@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind
-from tephra.engine.history.same_file_check import look_at
+from tephra.engine.history.replaced_file_check import look_at
 from tephra.engine.operations.imports import ImportReport
 from tephra.engine.refusals import IsRoot, WrongEntry
 from tephra.engine.transaction import checks

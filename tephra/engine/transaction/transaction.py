@@ -12,11 +12,11 @@ from functools import partial
 from pathlib import Path
 from typing import Generic
 
+from tephra.engine.blocked_edit_log import BlockedEdit, Reason
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Operation, Part, Role
 from tephra.engine.notes import StillOpen
 from tephra.engine.refusals import HubStopping
-from tephra.engine.refused_edits import Reason, RefusedEdit
 from tephra.engine.transaction import checks, pause_and_review
 from tephra.engine.transaction.locate import Drifted
 from tephra.engine.transaction.outcome import Outcome, Status, file_outcomes
@@ -145,8 +145,8 @@ class Transaction(Generic[Facts]):
         reason = Reason.of(refusal, accepted=self._accepted)
         if reason and not self._session.human:
             paths = pause_and_review.affected_paths(self._workspace, self._plan)
-            refused = RefusedEdit(self._session.name, self._to_do(), paths, reason)
-            self._engine.refused_edits.add(refused, refusal)
+            refused = BlockedEdit(self._session.name, self._to_do(), paths, reason)
+            self._engine.blocked_edits.add(refused, refusal)
 
     def _to_do(self) -> str:
         return self._call.label(self._plan).to_do if self._call.label else self._call.tool

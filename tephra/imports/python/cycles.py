@@ -1,4 +1,4 @@
-"""Whether every module can still be the first to be imported."""
+"""Finds a new import cycle that fails at run time, whichever module is imported first."""
 
 from __future__ import annotations
 

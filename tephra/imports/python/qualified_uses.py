@@ -1,4 +1,4 @@
-"""Makes uses such as `tax.RATE` go through another module."""
+"""Rewrites qualified uses of a moved name: `tax.RATE` becomes `rates.RATE`."""
 
 from __future__ import annotations
 

@@ -1,8 +1,8 @@
 """What the human is told of refused edits, and of moved text that is lost or doubled."""
 
+from tephra.engine.blocked_edit_log import BlockedEdit, Reason
 from tephra.engine.history.lost_or_doubled_text import MoveWarning
 from tephra.engine.refusals import Paused
-from tephra.engine.refused_edits import Reason, RefusedEdit
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted, Missed
 from tephra.errors import Refusal
 from tephra.tools.wording.labels import author
@@ -25,12 +25,12 @@ OFFERS = {
 }
 
 
-def refused_json(edit: RefusedEdit) -> Json:
+def refused_json(edit: BlockedEdit) -> Json:
     time, reason = edit.time.isoformat(timespec="seconds"), _REASONS[edit.reason]
     return {"time": time, "agent": edit.agent, "label": edit.label, "reason": reason}
 
 
-def about_refusal(edit: RefusedEdit, refusal: Refusal) -> str | None:
+def about_refusal(edit: BlockedEdit, refusal: Refusal) -> str | None:
     """None where the human expects the refusal, as after a pause or a no."""
     what = f"{edit.agent}'s edit ({edit.label})"
     if edit.reason is Reason.TIMED_OUT:

@@ -1,4 +1,4 @@
-"""Lets moved text go back with what has been typed into it since."""
+"""When a move is undone, takes later edits of the moved text back to its source with it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

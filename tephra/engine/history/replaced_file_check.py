@@ -1,6 +1,7 @@
 """Whether another program has put an unrelated file in the place of a renamed one.
 
-The inode cannot tell, since an atomic save changes it and a new file may reuse it. The words can.
+The inode cannot tell, since an atomic save changes it and a new file may reuse it. So the two
+texts are compared by how many words they share.
 """
 
 import re

@@ -23,7 +23,7 @@ def reset_steps(timeline: Timeline, revs: Collection[int], now: Text) -> set[int
         for end, (step, growth) in enumerate(zip(steps, growths, strict=True), 1)
         if not (growth or step.by_tephra)
     ]
-    # Keystrokes come back to the same length often, and each look costs the whole text.
+    # Typing often restores the length, and each check reads the whole text, so only two are made.
     for end in dict.fromkeys([*ends[-1:], *ends[:1]]):
         if _ends_in_reset(steps, end, revs, now):
             return {rev for rev in revs if rev < steps[end - 1].rev}

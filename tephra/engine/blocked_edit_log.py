@@ -1,4 +1,4 @@
-"""Edits that did not land because of the human or an editor. An agent's mistakes are not kept."""
+"""Lists the edits that the human or an editor blocked, but not those that the agent got wrong."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -40,7 +40,7 @@ class Reason(Enum):
 
 
 @dataclass(frozen=True)
-class RefusedEdit:
+class BlockedEdit:
     agent: str
     # What it would have done, in the present tense.
     label: str
@@ -49,13 +49,13 @@ class RefusedEdit:
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
 
 
-class RefusedEdits:
+class BlockedEditLog:
     def __init__(self) -> None:
-        self.newest_first: deque[RefusedEdit] = deque(maxlen=_KEPT)
+        self.newest_first: deque[BlockedEdit] = deque(maxlen=_KEPT)
         # The refusal may hold whole files, so it is passed to these listeners but never stored.
-        self.listeners: list[Callable[[RefusedEdit, Refusal], None]] = []
+        self.listeners: list[Callable[[BlockedEdit, Refusal], None]] = []
 
-    def add(self, edit: RefusedEdit, refusal: Refusal) -> None:
+    def add(self, edit: BlockedEdit, refusal: Refusal) -> None:
         self.newest_first.appendleft(edit)
         for listener in self.listeners:
             listener(edit, refusal)
