@@ -12,8 +12,8 @@ from typing import Any, Literal, NamedTuple
 import click
 
 from tephra import __version__
-from tephra.cli.display import literal, print_row, short_path
 from tephra.cli.executable_path import INSTALL_ADVICE, find_outside_venv, version_of
+from tephra.cli.rich_output import literal, print_row, short_path
 from tephra.cli.setup import TARGETS, VSCODE_EXTENSION
 from tephra.cli.setup.clients import Client
 from tephra.cli.setup.nvim import Neovim

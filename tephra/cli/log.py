@@ -50,7 +50,7 @@ def _list(journal: Path | None, as_json: bool) -> None:
 
 
 def _follow(as_json: bool) -> None:
-    from tephra.cli.display import literal, print_row
+    from tephra.cli.rich_output import literal, print_row
 
     with suppress(KeyboardInterrupt):
         for operation in _as_they_happen():
@@ -98,7 +98,7 @@ def _from_journal(path: Path) -> list[dict[str, Any]]:
 
 
 def _show(operations: list[dict[str, Any]]) -> None:
-    from tephra.cli.display import literal, print_table
+    from tephra.cli.rich_output import literal, print_table
 
     rows = [
         (

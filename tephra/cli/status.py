@@ -29,7 +29,7 @@ def command(as_json: bool) -> None:
 
 
 def _show(status: dict[str, Any]) -> None:
-    from tephra.cli.display import literal, print_line, print_table
+    from tephra.cli.rich_output import literal, print_line, print_table
 
     print_line("Hub {version} is running (pid {pid}).".format_map(status["hub"]), "green")
     agents = [

@@ -13,7 +13,7 @@ from tephra.engine.blocked_edit_log import BlockedEditLog
 from tephra.engine.history.log import History
 from tephra.engine.history.lost_or_doubled_text import LostMoves
 from tephra.engine.history.operation import Kind, Operation
-from tephra.engine.history.runs import Runs
+from tephra.engine.history.run_grouping import Runs
 from tephra.engine.parallel_calls import next_place
 from tephra.engine.session import Session
 from tephra.engine.slots import SharedSlots

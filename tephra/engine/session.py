@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 from uuid import uuid4
 
-from tephra.engine.history.runs import CurrentRun
+from tephra.engine.history.run_grouping import CurrentRun
 from tephra.engine.parallel_calls import CallsInFlight
 from tephra.engine.slots import SharedSlots, Slots
 from tephra.engine.stale_line_guard import Guard

@@ -10,7 +10,7 @@ from tephra.engine.engine import Engine
 from tephra.engine.history import undo
 from tephra.engine.history.current_places import changes_made
 from tephra.engine.history.operation import Operation
-from tephra.engine.history.runs import Run
+from tephra.engine.history.run_grouping import Run
 from tephra.engine.runs import keep_or_undo
 from tephra.engine.runs.net_change import net_change
 from tephra.engine.session import Session

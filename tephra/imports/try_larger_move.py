@@ -1,4 +1,4 @@
-"""A move that takes more of the source along, to learn whether that would help."""
+"""Builds a trial move with more definitions, to see whether that avoids a refusal."""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from lsprotocol import types
 
 from tephra.engine.engine import Engine
-from tephra.engine.history.cross_file_moves import may_transfer
+from tephra.engine.history.find_text_transfers import may_transfer
 from tephra.engine.history.lost_or_doubled_text import RECENT_MOVES, MoveWarning
 from tephra.engine.history.operation import Operation
 from tephra.lsp.connection import Json, inert

@@ -9,7 +9,7 @@ from typing import Any
 from tephra.engine.call import Call
 from tephra.engine.engine import Engine
 from tephra.engine.history.operation import EditId
-from tephra.engine.history.runs import RECENT_RUNS, Run
+from tephra.engine.history.run_grouping import RECENT_RUNS, Run
 from tephra.engine.refusals import NoSuchChange
 from tephra.engine.runs import keep_or_undo
 from tephra.engine.runs.file_changes import FileChange

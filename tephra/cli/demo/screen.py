@@ -11,7 +11,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from tephra.cli.display import show
+from tephra.cli.rich_output import show
 
 _MAX_WIDTH = 96
 _BAR_WIDTH = 44

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tephra.cli.display import literal, print_line, print_table, short_path
+from tephra.cli.rich_output import literal, print_line, print_table, short_path
 from tephra.cli.setup import install_remove
 from tephra.cli.setup.clients import CLIENTS
 from tephra.cli.setup.helix import Helix

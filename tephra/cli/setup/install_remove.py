@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import click
 
-from tephra.cli.display import print_line, short_path
+from tephra.cli.rich_output import print_line, short_path
 from tephra.cli.setup.clients import CLIENTS, Client
 from tephra.cli.setup.target import CannotSetUp, Part, Request, Target, Unfinished
 from tephra.workspace.roots import real_path

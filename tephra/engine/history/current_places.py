@@ -12,7 +12,7 @@ from tephra.errors import Refusal
 from tephra.text.change import Change, Span
 from tephra.text.text import Text
 from tephra.text.timeline import Timeline, net
-from tephra.text.undo.reversal import reversal
+from tephra.text.undo.revert_step import reversal
 from tephra.workspace.editor import Proposal
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import blocking

@@ -15,8 +15,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from tephra.engine.history.cross_file_moves import Transfer, may_transfer, transfer_of
 from tephra.engine.history.current_places import FileHistory
+from tephra.engine.history.find_text_transfers import Transfer, may_transfer, transfer_of
 from tephra.engine.history.log import History
 from tephra.engine.history.move_half import MoveHalf
 from tephra.engine.history.operation import Operation, Part

@@ -50,7 +50,7 @@ def was_replaced(snapshot: Snapshot, rev: int) -> bool:
 
 
 def _may_be_a_program(step: Step) -> bool:
-    """An editor reports a reload as typing, but no keystroke replaces one text with another."""
+    """An editor reports a reload as typing, so a large replacement may be a program's too."""
     if step.author is not Author.TYPING:
         return step.author is Author.PROGRAM
     return any(min(len(one.old), len(one.new)) > _KEYSTROKE_LENGTH for one in step.change.edits)

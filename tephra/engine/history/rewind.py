@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.engine.call import Call
-from tephra.engine.history.file_undo import FileUndo
+from tephra.engine.history.file_operation_undo import FileUndo
 from tephra.engine.history.operation import EditId, Operation, Part
 from tephra.engine.history.replaced_file_check import look_at, was_replaced
 from tephra.engine.history.text_undo import FileReversal, TextUndo
@@ -23,7 +23,7 @@ from tephra.workspace.snapshot import Snapshot
 
 
 class Turn(NamedTuple):
-    """What is reverted at once: an operation, or a cut with its paste, or some of either."""
+    """What is reverted at once: an operation, or a cut with its paste, less any `spared` edits."""
 
     # The number by which a refusal names it.
     op: int
@@ -62,7 +62,7 @@ class Obstacle(NamedTuple):
 
 
 class Rewind:
-    """Part of a planner, so it runs in a thread.
+    """Reverts turns one after another in memory. As part of a planner, it runs in a thread.
 
     It goes on past an obstacle as well as it can, so that all of them can be shown.
     """

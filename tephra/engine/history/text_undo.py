@@ -21,7 +21,7 @@ from tephra.text.timeline import Step
 from tephra.text.undo.already_undone import holds_most, telling_lines
 from tephra.text.undo.build_undo_change import Region, Reversal
 from tephra.text.undo.carry_edits_back import carry_edits
-from tephra.text.undo.reversal import Reverter, reversal_of_both
+from tephra.text.undo.revert_step import Reverter, reversal_of_both
 from tephra.workspace.editor import Buffer
 
 

@@ -8,11 +8,11 @@ from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from tephra.engine.call import Call
-from tephra.engine.history.cross_file_moves import Transfer
+from tephra.engine.history.find_text_transfers import Transfer
 from tephra.engine.history.half_undone_cut_paste import other_halves
 from tephra.engine.history.operation import Kind, Operation, Role
 from tephra.engine.history.rewind import Obstacle, Rewind, Turn
-from tephra.engine.history.runs import buried, originals
+from tephra.engine.history.run_grouping import buried, originals
 from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.parallel_calls import last_sent
 from tephra.engine.refusals import CannotUndo

@@ -20,7 +20,7 @@ from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.transaction import Transaction
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
-from tephra.syntax.placement import with_strings
+from tephra.syntax.fit_clip import with_strings
 from tephra.text.addressing.by_text import Find
 from tephra.text.placement.splice import Splice
 

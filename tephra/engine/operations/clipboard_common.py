@@ -26,8 +26,8 @@ from tephra.imports.run_resolvers import Taken
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.commas import with_commas
 from tephra.syntax.detached_members import left_behind
+from tephra.syntax.fit_clip import changes_block, fitted, with_strings_from
 from tephra.syntax.key_reparenting import refuse_renesting
-from tephra.syntax.placement import changes_block, fitted, with_strings_from
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.by_text import Find
 from tephra.text.addressing.whole_line_mapping import on_its_line

@@ -11,7 +11,7 @@ from tephra.engine.call import Call
 from tephra.errors import Refusal
 from tephra.imports.walk import walk
 from tephra.syntax.languages import language_of
-from tephra.syntax.listing import top_level_names
+from tephra.syntax.outline_entries import top_level_names
 from tephra.text.text import Text
 from tephra.workspace.threads import analysing, blocking
 

@@ -23,7 +23,7 @@ from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.imports.refusals import OutOfOrder, Unmendable
 from tephra.imports.run_resolvers import Arrival, Taken
-from tephra.syntax.placement import with_strings
+from tephra.syntax.fit_clip import with_strings
 from tephra.text.addressing.address import Place
 from tephra.text.change import Span
 from tephra.text.placement.pasted_spans import placed_spans

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tephra.engine.call import Call
 from tephra.engine.transaction.locate import Missed
 from tephra.engine.transaction.view import View
-from tephra.syntax.listing import Listing, lines_of, listing
+from tephra.syntax.outline_entries import Listing, lines_of, listing
 from tephra.text.addressing.address import Miss, Point
 from tephra.text.addressing.lf_text import Normalized
 from tephra.text.addressing.matching import Absent, matching_lines

@@ -13,7 +13,7 @@ from tephra.engine.engine import Engine
 from tephra.engine.history import undo
 from tephra.engine.history.operation import EditId, Operation
 from tephra.engine.history.rewind import Turn
-from tephra.engine.history.runs import RECENT_RUNS, Run
+from tephra.engine.history.run_grouping import RECENT_RUNS, Run
 from tephra.engine.refusals import CannotUndo, NoSuchChange
 from tephra.engine.runs.net_change import NetChange, net_change
 from tephra.engine.transaction.outcome import Outcome

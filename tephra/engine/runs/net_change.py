@@ -10,7 +10,7 @@ from tephra.cached_property import cached_property
 from tephra.engine.call import Call
 from tephra.engine.history.operation import EditId, Kind, Operation
 from tephra.engine.history.rewind import Turn
-from tephra.engine.history.runs import Run, buried
+from tephra.engine.history.run_grouping import Run, buried
 from tephra.engine.history.undo import ref_of, target_of
 from tephra.engine.runs.connected_components import connected
 from tephra.engine.runs.file_changes import FileChange, Survey, survey

@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tephra.imports.javascript.also_move import check_separable
 from tephra.imports.javascript.destination_imports import (
     Arrival,
     carried,
@@ -27,6 +26,7 @@ from tephra.imports.javascript.file_edits import Draft
 from tephra.imports.javascript.import_statement_text import Wanted
 from tephra.imports.javascript.import_style import Habits
 from tephra.imports.javascript.importers import Departed, Importers
+from tephra.imports.javascript.must_move_along import check_separable
 from tephra.imports.javascript.program import Origin, Program
 from tephra.imports.javascript.side_effects import changed_at_load
 from tephra.imports.javascript.unmended_references import note_lost_globals, note_unmended

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tephra.imports.javascript.destination_imports import OWN_PLACE
 from tephra.imports.javascript.facts import Role, Specifier
-from tephra.imports.javascript.manifests import mend_manifests
+from tephra.imports.javascript.mend_manifests import mend_manifests
 from tephra.imports.javascript.program import HOSTS, Program
 from tephra.imports.javascript.settings import joined
 from tephra.imports.javascript.specifier_lookup import JAVASCRIPT, SUFFIXES, stem

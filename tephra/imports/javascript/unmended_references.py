@@ -1,4 +1,4 @@
-"""Adds to `left` the dependencies between moved code and its source that no import mends."""
+"""Reports the dependencies between moved code and its source that no import can mend."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a move or paste may have broken, and only the agent can judge. It all goes in `left`."""
+"""Reports what a move or paste may have broken, where only the agent can judge."""
 
 from __future__ import annotations
 

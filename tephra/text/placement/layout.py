@@ -19,7 +19,10 @@ class Spacing:
 
 @dataclass(frozen=True)
 class Layout:
-    """How a run of definitions sits. Constants and fields are values; the rest are blocks."""
+    """The indentation and spacing of consecutive definitions.
+
+    A constant or a field counts as a value, and gets other blank lines than a function or class.
+    """
 
     margin: str
     starts_with_value: bool

@@ -11,7 +11,7 @@ from tephra.text.placement.layout import is_blank, line_of, margin_of
 from tephra.text.timeline import Author
 from tephra.text.undo.build_undo_change import ENDINGS, Region, ending_of
 from tephra.text.undo.later_changes import LaterChanges
-from tephra.text.undo.reversal import Reverter
+from tephra.text.undo.revert_step import Reverter
 from tephra.text.undo.whole_lines import align, as_lines
 
 
@@ -157,7 +157,7 @@ def _only_typed_into(later: LaterChanges, span: Span) -> bool:
 
 
 def _as_at_origin(origin: _Origin, old: list[str], new: list[str]) -> str:
-    """The origin's own lines, with the edits made in its indentation and line endings."""
+    """The edited lines, given the indentation and line endings that they had before the move."""
     own, ending = origin.lines[origin.body], ending_of(origin.reverter.later.now)
     ending = own[0][len(own[0].rstrip("\r\n")) :] or ending
     pairs = [(a, b) for a, b in zip(old, own, strict=True) if not is_blank(a)]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from tephra.engine.call import Call
-from tephra.engine.operations import browse, files
+from tephra.engine.operations import file_info, files
 from tephra.engine.operations.encoding import Conversion, Converted, Errors, MismatchPolicy, convert
 from tephra.engine.operations.write import write
 from tephra.engine.parallel_calls import Claims
@@ -133,7 +133,7 @@ async def dir_ops(call: Call, given: DirOps) -> Reply:
     folder = expanded(call.session, given.dir_path)
     if given.action == "create":
         path = call.session.roots.resolve(folder)
-        await browse.require_mtime(call.session.file_at(path), given.expected_mtime)
+        await file_info.require_mtime(call.session.file_at(path), given.expected_mtime)
         if outcome := await files.make_folder(call, path):
             return success(outcome)
         return {
@@ -178,8 +178,8 @@ async def _list(call: Call, given: DirOps) -> Json:
     ignored = DEFAULT_IGNORED if given.ignore_patterns is None else given.ignore_patterns
     depth, shape = (given.depth, _line) if given.format == "tree" else (1, _record)
     folder = call.session.file(expanded(call.session, given.dir_path))
-    await browse.require_mtime(folder, given.expected_mtime)
-    found, more = await browse.listing(folder, depth, ignored, given.max_items)
+    await file_info.require_mtime(folder, given.expected_mtime)
+    found, more = await file_info.listing(folder, depth, ignored, given.max_items)
     notes = ["There are more entries: raise max_items, or list less"] * more
     return {"entries": [shape(entry) for entry in found], "truncated": more, **noted(notes)}
 

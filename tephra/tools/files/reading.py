@@ -12,7 +12,8 @@ from typing import Annotated
 from pydantic import Field
 
 from tephra.engine.call import Call
-from tephra.engine.operations import browse, read
+from tephra.engine.operations import file_info, read
+from tephra.engine.operations.add_root import add_root
 from tephra.engine.parallel_calls import Claims
 from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
@@ -71,7 +72,7 @@ class ReadFiles(Arguments):
 @TOOLS.tool("set_root_path", SetRootPath, Effect.READS)
 async def set_root_path(call: Call, given: SetRootPath) -> Reply:
     """Add a folder to your roots. It must lie within one that list_allowed_roots shows."""
-    root = await browse.add_root(call, expanded(call.session, given.root_path))
+    root = await add_root(call, expanded(call.session, given.root_path))
     return {"status": "success", "message": f"{root} is a root", **_roots(call)}
 
 
@@ -85,7 +86,7 @@ async def list_allowed_roots(call: Call, given: Arguments) -> Reply:
 async def get_file_info(call: Call, given: GetFileInfo) -> Reply:
     """Size, times, permissions, encoding and line count; modified serves as expected_mtime."""
     ref = call.session.file(expanded(call.session, given.file_path))
-    status, snapshot = await browse.describe(call, ref)
+    status, snapshot = await file_info.describe(call, ref)
     return {
         "size": _size(status, snapshot),
         "created": status and getattr(status, "st_birthtime", status.st_ctime),
@@ -135,7 +136,7 @@ async def _read(
     kind = _mime_type(ref.path)
     if kind in _IMAGES:
         # The name may lie, as a Git LFS pointer's does, and models refuse a mislabelled image.
-        data = await browse.raw_bytes(ref)
+        data = await file_info.raw_bytes(ref)
         kind = next((one for one, start in _IMAGES.items() if re.match(start, data)), "text/plain")
         if kind in _IMAGES:
             content = base64.b64encode(data).decode()

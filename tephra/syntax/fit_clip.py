@@ -130,7 +130,7 @@ def _as_lines(clip: Clip, text: Text) -> Clip:
 
 
 def _among_symbols(file: str, text: Text, place: Place, margin: str) -> Place:
-    """A point between lines, as if it had been named by the definition next to it."""
+    """Gives a point between lines the layout of the definition beside it, for its blank lines."""
     if language_of(file, text) is None or text.width() > MAX_SOURCE_BYTES:
         return place
 

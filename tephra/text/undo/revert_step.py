@@ -14,7 +14,7 @@ from tephra.text.undo.whole_lines import as_lines, revert_lines
 
 
 class Reverter:
-    """One step in one file. The regions of a move may be revised before they are added up."""
+    """Works out the regions to rewrite to revert one step. The undo of a move may revise them."""
 
     def __init__(
         self,

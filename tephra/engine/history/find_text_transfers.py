@@ -43,12 +43,12 @@ def transfer_of(history: History, operation: Operation) -> Transfer | None:
     if first.fed_by:
         return _cut_and_pasted(history, first.fed_by)
     # The redo of a whole run has no separate step for this move, so the original move is used.
-    last = _before_halves(first.standing() or first.last_undo or first)
+    last = _original_of_redo(first.standing() or first.last_undo or first)
     arrivals = last.parts_as(Role.DESTINATION)
     return Transfer(last, arrivals, first.undone) if last.spans_files and not last.undone else None
 
 
-def _before_halves(operation: Operation) -> Operation:
+def _original_of_redo(operation: Operation) -> Operation:
     """Trace a redo that does not span files back to the operation that it brought back.
 
     The undo of a run may find only half of a move left to revert. Redoing that undo puts things

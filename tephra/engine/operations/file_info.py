@@ -1,4 +1,4 @@
-"""Describes files, lists folders, and adds an allowed root to a session."""
+"""Describes files, and lists folders."""
 
 from __future__ import annotations
 
@@ -7,26 +7,13 @@ import stat
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 from tephra.engine.call import Call
 from tephra.engine.transaction import checks
 from tephra.workspace import dir_entries, disk
 from tephra.workspace.refusals import AccessDenied, NotText
-from tephra.workspace.roots import Roots
 from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking
-
-
-async def add_root(call: Call, folder: str) -> Path:
-    """Add a root, only within what the user allowed: an agent cannot widen its own reach."""
-    roots = call.session.roots
-    path = Roots([*roots.folders, *call.session.options.allow_roots]).resolve(folder)
-    await blocking(partial(dir_entries.require_folder, path, folder))
-    if path not in roots.folders:
-        roots.folders.append(path)
-        call.engine.announce_sessions()
-    return path
 
 
 async def raw_bytes(ref: FileRef) -> bytes:
