@@ -2,7 +2,7 @@
 
 Python and Node load a module alike: they run it from the top, and an import of a module that is
 already running returns at once, with only what it has bound so far. A cycle is harmless unless a
-name is read in that state, so this runs the modules in outline and looks for such a read.
+name is read in that state, so this simulates loading the modules and looks for such a read.
 """
 
 from __future__ import annotations

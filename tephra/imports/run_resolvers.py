@@ -1,4 +1,4 @@
-"""Puts a call's moves, pastes or rename to the resolvers, and gathers their edits.
+"""Passes a call's moves, pastes or rename to the resolvers, and gathers their edits.
 
 A resolver handles one source file at a time, in a stage. It sees the project as if later stages had
 not happened, so its edits are then mapped onto the text in which everything has moved.

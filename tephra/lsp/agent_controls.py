@@ -1,4 +1,4 @@
-"""The commands with which the human steers agents: share, pause, and settling warnings."""
+"""The human's commands to share a selection, pause agents, and repair or dismiss a lost move."""
 
 from __future__ import annotations
 

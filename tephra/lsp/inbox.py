@@ -1,7 +1,7 @@
 """Reads an editor's messages in order, and keeps a large one from stalling the hub's other clients.
 
 Whatever takes long, and changes nothing, is done in a thread before the message is handled. Until
-then the message is as good as still on its way, so no agent sees half of a change.
+then the message counts as not yet received, so no agent sees half of a change.
 """
 
 import asyncio

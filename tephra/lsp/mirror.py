@@ -17,7 +17,7 @@ from lsprotocol import types
 from tephra.lsp.buffer_state import BUFFER_STATE, MANY_RANGES, BufferState, Event, batches, text_of
 from tephra.lsp.connection import Connection, Json
 from tephra.lsp.delivery import LONG_GRACE, Candidate, Delivery, Evidence, Verdict
-from tephra.lsp.reported_buffer_text import EditorText
+from tephra.lsp.hidden_bom_or_newline import EditorText
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.workspace import buffer_choice

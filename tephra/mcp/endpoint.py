@@ -18,7 +18,7 @@ from tephra.catalog import SERVER_NAME, Catalog
 from tephra.engine.engine import Engine
 from tephra.engine.session import Session
 from tephra.errors import TephraError
-from tephra.mcp.messages import rendered, well_formed
+from tephra.mcp.tool_results import rendered, well_formed
 from tephra.mcp.transport import LineReader, streams
 from tephra.tools.tool import Failure, Reply, ToolSet, with_notes
 from tephra.tools.wording.notes import about_unanswered

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tephra.syntax.commas import as_members, inside_root
+from tephra.syntax.json_commas import as_members, inside_root
 from tephra.syntax.languages import Language, language_of
 from tephra.syntax.leading_comments import only_leads
 from tephra.syntax.long_file_lookup import around_spans, located, showing

@@ -1,4 +1,4 @@
-"""Decides which of a file's copies is the file: a buffer, or the disk."""
+"""Decides which of a file's copies is authoritative: a buffer, or the disk."""
 
 import time
 from collections.abc import Sequence

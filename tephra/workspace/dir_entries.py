@@ -1,4 +1,4 @@
-"""Files, links and folders as wholes. No link is followed. All of it blocks: use a thread."""
+"""Checks, lists, writes and moves entries. No link is followed. All of it blocks: use a thread."""
 
 import errno
 import os

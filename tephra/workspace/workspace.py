@@ -12,10 +12,10 @@ from tephra.text.text import Text
 from tephra.text.timeline import Author
 from tephra.workspace import buffer_choice, disk
 from tephra.workspace.content import Content
+from tephra.workspace.disconnected_editor_settings import AwayEditors
 from tephra.workspace.document import Document
 from tephra.workspace.documents import Documents
 from tephra.workspace.editor import Buffer, Editor
-from tephra.workspace.recently_left_editors import RecentlyLeftEditors
 from tephra.workspace.refusals import (
     FileRefusal,
     NameTooLong,
@@ -34,7 +34,7 @@ class Workspace:
     def __init__(self, editors_ready: Callable[[], Awaitable[None]] | None = None) -> None:
         self.documents = Documents()
         self.editors: list[Editor] = []
-        self.away = RecentlyLeftEditors()
+        self.away = AwayEditors()
         # Each is called with the old and the new path of a rename.
         self.on_rename: list[Callable[[Path, Path], None]] = []
         # Each is called with a file that has been converted, and its new encoding.

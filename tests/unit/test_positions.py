@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tephra.lsp.hidden_bom_or_newline import EditorText
 from tephra.lsp.positions import Dialect, OutOfStep
-from tephra.lsp.reported_buffer_text import EditorText
 from tephra.text.change import Span
 from tephra.text.text import Text
 from tests.unit.strategies import short_strings, spliced, strings

@@ -24,9 +24,9 @@ from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
 from tephra.imports.run_resolvers import Taken
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
-from tephra.syntax.commas import with_commas
 from tephra.syntax.detached_members import left_behind
 from tephra.syntax.fit_clip import changes_block, fitted, with_strings_from
+from tephra.syntax.json_commas import with_commas
 from tephra.syntax.key_reparenting import refuse_renesting
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.by_text import Find

@@ -13,7 +13,7 @@ from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.text.addressing.address import Address, Miss, Named, Place, Range
 from tephra.text.change import Collision, Span
-from tephra.text.placement.blocks import has_grown
+from tephra.text.placement.indented_block_extent import has_grown
 from tephra.text.text import Text
 from tephra.workspace.commit import ChangedInFlight
 

@@ -1,4 +1,4 @@
-"""One file as a call addresses it: as the call first found it, or at an older `rev`."""
+"""The text in which a call's addresses are resolved: the file as first read, or an older `rev`."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 `reading` describes one file as a `Module`, and a `Program` follows names between modules.
 `moving`, `pasting` and `renaming` decide what has to change, and a `Draft` writes it in a file's
-own habits. `load_order` then checks that the modules still load.
+own habits. `cycles` then checks that the modules still load.
 """
 
 from tephra.imports.javascript.resolver import JavaScript

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tephra.imports.cycle_check import Failure
+from tephra.imports.javascript.cycles import new_failure
 from tephra.imports.javascript.facts import within
 from tephra.imports.javascript.import_style import Habits
-from tephra.imports.javascript.load_order import new_failure
 from tephra.imports.javascript.moving import Moving
 from tephra.imports.javascript.must_move_along import companions, symbols
 from tephra.imports.javascript.pasting import pasted

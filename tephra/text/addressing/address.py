@@ -8,7 +8,7 @@ from typing import ClassVar, Protocol, runtime_checkable
 from tephra.text.addressing.anchor import Anchor
 from tephra.text.addressing.whole_line_mapping import on_its_line
 from tephra.text.change import Change, Collision, Side, Span
-from tephra.text.placement.blocks import has_grown
+from tephra.text.placement.indented_block_extent import has_grown
 from tephra.text.placement.layout import Layout
 from tephra.text.text import Text
 

@@ -1,4 +1,4 @@
-"""Builds an undo's change from the regions of text that it would rewrite."""
+"""Merges the regions that an undo rewrites, edit by edit, into one `Change`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from tephra.text.change import Edit, Side, Span
 from tephra.text.diff import split_lines
-from tephra.text.placement.blocks import past_deeper_lines, rows
+from tephra.text.placement.indented_block_extent import past_deeper_lines, rows
 from tephra.text.placement.layout import is_blank, line_of, margin_of
 from tephra.text.text import Text
 from tephra.text.timeline import Author

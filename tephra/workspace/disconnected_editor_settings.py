@@ -33,7 +33,7 @@ class AwayEditor:
         return editor.name == self.name and (ours == theirs or not ours.isdisjoint(theirs))
 
 
-class RecentlyLeftEditors:
+class AwayEditors:
     def __init__(self) -> None:
         self._editors: list[AwayEditor] = []
 
@@ -52,13 +52,13 @@ class RecentlyLeftEditors:
             self._editors = [*self.all(), away]
 
     def returned(self, editor: Editor) -> bool:
-        """Forget those whose place this editor takes. Returns whether any was paused."""
+        """Forgets the absent editors that this one replaces. Returns whether any was paused."""
         back = [one for one in self.all() if one.is_back_as(editor)]
         self._editors = [one for one in self._editors if one not in back]
         return any(one.paused for one in back)
 
     def resume(self, folders: Sequence[Path]) -> None:
-        """Lifts the pauses over these folders, as the human may have moved to another editor."""
+        """Lifts absent editors' pauses over these folders, when the human resumes elsewhere."""
         for one in self.all():
             one.paused &= not overlap(one.folders, folders)
 
