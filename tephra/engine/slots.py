@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tephra.engine.history.operation import Operation
 from tephra.engine.refusals import EmptySlot, OverLimit
-from tephra.imports.run_resolvers import Taken
+from tephra.imports.call_resolvers import Taken
 from tephra.text.clip import Clip
 
 DEFAULT_SLOT = "default"

@@ -13,11 +13,12 @@ from tephra.engine.history.operation import Operation
 from tephra.engine.session import Session
 from tephra.errors import Refusal, TephraError
 from tephra.lsp import history_list
-from tephra.lsp.agent_controls import AgentControls
 from tephra.lsp.display import Display
 from tephra.lsp.editor import LspEditor
+from tephra.lsp.lost_move_commands import LostMoveCommands
 from tephra.lsp.move_warnings import MoveWarnings
 from tephra.lsp.runs import RunCommands
+from tephra.lsp.share_selection import ShareCommand
 from tephra.tools.wording.labels import label
 from tephra.tools.wording.listings import Json
 from tephra.tools.wording.notes import for_the_human
@@ -32,8 +33,8 @@ class Commands:
     def __init__(self, engine: Engine, editor: LspEditor) -> None:
         self._engine = engine
         self._editor = editor
-        self._controls = controls = AgentControls(engine, editor, self._call)
-        warnings = MoveWarnings(engine, editor, self._answering(controls.settle))
+        self._lost_moves = LostMoveCommands(engine, editor, self._call)
+        warnings = MoveWarnings(engine, editor, self._answering(self._lost_moves.settle))
         self.display = Display(engine, editor, warnings)
 
     def handlers(self) -> dict[str, Callable[..., Awaitable[Any]]]:
@@ -41,11 +42,11 @@ class Commands:
             self.undo,
             self.history,
             self.diff,
-            self._controls.share,
-            self._controls.pause,
-            self._controls.resume,
-            self._controls.restore,
-            self._controls.dismiss,
+            ShareCommand(self._engine, self._editor, self._call).share,
+            self.pause,
+            self.resume,
+            self._lost_moves.restore,
+            self._lost_moves.dismiss,
             self.clear,
         )
         by_name = {f"tephra.{command.__name__}": command for command in commands}
@@ -68,6 +69,18 @@ class Commands:
 
     async def diff(self, op: Any = None, *_: Any) -> Json:
         return await history_list.comparison(self._engine, self._editor, self._operation(op))
+
+    async def pause(self, *_: Any) -> Json:
+        self._editor.set_paused(True)
+        self._engine.announce_sessions()
+        return {"paused": True}
+
+    async def resume(self, *_: Any) -> Json:
+        for editor in (self._editor, *self._editor.twins()):
+            editor.set_paused(False)
+        self._engine.workspace.away.resume(self._editor.folders)
+        self._engine.announce_sessions()
+        return {"paused": False}
 
     async def clear(self, *_: Any) -> Json:
         self.display.clear()

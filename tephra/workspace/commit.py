@@ -190,7 +190,7 @@ class Commit:
         """Leave a rename to the editor that has the file open, so that its buffer follows."""
         buffers = self._workspace.buffers_within(operation.paths)
         if isinstance(operation, Rename) and buffers:
-            # The plan's own writes may have left a buffer unsaved, which any editor can carry.
+            # The plan's own writes may have left a buffer unsaved, but any editor can rename that.
             editor = max(buffers, key=lambda one: (one.unsaved, one.editor.has_plugin)).editor
             if editor.can_rename(unsaved=False) and await editor.rename(*operation.paths):
                 return operation.inverse
@@ -210,7 +210,7 @@ class Commit:
             elif isinstance(inverse, Restore) and inverse.trashed:
                 workspace.renamed(path, inverse.trashed, to_trash=True)
             elif isinstance(operation, Create | Convert):
-                # The new bytes may well decode in the old encoding, which the hub would keep to.
+                # Forget the old encoding: the new bytes may well decode in it, wrongly.
                 document.content = None
                 with suppress(FileRefusal):
                     if encoding := operation.encoding:

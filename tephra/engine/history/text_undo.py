@@ -20,7 +20,7 @@ from tephra.text.text import Breaks
 from tephra.text.timeline import Step
 from tephra.text.undo.already_undone import holds_most, telling_lines
 from tephra.text.undo.build_undo_change import Region, Reversal
-from tephra.text.undo.carry_edits_back import carry_edits
+from tephra.text.undo.keep_edits_to_moved_text import carry_edits
 from tephra.text.undo.revert_step import Reverter, reversal_of_both
 from tephra.workspace.editor import Buffer
 

@@ -10,8 +10,8 @@ from tephra.engine.history.operation import Kind, Role
 from tephra.engine.notes import Note
 from tephra.engine.operations.clipboard_common import Source, Target, spliced, symbol_of, take
 from tephra.engine.operations.imports import ImportReport, Imports
+from tephra.engine.operations.paste_targets import Located, locate_targets
 from tephra.engine.operations.slot_imports import PastedText, bring_imports
-from tephra.engine.operations.targets import Located, locate_targets
 from tephra.engine.refusals import OverLimit
 from tephra.engine.slots import MAX_SLOT_BYTES, Slot
 from tephra.engine.transaction.locate import locate

@@ -22,7 +22,7 @@ from tephra.engine.transaction.locate import Request
 from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
-from tephra.imports.run_resolvers import Taken
+from tephra.imports.call_resolvers import Taken
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.detached_members import left_behind
 from tephra.syntax.fit_clip import changes_block, fitted, with_strings_from

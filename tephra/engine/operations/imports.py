@@ -17,10 +17,10 @@ from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.imports import refusals
+from tephra.imports.call_resolvers import Arrival, Loose, Mended, Mender
 from tephra.imports.line_endings import Plain
 from tephra.imports.project import Project
 from tephra.imports.registry import has_resolver
-from tephra.imports.run_resolvers import Arrival, Loose, Mended, Mender
 from tephra.imports.search import Search
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text

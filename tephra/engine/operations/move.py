@@ -21,8 +21,8 @@ from tephra.engine.transaction.plan import Plan, TextChange
 from tephra.engine.transaction.transaction import Transaction
 from tephra.engine.transaction.view import View
 from tephra.engine.transaction.views import Views
+from tephra.imports.call_resolvers import Arrival, Taken
 from tephra.imports.refusals import OutOfOrder, Unmendable
-from tephra.imports.run_resolvers import Arrival, Taken
 from tephra.syntax.fit_clip import with_strings
 from tephra.text.addressing.address import Place
 from tephra.text.change import Span

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tephra.engine.slots import Slot
 from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
-from tephra.imports.run_resolvers import Arrival, Mended, Mender, Taken
+from tephra.imports.call_resolvers import Arrival, Mended, Mender, Taken
 from tephra.text.change import Change, Edit, Span
 from tephra.text.placement.pasted_spans import placed_spans
 from tephra.text.placement.splice import Splice

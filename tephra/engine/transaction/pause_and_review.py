@@ -1,6 +1,6 @@
 """The human's say over agents' edits: pause and review.
 
-Both belong to an editor's folders, and hold there while that editor is briefly away.
+Both belong to an editor's folders, and stay in force if the editor briefly disconnects.
 """
 
 import asyncio

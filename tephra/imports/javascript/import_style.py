@@ -1,4 +1,4 @@
-"""How a file writes its imports. Where it shows no habit, the files around it are asked."""
+"""How a file writes its imports. Where it gives no example, the files near it decide."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What code changes as its module loads, and the notes for when a move stops that happening."""
+"""Finds side effects of loading a module, and reports those that a move would lose."""
 
 from __future__ import annotations
 

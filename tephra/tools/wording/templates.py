@@ -1,4 +1,4 @@
-"""Words a refusal that needs only its own fields filled in."""
+"""Builds an error's message from a template and the refusal's own fields."""
 
 from collections.abc import Mapping
 

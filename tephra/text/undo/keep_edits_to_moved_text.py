@@ -33,7 +33,7 @@ class _Origin(NamedTuple):
 
 
 def carry_edits(reverters: Sequence[Reverter]) -> None:
-    """Revise the regions of one move, in all of its files."""
+    """Makes the undo of one move put back the moved text as it is now, not as it was."""
     origins = list(_origins(reverters))
     for reverter in reverters:
         later = reverter.later
@@ -163,7 +163,7 @@ def _as_at_origin(origin: _Origin, old: list[str], new: list[str]) -> str:
     pairs = [(a, b) for a, b in zip(old, own, strict=True) if not is_blank(a)]
     margins = {margin_of(ours): margin_of(theirs) for ours, theirs in reversed(pairs)}
     for ours, theirs in pairs:
-        # The move may have put a keyword in front of a line, which goes again.
+        # The move may have put a keyword such as `export` in front of a line. It is removed.
         if ours.strip() != theirs.strip() and ours.rstrip().endswith(theirs.strip()):
             margins[ours.rstrip().removesuffix(theirs.strip())] = margin_of(theirs)
     unchanged = {now: own[then] for then, now in align(old, new).items()}

@@ -1,4 +1,4 @@
-"""The human's commands to share a selection, pause agents, and repair or dismiss a lost move."""
+"""The command that puts the human's selection into a slot that agents can paste from."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ from typing import Any
 
 from tephra.engine.call import Call
 from tephra.engine.engine import Engine
-from tephra.engine.history.lost_move_repair import settle
-from tephra.engine.history.lost_or_doubled_text import MoveWarning
 from tephra.engine.slots import Slot, refuse_overflow
 from tephra.errors import TephraError
 from tephra.lsp.editor import LspEditor
@@ -20,10 +18,9 @@ from tephra.text.change import Span
 from tephra.text.clip import Clip
 from tephra.text.text import Text
 from tephra.tools.wording.listings import Json, slot_json
-from tephra.tools.wording.results import result
 
 
-class AgentControls:
+class ShareCommand:
     def __init__(
         self, engine: Engine, editor: LspEditor, call: Callable[[Sequence[Path]], Call]
     ) -> None:
@@ -48,35 +45,6 @@ class AgentControls:
         refuse_overflow(shared.size_with({name: slot}, reach))
         shared.put(name, slot, reach)
         return slot_json(name, slot) | {"selections": len(spans)}
-
-    async def pause(self, *_: Any) -> Json:
-        self._editor.set_paused(True)
-        self._engine.announce_sessions()
-        return {"paused": True}
-
-    async def resume(self, *_: Any) -> Json:
-        for editor in (self._editor, *self._editor.twins()):
-            editor.set_paused(False)
-        self._engine.workspace.away.resume(self._editor.folders)
-        self._engine.announce_sessions()
-        return {"paused": False}
-
-    async def restore(self, op: Any = None, *_: Any) -> Json:
-        return await self.settle(self._warning(op))
-
-    async def dismiss(self, op: Any = None, *_: Any) -> Json:
-        self._engine.lost_moves.dismiss(self._warning(op))
-        return {}
-
-    async def settle(self, warning: MoveWarning) -> Json:
-        paths = [*warning.paths, *warning.transfer.taker.all_paths]
-        return result(await settle(self._call(paths), warning))
-
-    def _warning(self, op: Any) -> MoveWarning:
-        for warning in reversed(self._engine.lost_moves.warnings):
-            if self._editor.concerns(warning.paths) and (op is None or str(op) == str(warning.op)):
-                return warning
-        raise TephraError("not_found", "There is no such warning; it may be settled already.")
 
     def _spans(self, mirror: Mirror, selections: Sequence[Any]) -> list[Span]:
         """In the file's order, without empty ones, and with any that overlap made one."""
