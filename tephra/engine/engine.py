@@ -18,7 +18,7 @@ from tephra.engine.parallel_calls import next_place
 from tephra.engine.session import Session
 from tephra.engine.slots import SharedSlots
 from tephra.workspace.workspace import Workspace
-from tephra.workspace.writer import Written
+from tephra.workspace.write_buffer_or_disk import Written
 
 T = TypeVar("T")
 

@@ -24,7 +24,7 @@ from tephra.lsp.suspension import Suspension
 from tephra.tools.wording.notes import disk_changed
 from tephra.workspace.editor import Editor
 from tephra.workspace.workspace import Workspace
-from tephra.workspace.writer import PATIENCE_SECONDS
+from tephra.workspace.write_buffer_or_disk import PATIENCE_SECONDS
 
 Json = dict[str, Any]
 

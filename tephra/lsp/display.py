@@ -26,7 +26,7 @@ from tephra.tools.wording.human_warnings import about_refusal
 from tephra.tools.wording.labels import mark_label
 from tephra.workspace.disconnected_editor_settings import overlap
 from tephra.workspace.threads import blocking
-from tephra.workspace.writer import Written
+from tephra.workspace.write_buffer_or_disk import Written
 
 # News is gathered for this long, so that a burst of edits or keystrokes costs one update.
 _GATHER_SECONDS = 0.1

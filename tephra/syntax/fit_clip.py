@@ -1,4 +1,4 @@
-"""Prepares text for where it lands: its indentation, and whether it is spaced as a definition."""
+"""Prepares text for where it lands: its indentation, and the blank lines around it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finds a text's seams: the lines on which a node starts, such as a statement or a list's item."""
+"""Finds a text's seams: the lines that start a statement, member or item of a long block."""
 
 from bisect import bisect_left
 from collections.abc import Sequence

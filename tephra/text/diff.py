@@ -1,4 +1,4 @@
-"""The change between two texts, where nobody told us what was done.
+"""The change between two texts, for when only the result is known, as after another program.
 
 Edits are later carried over this change, so unlike a diff for reading it never guesses. Lines
 are paired only outwards from lines that are unique on both sides (a patience diff). Where a

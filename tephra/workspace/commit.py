@@ -24,7 +24,7 @@ from tephra.workspace.refusals import FileRefusal, InDoubt, UnsavedChanges
 from tephra.workspace.roots import Roots
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
-from tephra.workspace.writer import PATIENCE_SECONDS, Write, Writer, Written
+from tephra.workspace.write_buffer_or_disk import PATIENCE_SECONDS, Write, Writer, Written
 
 # Given a write whose file has changed, it returns all the writes of a new plan.
 Replan = Callable[[Write], Awaitable[Sequence[Write]]]

@@ -24,6 +24,13 @@ def test_the_map_names_every_module():
     assert [one for one in missing if one.parent.name not in listed_elsewhere] == []
 
 
+def test_the_map_names_no_module_that_is_gone():
+    page = (ROOT / "docs" / "architecture.md").read_text()
+    rows = re.findall(r"^\| (`.*?) \|", page.partition("## Map")[2].partition("## Glos")[0], re.M)
+    named = {name.split("/")[-1] for name in re.findall(r"`([\w/]+?)/?`", " ".join(rows))}
+    assert named - {path.stem for path in (ROOT / "tephra").rglob("*")} == set()
+
+
 def test_nothing_below_the_tools_words_an_error():
     below = ("engine", "workspace", "imports", "syntax", "text")
     sources = [one for name in below for one in (ROOT / "tephra" / name).rglob("*.py")]

@@ -25,7 +25,7 @@ from tephra.workspace.editor import Buffer
 from tephra.workspace.file_operations import Convert, digest
 from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking
-from tephra.workspace.writer import Write, Written
+from tephra.workspace.write_buffer_or_disk import Write, Written
 
 # No hook reports the end of a tool that the human refused, so the oldest calls are forgotten.
 MAX_RUNNING_CALLS = 32

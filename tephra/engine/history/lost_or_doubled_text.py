@@ -25,7 +25,7 @@ from tephra.text.change import Change
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
-from tephra.workspace.writer import Written
+from tephra.workspace.write_buffer_or_disk import Written
 
 RECENT_MOVES = 20
 # Changes are gathered for this long, so that a burst of them costs one check.

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.workspace.document import Document
-from tephra.workspace.writer import Written
+from tephra.workspace.write_buffer_or_disk import Written
 
 
 class Kind(Enum):

@@ -1,4 +1,4 @@
-"""Runs: which of an agent's operations belong together, and which are still to be judged."""
+"""Runs: which of an agent's operations belong together, and which are still pending."""
 
 from __future__ import annotations
 

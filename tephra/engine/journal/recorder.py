@@ -14,7 +14,7 @@ from tephra.engine.journal.file_logs import NewStep
 from tephra.engine.journal.store import Entry, Store
 from tephra.engine.session import Session
 from tephra.engine.slots import Slot
-from tephra.workspace.writer import Written
+from tephra.workspace.write_buffer_or_disk import Written
 
 _log = logging.getLogger(__name__)
 

@@ -18,10 +18,10 @@ from tephra.engine.notes import (
 )
 from tephra.engine.refusals import OverLimit, SlotUsedTwice
 from tephra.engine.slots import DEFAULT_SLOT, Slot, refuse_overflow
+from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.locate import Request
 from tephra.engine.transaction.plan import TextChange
 from tephra.engine.transaction.view import View
-from tephra.engine.transaction.views import Views
 from tephra.imports.call_resolvers import Taken
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.detached_members import left_behind

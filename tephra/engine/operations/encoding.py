@@ -10,10 +10,10 @@ from tephra.engine.history.operation import Kind
 from tephra.engine.notes import WasValidUtf8
 from tephra.engine.refusals import CannotEncode, NotApproved, NotInEncoding, Paused
 from tephra.engine.transaction import checks
+from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.transaction import Transaction
-from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.workspace import disk
 from tephra.workspace.content import Content, codec_name, decode, passes_for_utf8

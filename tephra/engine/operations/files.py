@@ -12,10 +12,10 @@ from tephra.engine.history.replaced_file_check import look_at
 from tephra.engine.operations.imports import ImportReport
 from tephra.engine.refusals import IsRoot, WrongEntry
 from tephra.engine.transaction import checks
+from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.transaction import Transaction
-from tephra.engine.transaction.views import Views
 from tephra.workspace import dir_entries, disk
 from tephra.workspace.file_operations import Create, Delete, FileOperation, MakeFolder, Rename
 from tephra.workspace.roots import refuse_git_internals

@@ -13,8 +13,8 @@ from typing import NamedTuple, Self
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Role
 from tephra.engine.refusals import BreaksImports
+from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.plan import TextChange
-from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.imports import refusals
 from tephra.imports.call_resolvers import Arrival, Loose, Mended, Mender

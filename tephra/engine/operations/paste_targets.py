@@ -11,9 +11,9 @@ from typing import NamedTuple
 from tephra.engine.notes import LeadFate, LeadsHandled, MatchesLeft, Note
 from tephra.engine.operations.clipboard_common import Target, refuse_long_search
 from tephra.engine.refusals import OverLimit
+from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.locate import Drift, Drifted, Missed, Request, locate
 from tephra.engine.transaction.view import View
-from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.syntax.addresses import SymbolRange
 from tephra.syntax.leading_comments import starts_with_lead

@@ -11,11 +11,11 @@ from tephra.engine.history.operation import Kind
 from tephra.engine.notes import ReplacedNothing
 from tephra.engine.refusals import OverLimit
 from tephra.engine.transaction import checks
+from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan, TextChange
 from tephra.engine.transaction.transaction import Transaction
 from tephra.engine.transaction.view import View
-from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.text.addressing.lf_text import Normalized
 from tephra.text.addressing.matching import MAX_MATCHES, Absent, Miscounted
@@ -24,7 +24,7 @@ from tephra.text.change import Change, Span
 from tephra.text.text import Text
 from tephra.workspace.commit import ChangedInFlight
 from tephra.workspace.snapshot import FileRef
-from tephra.workspace.writer import Write
+from tephra.workspace.write_buffer_or_disk import Write
 
 # Each block scans its whole file, so a batch costs its blocks times the file's length.
 MAX_SEARCHED = 1_000_000_000

@@ -7,10 +7,10 @@ from tephra.engine.history.operation import Kind
 from tephra.engine.notes import EndingsConverted, Note, OverwroteUnread
 from tephra.engine.refusals import LacksBom, TypedSinceRead
 from tephra.engine.transaction import checks
+from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan, TextChange
 from tephra.engine.transaction.transaction import Transaction
-from tephra.engine.transaction.views import Views
 from tephra.text.addressing.lf_text import Normalized
 from tephra.text.change import Span
 from tephra.workspace.content import Content

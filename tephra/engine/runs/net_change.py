@@ -1,4 +1,4 @@
-"""The net change of a run: what is pending of it, without what others did meanwhile."""
+"""The net change of a run: its pending edits as one diff, without anyone else's edits."""
 
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence

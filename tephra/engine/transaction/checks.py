@@ -11,7 +11,7 @@ from tephra.workspace.file_operations import FileOperation
 from tephra.workspace.refusals import TooLarge
 from tephra.workspace.roots import Roots, refuse_git_internals
 from tephra.workspace.snapshot import FileRef
-from tephra.workspace.writer import Write
+from tephra.workspace.write_buffer_or_disk import Write
 
 MTIME_TOLERANCE_SECONDS = 0.010
 

@@ -16,7 +16,7 @@ from tephra.text.change import Change
 from tephra.text.new_line_numbers import inserted_lines, shifts
 from tephra.text.text import Text
 from tephra.text.unified_diff import unified_diff
-from tephra.workspace.writer import Write, Written
+from tephra.workspace.write_buffer_or_disk import Write, Written
 
 Status = Literal["proposed", "dry_run", "unconfirmed", "done"]
 

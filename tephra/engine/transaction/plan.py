@@ -8,12 +8,12 @@ from typing import Generic, TypeVar
 from tephra.engine.history.operation import EditId, Kind, Operation, Role
 from tephra.engine.notes import Note
 from tephra.engine.slots import Slot
+from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.view import View
-from tephra.engine.transaction.views import Views
 from tephra.text.change import Change
 from tephra.text.timeline import Step
 from tephra.workspace.file_operations import FileOperation
-from tephra.workspace.writer import Write
+from tephra.workspace.write_buffer_or_disk import Write
 
 Facts = TypeVar("Facts", covariant=True)
 

@@ -8,7 +8,7 @@ from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.view import View
 from tephra.syntax.check import QuickCheck, begin_check
 from tephra.workspace.threads import ANALYSTS, Job, blocking, in_background
-from tephra.workspace.writer import Write
+from tephra.workspace.write_buffer_or_disk import Write
 
 
 class PrecomputedReply:

@@ -18,16 +18,16 @@ from tephra.engine.history.operation import Kind, Operation, Part, Role
 from tephra.engine.notes import StillOpen
 from tephra.engine.refusals import HubStopping
 from tephra.engine.transaction import checks, pause_and_review
+from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.locate import Drifted
 from tephra.engine.transaction.outcome import Outcome, Status, file_outcomes
 from tephra.engine.transaction.plan import Facts, Plan, Planner
 from tephra.engine.transaction.precomputed_reply import PrecomputedReply
-from tephra.engine.transaction.views import Views
 from tephra.errors import Refusal
 from tephra.workspace.commit import ChangedInFlight, Commit, Performed, Unfinished, refuse_unsaved
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import analysing, blocking
-from tephra.workspace.writer import Write, Written
+from tephra.workspace.write_buffer_or_disk import Write, Written
 
 
 class Transaction(Generic[Facts]):

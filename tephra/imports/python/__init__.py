@@ -6,7 +6,7 @@
 | Follow names across files | `module_names`, `program`, `name_users`, `cycles`, `string_mentions` |
 | Edit one file | `file_edits`, with `import_style`, `existing_imports` and `new_imports` |
 | Mend a move | `moving` joins `destination_imports`, `source_imports` and `importers` |
-| Refuse it, or fill `left` | `checks`; `unmended_references` and `side_effects` |
+| Refuse it, or fill `left` | `unmendable_moves`; `unmended_references` and `side_effects` |
 | Finish a move | `cycle_remedies` for a cycle, then `stubs` |
 | Mend a paste or a rename | `pasting`; `renaming`, which asks `modules_after_rename` |
 """

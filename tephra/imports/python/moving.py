@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tephra.imports.project import Clue
-from tephra.imports.python import checks, side_effects, unmended_references
+from tephra.imports.python import side_effects, unmendable_moves, unmended_references
 from tephra.imports.python.conditional_imports import guards_of
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.destination_imports import Needs
@@ -75,7 +75,7 @@ class Attempt:
     def run(self) -> ImportCycle | None:
         """Fills in `mending`, and returns the cycle that it would make."""
         source, destination, home = self._source, self._destination, self.home
-        checks.refuse_parting(home, self.taken)
+        unmendable_moves.refuse_parting(home, self.taken)
         used = {use.name for use in home.global_uses if within(self.taken, use.start)}
         used &= home.globals.keys()
         found = self._search(self._words(used))
@@ -84,8 +84,10 @@ class Attempt:
         arriving, staying = self._open(destination), self._open(source)
         self._set_buried_aside(arriving, staying, files)
         defined = [name for name in self.names if not is_plain_import(home, name)]
-        checks.refuse_clashes(self._before, source, home, self.names, arriving)
-        checks.refuse_star_clashes(self._before, self._after, source, destination, defined, files)
+        unmendable_moves.refuse_clashes(self._before, source, home, self.names, arriving)
+        unmendable_moves.refuse_star_clashes(
+            self._before, self._after, source, destination, defined, files
+        )
 
         needs = Needs(self._before, source, home, self.taken, arriving, self.mending, self._defer)
         needs.supply()
@@ -99,7 +101,7 @@ class Attempt:
         ).mend(files)
         self._export(arriving)
 
-        checks.check_order(arriving, self._indirect_uses(arriving), self.mending)
+        unmendable_moves.check_order(arriving, self._indirect_uses(arriving), self.mending)
         for draft in self._drafts.values():
             draft.write_to(self.mending, in_order=not self._defer)
         self._take_notes(arriving, found, used - set(self.names))

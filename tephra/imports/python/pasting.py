@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tephra.imports.python import checks, side_effects, unmended_references
+from tephra.imports.python import side_effects, unmendable_moves, unmended_references
 from tephra.imports.python.cycles import find_cycle
 from tephra.imports.python.destination_imports import Needs
 from tephra.imports.python.file_edits import Draft
@@ -28,9 +28,9 @@ def _attempt(paste: Paste, *, defer: bool) -> Mending:
     habits = Habits(after, destination, models, [top for one in models for top in after.tops(*one)])
     draft, mending = Draft(destination, facts, habits, [paste.piece.placed]), Mending()
     if source != destination:
-        checks.refuse_copying(home, taken)
+        unmendable_moves.refuse_copying(home, taken)
     Needs(before, source, home, taken, draft, mending, defer).supply()
-    checks.check_order(draft, (), mending)
+    unmendable_moves.check_order(draft, (), mending)
     unmended_references.note_ties(after, source, draft, mending)
     unmended_references.note_outer_names(home, taken, draft, mending)
     side_effects.note_search_path(home, taken, draft, mending)

@@ -6,13 +6,13 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from tephra.imports.python.checks import reached_from
 from tephra.imports.python.facts import Module, Role, When, within
 from tephra.imports.python.file_edits import Draft
 from tephra.imports.python.module_names import SUFFIXES, module_of
 from tephra.imports.python.name_users import attributes
 from tephra.imports.python.program import Program
 from tephra.imports.python.string_mentions import mentions
+from tephra.imports.python.unmendable_moves import reached_from
 from tephra.imports.resolver import Mending
 from tephra.text.change import Span
 

@@ -46,9 +46,9 @@ class Language:
     attributes: tuple[str, ...] = ()
     # Nodes in which a line break is part of a string's value.
     strings: tuple[str, ...] = ()
-    # Nodes of strings that only a smaller margin ends, so that a line below can join them.
+    # Nodes of strings that run on while lines stay indented, such as YAML's block scalars.
     indented_strings: tuple[str, ...] = ()
-    # A pattern for the head of a function that adds to its namesakes, rather than replaces them.
+    # A pattern for the head of an overload, as opposed to a function that redefines its name.
     # An empty one matches any head.
     overload: bytes | None = None
     # A pattern for what opens a heredoc. Its group is the word that closes it.
@@ -64,11 +64,11 @@ class Language:
     indented_blocks = False
     # Any text is valid, and a symbol runs from its heading to the next.
     prose = False
-    # A name also means every key below it, wherever that is written.
+    # Symbols are paths of keys, as in data files, and a key includes those nested in it.
     key_paths = False
     # Commas separate the definitions, which may share a line.
     commas = False
-    # A type's methods are written outside it, so that it can move without them.
+    # Methods or subtables are written outside their owner, which can move without them.
     members_apart = False
     # Whether a tab may indent a line.
     tabs = True

@@ -7,7 +7,7 @@ from tephra.engine.session import Session
 from tephra.text.new_line_numbers import inserted_lines
 from tephra.tools.wording.summaries import file_and_lines, listed
 from tephra.workspace.editor import Buffer
-from tephra.workspace.writer import Written
+from tephra.workspace.write_buffer_or_disk import Written
 
 
 def denial(session: Session, buffers: Sequence[Buffer], *, connected: bool) -> str:

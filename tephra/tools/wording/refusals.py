@@ -19,7 +19,7 @@ from tephra.tools.wording.text_misses import block_missed
 from tephra.workspace import commit
 from tephra.workspace.document import StaleRev
 from tephra.workspace.refusals import FileRefusal
-from tephra.workspace.writer import PATIENCE_SECONDS
+from tephra.workspace.write_buffer_or_disk import PATIENCE_SECONDS
 
 _MAX_SLOTS_LISTED = 20
 _TEMPLATES: Templates = {
