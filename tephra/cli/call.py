@@ -15,7 +15,7 @@ import sys
 
 from tephra.cli import ansi_output, lasting_session, session_flags
 from tephra.cli.quick_flag_parser import Argument
-from tephra.relay import failures, framing, wire
+from tephra.relay import error_results, framing, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,11 +43,11 @@ def _result(tool: str, given: str, values: Message) -> Message:
     limit = wire.client_limit(values.get("max_file_size"))
     data = framing.whole(sys.stdin.buffer, limit) if given == "-" else given
     if isinstance(data, framing.Unreadable):
-        return failures.call_too_large(data)
+        return error_results.call_too_large(data)
     try:
         arguments = json.loads(data)
     except (ValueError, RecursionError) as error:
-        return failures.failure("invalid_argument", f"The arguments are not JSON: {error}.")
+        return error_results.failure("invalid_argument", f"The arguments are not JSON: {error}.")
     if not isinstance(arguments, dict):
-        return failures.failure("invalid_argument", "The arguments must be a JSON object.")
+        return error_results.failure("invalid_argument", "The arguments must be a JSON object.")
     return lasting_session.call(values, tool, arguments)

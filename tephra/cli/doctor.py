@@ -19,7 +19,7 @@ from tephra.cli.setup.clients import Client
 from tephra.cli.setup.nvim import Neovim
 from tephra.cli.setup.target import CannotSetUp, Part
 from tephra.relay import client
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 from tephra.relay.wire import HubError
 
 _ROUND_TRIP_SECONDS = 60

@@ -6,7 +6,7 @@ import click
 
 from tephra.cli import lasting_session
 from tephra.relay import client
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 from tephra.relay.wire import HubError
 
 NUMBER = click.argument("number", type=click.IntRange(min=1), required=False, metavar="[N]")

@@ -5,7 +5,7 @@ import os
 import click
 
 from tephra.hub import IDLE_SECONDS, UNKEPT_SECONDS
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 
 @click.command("hub", short_help="Run the shared process in the foreground.")

@@ -8,7 +8,7 @@ from tephra.catalog import TOOL_SETS
 from tephra.cli import session_flags
 from tephra.cli.quick_flag_parser import Flag
 from tephra.relay import one_call
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

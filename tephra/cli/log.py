@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from tephra.relay import client
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 from tephra.relay.wire import HubError
 
 _POLL_SECONDS = 0.2

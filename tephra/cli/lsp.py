@@ -2,7 +2,7 @@
 
 from tephra.cli.quick_flag_parser import Flag
 from tephra.relay.lsp_relay import LspRelay
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 FLAGS = (
     Flag("--stdio", "Ignored: some editors always pass it."),

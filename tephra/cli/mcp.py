@@ -3,7 +3,7 @@
 from tephra.cli import session_flags
 from tephra.cli.quick_flag_parser import Flag
 from tephra.relay.mcp_relay import McpRelay
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 
 def _port(text: str) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tephra.relay import agents_awaiting_hub, client
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 
 @click.command("status")

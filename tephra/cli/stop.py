@@ -3,7 +3,7 @@
 import click
 
 from tephra.relay import client
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 
 @click.command("stop")

@@ -8,9 +8,9 @@ from tephra.engine.engine import Engine
 from tephra.engine.history.operation import Label
 from tephra.engine.parallel_calls import Turn
 from tephra.engine.session import Session
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan
-from tephra.engine.transaction.view import View
 from tephra.text.change import Span
 from tephra.workspace.snapshot import FileRef
 

@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tephra.relay import failures, framing, wire
+from tephra.relay import error_results, framing, wire
 
 
 class RequestBodies:
@@ -28,7 +28,7 @@ class RequestBodies:
             return None
         if isinstance(body, framing.Unreadable):
             status = 413 if body.request_id() is None else 200
-            answer = failures.refusal(body, has_handshake=True)
+            answer = error_results.refusal(body, has_handshake=True)
             return await Response(answer, status, media_type="application/json")(
                 scope, receive, send
             )

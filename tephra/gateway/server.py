@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from tephra.gateway.request_bodies import RequestBodies
 from tephra.gateway.sessions import Sessions
 from tephra.relay import wire
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 _PATH = "/mcp"
 _LOOPBACK = "127.0.0.1"

@@ -26,7 +26,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tephra.relay import wire
 from tephra.relay.mcp_relay import McpRelay
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 # A session ends after this long with no request and no open stream, because a client that crashes
 # never says that it has left.

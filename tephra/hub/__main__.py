@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 
 from tephra import system
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 from tephra.relay.wire import LISTENING, HubError
 
 

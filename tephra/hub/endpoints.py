@@ -18,7 +18,7 @@ from tephra.engine.session import Session, SessionOptions
 from tephra.hub.lasting_sessions import LastingSessions
 from tephra.hub.message_limit import LimitedReader
 from tephra.relay import wire
-from tephra.relay.runtime import Runtime, agent_lock
+from tephra.relay.runtime_folder import Runtime, agent_lock
 from tephra.relay.wire import HubError
 
 if TYPE_CHECKING:

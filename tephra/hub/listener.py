@@ -9,7 +9,7 @@ from typing import Any
 
 from tephra import system
 from tephra.relay import wire
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 
 class Listener:

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tephra.relay import failures, framing
+from tephra.relay import error_results, framing
 
 
 class LimitedReader:
@@ -17,7 +17,7 @@ class LimitedReader:
 
     async def readline(self) -> bytes:
         while isinstance(message := await self._message(), framing.Unreadable):
-            self._writer.write(failures.refusal(message, has_handshake=False))
+            self._writer.write(error_results.refusal(message, has_handshake=False))
         return message
 
     async def _message(self) -> bytes | framing.Unreadable:

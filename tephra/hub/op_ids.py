@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 
 class OpIds:

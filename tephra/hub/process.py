@@ -11,7 +11,7 @@ from collections.abc import Callable
 from tephra.hub import logging_setup
 from tephra.hub.server import Hub
 from tephra.relay import client
-from tephra.relay.runtime import Lock, Runtime
+from tephra.relay.runtime_folder import Lock, Runtime
 from tephra.relay.wire import HubError
 
 _HANDOVER_SECONDS = 90  # The last hub may be waiting for the human to review an edit.

@@ -19,7 +19,7 @@ from tephra.hub.op_ids import OpIds
 from tephra.hub.status import status
 from tephra.hub.unconnected_editors import UnconnectedEditors, is_editor_name
 from tephra.relay import wire
-from tephra.relay.runtime import Lock, Runtime
+from tephra.relay.runtime_folder import Lock, Runtime
 from tephra.relay.wire import HubError
 from tephra.tools.wording.listings import operation_json
 

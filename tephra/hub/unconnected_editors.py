@@ -6,7 +6,7 @@ import re
 import time
 from contextlib import suppress
 
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 from tephra.workspace.refusals import EditorsAbsent
 
 _WAIT_SECONDS = 10

@@ -10,8 +10,8 @@ from pathlib import Path
 from tephra.imports.project import Project, whole_words
 from tephra.imports.resolver import Mending, Move, Paste, Piece, Rename
 from tephra.syntax.languages import LANGUAGES, language_of
-from tephra.syntax.outline import outline_of
 from tephra.syntax.refusals import SyntaxRefusal
+from tephra.syntax.symbol_index import outline_of
 from tephra.syntax.workers import isolated
 from tephra.text.change import Span
 from tephra.text.text import Text

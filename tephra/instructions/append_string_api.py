@@ -12,7 +12,7 @@ from tephra.tools.prd_instructions import append_string as _append_string
 from tephra.tools.prd_instructions import guide as _guide
 from tephra.tools.wording.file_refusals import file_error
 from tephra.workspace import disk
-from tephra.workspace.content import Content
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.refusals import FileRefusal
 from tephra.workspace.roots import Roots
 from tephra.workspace.snapshot import FileRef

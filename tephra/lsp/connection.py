@@ -22,7 +22,7 @@ from pygls.server import JsonRPCServer
 from tephra.lsp.positions import Dialect
 from tephra.lsp.suspension import Suspension
 from tephra.tools.wording.notes import disk_changed
-from tephra.workspace.editor import Editor
+from tephra.workspace.editor_interface import Editor
 from tephra.workspace.workspace import Workspace
 from tephra.workspace.write_buffer_or_disk import PATIENCE_SECONDS
 

@@ -23,8 +23,8 @@ from tephra.lsp.positions import Dialect
 from tephra.text.preview import shortened
 from tephra.text.unified_diff import unified_diff
 from tephra.workspace import buffer_choice
-from tephra.workspace.content import Content
-from tephra.workspace.editor import Proposal, Review
+from tephra.workspace.editor_interface import Proposal, Review
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.refusals import RenameNotShown
 from tephra.workspace.roots import Roots, real_path
 from tephra.workspace.threads import blocking

@@ -21,8 +21,8 @@ from tephra.lsp.hidden_bom_or_newline import EditorText
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.workspace import buffer_choice
-from tephra.workspace.content import Content
-from tephra.workspace.editor import Buffer, Landing
+from tephra.workspace.editor_interface import Buffer, Landing
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.refusals import EditNotShown, EditorRefused, EditorTooSlow, FileRefusal
 from tephra.workspace.roots import real_path
 from tephra.workspace.threads import blocking

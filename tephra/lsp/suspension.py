@@ -14,7 +14,7 @@ import psutil
 from tephra.errors import Refusal
 from tephra.lsp.delivery import LONG_GRACE
 from tephra.text.preview import shortened
-from tephra.workspace.editor import Buffer
+from tephra.workspace.editor_interface import Buffer
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.workspace import Workspace
 

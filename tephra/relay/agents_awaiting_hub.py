@@ -11,7 +11,7 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tephra.relay.runtime import Lock, Runtime
+    from tephra.relay.runtime_folder import Lock, Runtime
 
 _PREFIX = "arriving-"
 _PATIENCE_SECONDS = 30

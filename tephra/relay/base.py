@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from typing import BinaryIO
 
     from tephra.relay.framing import Framing
-    from tephra.relay.runtime import Runtime
+    from tephra.relay.runtime_folder import Runtime
     from tephra.relay.wire import Message
 
     # The stream from the client, and the stream to it.

@@ -11,12 +11,12 @@ from itertools import takewhile
 
 from tephra import __version__, system
 from tephra.relay import agents_awaiting_hub, wire
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 from tephra.relay.wire import HubError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tephra.relay.runtime import Lock
+    from tephra.relay.runtime_folder import Lock
     from tephra.relay.wire import Message
 
 _ANSWER_SECONDS = 30

@@ -7,7 +7,7 @@ import time
 
 from tephra.relay import client, wire
 from tephra.relay.hook_dialects import DIALECTS
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 _SECONDS = 0.8
 

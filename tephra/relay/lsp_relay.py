@@ -18,7 +18,7 @@ from tephra.relay.replay import REPLAY_IDS, Replay, missed_change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tephra.relay.runtime import Lock, Runtime
+    from tephra.relay.runtime_folder import Lock, Runtime
     from tephra.relay.wire import Message
 
 _SYNC_ID = "tephra/sync"

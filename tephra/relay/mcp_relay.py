@@ -17,15 +17,15 @@ import threading
 from functools import partial
 
 from tephra.catalog import Catalog
-from tephra.relay import agents_awaiting_hub, client, failures, framing, wire
+from tephra.relay import agents_awaiting_hub, client, error_results, framing, wire
 from tephra.relay.base import Relay
 from tephra.relay.early_answers import EarlyAnswers
-from tephra.relay.runtime import Runtime, agent_lock
+from tephra.relay.runtime_folder import Runtime, agent_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tephra.relay.base import Streams
-    from tephra.relay.runtime import Lock
+    from tephra.relay.runtime_folder import Lock
     from tephra.relay.wire import Message
 
 _REPLAY_ID = "tephra/replay"
@@ -159,7 +159,7 @@ class McpRelay(Relay):
             self._leave_if_done()
 
     def refuse(self, message: framing.Unreadable) -> None:
-        self.to_client(failures.refusal(message, has_handshake=bool(self._initialize)))
+        self.to_client(error_results.refusal(message, has_handshake=bool(self._initialize)))
 
     def client_left(self) -> None:
         # A script that pipes in its requests closes our input before it has the answers.
@@ -194,7 +194,7 @@ class McpRelay(Relay):
         request_id = message.request_id()
         if request_id is not None and request_id in self._in_flight:
             del self._in_flight[request_id]
-            self._fail_call(request_id, failures.REPLY_TOO_LARGE)
+            self._fail_call(request_id, error_results.REPLY_TOO_LARGE)
         self._leave_if_done()
 
     def hub_left(self) -> None:
@@ -205,7 +205,7 @@ class McpRelay(Relay):
         for request in lost:
             request.times_lost += 1
             if request.is_call:
-                self._fail_call(request.id, failures.OUTCOME_UNKNOWN)
+                self._fail_call(request.id, error_results.OUTCOME_UNKNOWN)
             elif request.times_lost > 1:
                 self._fail(request, "Tephra's hub ended twice before it could answer.")
             else:
@@ -241,9 +241,11 @@ class McpRelay(Relay):
 
     def _fail(self, request: _Request, reason: str) -> None:
         if request.is_call:
-            self._fail_call(request.id, failures.not_sent(reason))
+            self._fail_call(request.id, error_results.not_sent(reason))
         else:
             self.to_client(wire.error(request.id, _INTERNAL_ERROR, reason))
 
     def _fail_call(self, request_id: int | str, result: Message) -> None:
-        self.to_client(failures.reply(request_id, result, has_handshake=bool(self._initialize)))
+        self.to_client(
+            error_results.reply(request_id, result, has_handshake=bool(self._initialize))
+        )

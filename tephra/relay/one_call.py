@@ -5,11 +5,11 @@ from __future__ import annotations
 import socket
 from contextlib import closing, suppress
 
-from tephra.relay import client, failures, wire
+from tephra.relay import client, error_results, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tephra.relay.runtime import Runtime
+    from tephra.relay.runtime_folder import Runtime
     from tephra.relay.wire import Message
 
 # The newest MCP needs no handshake, so a call is one round trip.
@@ -24,8 +24,8 @@ def call(runtime: Runtime, options: Message, tool: str, arguments: Message) -> M
     try:
         hub = client.connect(runtime, greeting, replace=True)
     except wire.HubError as error:
-        return failures.not_sent(str(error))
-    result = failures.OUTCOME_UNKNOWN
+        return error_results.not_sent(str(error))
+    result = error_results.OUTCOME_UNKNOWN
     with closing(hub), suppress(OSError):
         hub.socket.sendall(request)
         for line in hub.stream:
@@ -33,7 +33,9 @@ def call(runtime: Runtime, options: Message, tool: str, arguments: Message) -> M
                 case {"result": dict(answer)}:
                     result = answer
                 case {"error": {"message": reason}}:
-                    result = failures.failure("invalid_argument", f"Unreadable call: {reason}.")
+                    result = error_results.failure(
+                        "invalid_argument", f"Unreadable call: {reason}."
+                    )
                 case _:
                     continue
             # The hub hangs up once it has put the session away, ready for the next call.

@@ -8,13 +8,13 @@ from typing import ClassVar
 
 from tephra.syntax.long_file_lookup import around_names, located
 from tephra.syntax.lookup import find, overloads_apart
-from tephra.syntax.outline import Outline, outline_of
 from tephra.syntax.refusals import SyntaxRefusal
+from tephra.syntax.symbol_index import Outline, outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Malformed, Place
 from tephra.text.change import Change, Collision, Side, Span
-from tephra.text.placement.layout import Layout
+from tephra.text.placement.layout_values import Layout
 from tephra.text.text import Text
 
 

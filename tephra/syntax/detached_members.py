@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from tephra.syntax.languages import language_of
 from tephra.syntax.long_file_lookup import showing
-from tephra.syntax.outline import outline_of
+from tephra.syntax.symbol_index import outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Place

@@ -8,12 +8,12 @@ from dataclasses import replace
 from tephra.syntax.addresses import beside
 from tephra.syntax.languages import language_of
 from tephra.syntax.languages.base import SLASH_COMMENT
-from tephra.syntax.outline import outline_of
+from tephra.syntax.symbol_index import outline_of
 from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Place
 from tephra.text.change import Change, Edit, Span
 from tephra.text.clip import Clip
-from tephra.text.placement.layout import Layout, Spacing
+from tephra.text.placement.layout_values import Layout, Spacing
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text
 

@@ -6,8 +6,8 @@ In these languages a key's position decides its parent.
 from collections.abc import Sequence
 
 from tephra.syntax.languages import language_of
-from tephra.syntax.outline import Outline, outline_of
 from tephra.syntax.refusals import JoinsScalar, ReparentsKey
+from tephra.syntax.symbol_index import Outline, outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.trees import MAX_SOURCE_BYTES
 from tephra.syntax.workers import isolated

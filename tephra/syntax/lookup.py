@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from tephra.syntax import refusals
-from tephra.syntax.outline import Outline, outline_of
+from tephra.syntax.symbol_index import Outline, outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.text.preview import shortened
 from tephra.text.text import Text

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from tephra.syntax.lookup import definitions_named, printed_names
-from tephra.syntax.outline import outline_of
+from tephra.syntax.symbol_index import outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.workers import isolated
 from tephra.text.text import Text

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from tephra.text.text import Text
 from tephra.workspace import disk
-from tephra.workspace.content import UTF8, Content
-from tephra.workspace.editor import Buffer
+from tephra.workspace.editor_interface import Buffer
+from tephra.workspace.encoded_content import UTF8, Content
 from tephra.workspace.refusals import FileRefusal, OutOfStep, UnsavedTwice
 from tephra.workspace.snapshot import MAX_FILE_SIZE, Caution
 

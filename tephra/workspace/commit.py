@@ -17,8 +17,8 @@ from tephra.errors import Refusal
 from tephra.text.addressing.whole_line_mapping import map_whole_lines
 from tephra.text.change import Collision
 from tephra.workspace import disk
-from tephra.workspace.content import decode
 from tephra.workspace.document import Document
+from tephra.workspace.encoded_content import decode
 from tephra.workspace.file_operations import Convert, Create, FileOperation, Rename, Restore
 from tephra.workspace.refusals import FileRefusal, InDoubt, UnsavedChanges
 from tephra.workspace.roots import Roots

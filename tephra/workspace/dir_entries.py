@@ -18,7 +18,7 @@ from tephra.workspace import disk, refusals
 class Entry(NamedTuple):
     # From the folder that was listed.
     path: PurePath
-    # None if it could not be looked at or, for a folder, into.
+    # None if it could not be read or, for a folder, listed.
     status: os.stat_result | None
 
 

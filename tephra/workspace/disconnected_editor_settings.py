@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tephra.workspace.editor import Editor
+from tephra.workspace.editor_interface import Editor
 
 AWAY_SECONDS = 60.0
 

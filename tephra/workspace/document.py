@@ -17,7 +17,7 @@ from tephra.text.change import Change
 from tephra.text.diff import diff
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, Timeline, steps_between
-from tephra.workspace.content import Content
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.file_operations import FileOperation
 from tephra.workspace.journal_history import JoinedTimeline, Junction, Past
 

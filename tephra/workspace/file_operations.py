@@ -16,7 +16,7 @@ from typing import ClassVar, Self
 
 from tephra.errors import Refusal
 from tephra.workspace import dir_entries, disk
-from tephra.workspace.content import decode, passes_for_utf8
+from tephra.workspace.encoded_content import decode, passes_for_utf8
 from tephra.workspace.refusals import EntryChanged, NotInTrash, NotTrashed, SameFile
 from tephra.workspace.roots import Roots
 from tephra.workspace.trash import Trash, drop_record
@@ -96,7 +96,7 @@ class Delete(FileOperation):
 
     @property
     def unlinks(self) -> bool:
-        """The trash judges a link by its target, and refuses it if that is missing or read-only."""
+        """Whether it is a link that the trash refuses, for a missing or read-only target."""
         return os.path.islink(self.path) and not os.access(self.path, os.W_OK)
 
     def checked(self, roots: Roots) -> Self:
@@ -119,7 +119,7 @@ class Delete(FileOperation):
 class Restore(FileOperation):
     trash: Trash
     trashed: Path | None
-    # Once the trash is emptied, another entry may get the same name there.
+    # It identifies the entry: once the trash is emptied, another may get the same name there.
     inode: int
     creates = True
 

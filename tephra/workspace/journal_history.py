@@ -11,7 +11,7 @@ from tephra.cached_property import cached_property
 from tephra.text.diff import diff
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, Timeline
-from tephra.workspace.content import Content
+from tephra.workspace.encoded_content import Content
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from pathlib import Path
 from tephra.text.text import Text
 from tephra.text.timeline import Timeline
 from tephra.workspace import disk
-from tephra.workspace.content import UTF8, Content
 from tephra.workspace.document import Document
-from tephra.workspace.editor import Buffer
+from tephra.workspace.editor_interface import Buffer
+from tephra.workspace.encoded_content import UTF8, Content
 
 MAX_FILE_SIZE = 32 * 2**20
 

@@ -11,11 +11,11 @@ from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Author
 from tephra.workspace import buffer_choice, disk
-from tephra.workspace.content import Content
 from tephra.workspace.disconnected_editor_settings import AwayEditors
 from tephra.workspace.document import Document
 from tephra.workspace.documents import Documents
-from tephra.workspace.editor import Buffer, Editor
+from tephra.workspace.editor_interface import Buffer, Editor
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.refusals import (
     FileRefusal,
     NameTooLong,

@@ -12,9 +12,9 @@ from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Step
 from tephra.workspace import disk
-from tephra.workspace.content import Content
 from tephra.workspace.document import Document
-from tephra.workspace.editor import Buffer, Landing
+from tephra.workspace.editor_interface import Buffer, Landing
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.refusals import InDoubt
 from tephra.workspace.snapshot import Snapshot
 from tephra.workspace.threads import blocking

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from tephra.errors import TephraError
 from tephra.syntax.languages import language_of
 from tephra.syntax.lookup import printed_names
-from tephra.syntax.outline import outline_of
+from tephra.syntax.symbol_index import outline_of
 from tephra.text.text import Text
 from tests.unit.scene import Scene
 

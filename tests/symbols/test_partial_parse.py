@@ -8,8 +8,8 @@ from tephra.syntax import long_file_lookup, partial_parse, trees, workers
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.check import new_error_line
 from tephra.syntax.languages import language_of
-from tephra.syntax.outline import outline_of
 from tephra.syntax.sibling_boundaries import is_sound
+from tephra.syntax.symbol_index import outline_of
 from tephra.text.change import Change, Edit, Span
 from tephra.text.text import Text
 from tests.symbols.samples import SAMPLES

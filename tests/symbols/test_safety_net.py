@@ -130,7 +130,7 @@ def test_the_cache_is_bounded():
 def test_grammars_load_on_first_use():
     script = (
         "import sys, tephra.hub.server\n"
-        "from tephra.syntax.outline import Text, outline_of\n"
+        "from tephra.syntax.symbol_index import Text, outline_of\n"
         "names = lambda: {m.split('.')[0] for m in sys.modules if 'sitter_' in m}\n"
         "print(*names()); outline_of('a.go', Text()); print(*names())"
     )

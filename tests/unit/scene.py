@@ -9,7 +9,7 @@ from tephra.text.change import Change, Edit
 from tephra.text.text import Text
 from tephra.tools import core, files, lines
 from tephra.tools.wording.summaries import summarize
-from tephra.workspace.editor import Buffer, Editor, Landing
+from tephra.workspace.editor_interface import Buffer, Editor, Landing
 
 TOOLS = core.TOOLS.tools | files.TOOLS.tools | lines.TOOLS.tools
 

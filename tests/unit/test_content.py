@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tephra.tools.wording.refusals import explain
-from tephra.workspace.content import Content
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.refusals import LooksBinary
 
 PROSE = "Le café est très chaud, et la crème brûlée déjà prête.\n"
@@ -74,7 +74,7 @@ def test_a_conversion_to_utf8_is_noticed(codec, text):
 def test_utf8_does_not_load_the_detector():
     program = """
 import sys
-from tephra.workspace.content import Content
+from tephra.workspace.encoded_content import Content
 Content.decoded("a", "caf\\xe9".encode(), None, None)
 assert "chardet" not in sys.modules
 """

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from tephra import system
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 from tephra.workspace import disk, file_name_case
 
 fcntl = pytest.importorskip("fcntl")

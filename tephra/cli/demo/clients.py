@@ -15,7 +15,7 @@ from pygls.lsp.client import LanguageClient
 
 from tephra import __version__
 from tephra.relay import client as hub_client
-from tephra.relay.runtime import Runtime
+from tephra.relay.runtime_folder import Runtime
 
 # `tephra` may not be on the PATH, but it is certainly in this interpreter.
 _TEPHRA = ["-P", "-m", "tephra"]

@@ -1,4 +1,4 @@
-"""Tephra's rules, between markers in the file that a client gives to its model."""
+"""Tephra's rules, between markers in a client's instruction file, such as `CLAUDE.md`."""
 
 import re
 from collections.abc import Sequence

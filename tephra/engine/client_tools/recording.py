@@ -20,8 +20,8 @@ from tephra.text.change import Change
 from tephra.text.diff import diff
 from tephra.text.timeline import Author
 from tephra.workspace import buffer_choice, disk
-from tephra.workspace.content import Content
-from tephra.workspace.editor import Buffer
+from tephra.workspace.editor_interface import Buffer
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.file_operations import Convert, digest
 from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking

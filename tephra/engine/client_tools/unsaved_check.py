@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tephra.errors import Refusal
-from tephra.workspace.editor import Buffer
+from tephra.workspace.editor_interface import Buffer
 from tephra.workspace.roots import real_path
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.workspace import Workspace

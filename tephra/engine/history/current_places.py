@@ -13,7 +13,7 @@ from tephra.text.change import Change, Span
 from tephra.text.text import Text
 from tephra.text.timeline import Timeline, net
 from tephra.text.undo.revert_step import reversal
-from tephra.workspace.editor import Proposal
+from tephra.workspace.editor_interface import Proposal
 from tephra.workspace.snapshot import FileRef
 from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace

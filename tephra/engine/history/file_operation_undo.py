@@ -12,8 +12,8 @@ from tephra.engine.history.undo_draft import Draft
 from tephra.engine.refusals import FileMovedOn
 from tephra.text.timeline import net
 from tephra.workspace import dir_entries, disk
-from tephra.workspace.content import decode
 from tephra.workspace.document import Document
+from tephra.workspace.encoded_content import decode
 from tephra.workspace.file_operations import (
     Convert,
     Delete,

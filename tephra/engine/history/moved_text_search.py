@@ -8,8 +8,8 @@ from tephra.errors import Refusal
 from tephra.imports.walk import walk
 from tephra.text.undo.already_undone import holds_most
 from tephra.workspace import disk
-from tephra.workspace.content import Content
-from tephra.workspace.editor import Buffer
+from tephra.workspace.editor_interface import Buffer
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.snapshot import Snapshot
 
 _CODECS, _MAX_PROBES = ("utf-8", "cp1252", "utf-16-le"), 20

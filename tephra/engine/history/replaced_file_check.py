@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import groupby, takewhile
 from pathlib import Path
 
-from tephra.engine.transaction.view import View
+from tephra.engine.transaction.file_view import View
 from tephra.errors import Refusal
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, net

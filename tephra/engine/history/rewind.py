@@ -12,12 +12,12 @@ from tephra.engine.history.text_undo import FileReversal, TextUndo
 from tephra.engine.history.undo_draft import Draft
 from tephra.engine.notes import KeptEncoding, Note
 from tephra.engine.refusals import FileMovedOn, FileReplaced
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.plan import TextChange
-from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.text.timeline import net
 from tephra.workspace.document import Document
-from tephra.workspace.editor import Buffer
+from tephra.workspace.editor_interface import Buffer
 from tephra.workspace.file_operations import Convert, FileOperation, Rename
 from tephra.workspace.snapshot import Snapshot
 

@@ -11,7 +11,7 @@ from tephra.engine.history.undo_draft import Draft
 from tephra.engine.notes import AlreadyTakenBack, CarriedEdits, LeftAddedLines, Note
 from tephra.engine.refusals import CannotUndo
 from tephra.engine.slots import Slot
-from tephra.engine.transaction.view import View
+from tephra.engine.transaction.file_view import View
 from tephra.errors import Refusal
 from tephra.text.addressing.address import Point, Range, address_of
 from tephra.text.change import Change, Span
@@ -22,7 +22,7 @@ from tephra.text.undo.already_undone import holds_most, telling_lines
 from tephra.text.undo.build_undo_change import Region, Reversal
 from tephra.text.undo.keep_edits_to_moved_text import carry_edits
 from tephra.text.undo.revert_step import Reverter, reversal_of_both
-from tephra.workspace.editor import Buffer
+from tephra.workspace.editor_interface import Buffer
 
 
 class Overwrite(NamedTuple):

@@ -16,11 +16,11 @@ from tephra.engine.history.run_grouping import buried, originals
 from tephra.engine.history.text_undo import UndoConflict
 from tephra.engine.parallel_calls import last_sent
 from tephra.engine.refusals import CannotUndo
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.transaction import Transaction
-from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.workspace.document import Document
 from tephra.workspace.snapshot import FileRef

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.engine.history.operation import Part, Role
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.plan import TextChange
-from tephra.engine.transaction.view import View
 from tephra.text.change import Change
 from tephra.text.timeline import Author, Step, Timeline, net, steps_between
 from tephra.text.undo.file_reset_detection import reset_steps

@@ -14,8 +14,8 @@ from tephra.text.diff import diff
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step, Timeline
 from tephra.workspace import disk
-from tephra.workspace.content import UTF8, Content
 from tephra.workspace.document import MAX_STEPS, Revisions
+from tephra.workspace.encoded_content import UTF8, Content
 from tephra.workspace.journal_history import Past
 from tephra.workspace.refusals import FileRefusal
 from tephra.workspace.snapshot import MAX_FILE_SIZE

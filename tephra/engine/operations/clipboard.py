@@ -14,12 +14,12 @@ from tephra.engine.operations.paste_targets import Located, locate_targets
 from tephra.engine.operations.slot_imports import PastedText, bring_imports
 from tephra.engine.refusals import OverLimit
 from tephra.engine.slots import MAX_SLOT_BYTES, Slot
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.locate import locate
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.transaction import Transaction
-from tephra.engine.transaction.view import View
 from tephra.syntax.fit_clip import with_strings
 from tephra.text.addressing.by_text import Find
 from tephra.text.placement.splice import Splice

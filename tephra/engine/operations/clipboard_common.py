@@ -18,10 +18,10 @@ from tephra.engine.notes import (
 )
 from tephra.engine.refusals import OverLimit, SlotUsedTwice
 from tephra.engine.slots import DEFAULT_SLOT, Slot, refuse_overflow
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.locate import Request
 from tephra.engine.transaction.plan import TextChange
-from tephra.engine.transaction.view import View
 from tephra.imports.call_resolvers import Taken
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.detached_members import left_behind
@@ -33,8 +33,8 @@ from tephra.text.addressing.by_text import Find
 from tephra.text.addressing.whole_line_mapping import on_its_line
 from tephra.text.change import Change
 from tephra.text.clip import Clip
+from tephra.text.line_helpers import is_blank, line_of
 from tephra.text.placement.indent import Indent
-from tephra.text.placement.layout import is_blank, line_of
 from tephra.text.placement.spacing import spaced
 from tephra.text.placement.splice import Splice, Splicer
 from tephra.workspace.refusals import TooLarge

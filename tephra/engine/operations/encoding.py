@@ -16,8 +16,8 @@ from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.transaction import Transaction
 from tephra.errors import Refusal
 from tephra.workspace import disk
-from tephra.workspace.content import Content, codec_name, decode, passes_for_utf8
 from tephra.workspace.document import Document
+from tephra.workspace.encoded_content import Content, codec_name, decode, passes_for_utf8
 from tephra.workspace.file_operations import Convert, digest
 from tephra.workspace.refusals import TooLarge, Undecodable
 from tephra.workspace.snapshot import FileRef

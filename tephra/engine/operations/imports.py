@@ -25,7 +25,7 @@ from tephra.imports.search import Search
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
 from tephra.workspace import disk
-from tephra.workspace.content import Content
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.threads import in_background
 
 _log = logging.getLogger(__name__)

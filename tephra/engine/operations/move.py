@@ -15,12 +15,12 @@ from tephra.engine.operations.imports import ImportReport, Imports, worth_checki
 from tephra.engine.refusals import BreaksImports
 from tephra.engine.slots import Slot
 from tephra.engine.transaction import checks
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.locate import locate
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan, TextChange
 from tephra.engine.transaction.transaction import Transaction
-from tephra.engine.transaction.view import View
 from tephra.imports.call_resolvers import Arrival, Taken
 from tephra.imports.refusals import OutOfOrder, Unmendable
 from tephra.syntax.fit_clip import with_strings

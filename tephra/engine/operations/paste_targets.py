@@ -11,9 +11,9 @@ from typing import NamedTuple
 from tephra.engine.notes import LeadFate, LeadsHandled, MatchesLeft, Note
 from tephra.engine.operations.clipboard_common import Target, refuse_long_search
 from tephra.engine.refusals import OverLimit
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.locate import Drift, Drifted, Missed, Request, locate
-from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.syntax.addresses import SymbolRange
 from tephra.syntax.leading_comments import starts_with_lead
@@ -21,7 +21,7 @@ from tephra.text.addressing.address import Address, Miss, Place
 from tephra.text.addressing.by_text import Find
 from tephra.text.addressing.matching import MAX_MATCHES
 from tephra.text.clip import Clip
-from tephra.text.placement.layout import is_blank
+from tephra.text.line_helpers import is_blank
 
 
 class Located(NamedTuple):

@@ -6,8 +6,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from tephra.engine.call import Call
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.locate import Missed
-from tephra.engine.transaction.view import View
 from tephra.syntax.outline_entries import Listing, lines_of, listing
 from tephra.text.addressing.address import Miss, Point
 from tephra.text.addressing.lf_text import Normalized

@@ -11,11 +11,11 @@ from tephra.engine.history.operation import Kind
 from tephra.engine.notes import ReplacedNothing
 from tephra.engine.refusals import OverLimit
 from tephra.engine.transaction import checks
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan, TextChange
 from tephra.engine.transaction.transaction import Transaction
-from tephra.engine.transaction.view import View
 from tephra.errors import Refusal
 from tephra.text.addressing.lf_text import Normalized
 from tephra.text.addressing.matching import MAX_MATCHES, Absent, Miscounted

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tephra.engine.slots import Slot
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.plan import TextChange
-from tephra.engine.transaction.view import View
 from tephra.imports.call_resolvers import Arrival, Mended, Mender, Taken
 from tephra.text.change import Change, Edit, Span
 from tephra.text.placement.pasted_spans import placed_spans

@@ -13,7 +13,7 @@ from tephra.engine.transaction.plan import Plan, TextChange
 from tephra.engine.transaction.transaction import Transaction
 from tephra.text.addressing.lf_text import Normalized
 from tephra.text.change import Span
-from tephra.workspace.content import Content
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.snapshot import FileRef
 
 

@@ -10,7 +10,7 @@ from tephra.cached_property import cached_property
 from tephra.engine.call import Call
 from tephra.engine.history.operation import EditId, Part
 from tephra.engine.history.rewind import Rewind, Turn
-from tephra.engine.transaction.view import View
+from tephra.engine.transaction.file_view import View
 from tephra.errors import Refusal
 from tephra.text.change import Change, Edit, Span
 from tephra.text.text import Text

@@ -15,7 +15,7 @@ from tephra.engine.history.undo import ref_of, target_of
 from tephra.engine.runs.connected_components import connected
 from tephra.engine.runs.file_changes import FileChange, Survey, survey
 from tephra.engine.runs.moved_text import Move, Place, moves
-from tephra.engine.transaction.view import View
+from tephra.engine.transaction.file_view import View
 from tephra.errors import Refusal
 from tephra.text.undo.hunks import Hunk
 from tephra.workspace.document import Document

@@ -4,7 +4,7 @@ import os
 
 from tephra.engine.call import Call
 from tephra.engine.refusals import HoldsGit, MtimeMismatch, ReadOnlySession
-from tephra.engine.transaction.view import View
+from tephra.engine.transaction.file_view import View
 from tephra.text.text import width
 from tephra.workspace import dir_entries, disk
 from tephra.workspace.file_operations import FileOperation

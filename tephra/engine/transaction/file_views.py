@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from tephra.engine.transaction.view import View
+from tephra.engine.transaction.file_view import View
 from tephra.workspace.snapshot import FileRef
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tephra.engine.stale_line_guard import Belief
-from tephra.engine.transaction.view import View
+from tephra.engine.transaction.file_view import View
 from tephra.errors import Refusal
 from tephra.text.addressing.address import Address, Miss, Named, Place, Range
 from tephra.text.change import Collision, Span

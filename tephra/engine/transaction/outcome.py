@@ -9,8 +9,8 @@ from typing import Generic, Literal
 from tephra.engine.history.operation import Kind, Role
 from tephra.engine.notes import BrokeSyntax, Note, Unsaved
 from tephra.engine.stale_line_guard import LastSeen
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.plan import Facts, Plan, TextChange
-from tephra.engine.transaction.view import View
 from tephra.syntax.check import new_error_line
 from tephra.text.change import Change
 from tephra.text.new_line_numbers import inserted_lines, shifts

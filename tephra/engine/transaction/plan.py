@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 from tephra.engine.history.operation import EditId, Kind, Operation, Role
 from tephra.engine.notes import Note
 from tephra.engine.slots import Slot
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.file_views import Views
-from tephra.engine.transaction.view import View
 from tephra.text.change import Change
 from tephra.text.timeline import Step
 from tephra.workspace.file_operations import FileOperation

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.outcome import FileOutcome, file_outcomes
 from tephra.engine.transaction.plan import Plan
-from tephra.engine.transaction.view import View
 from tephra.syntax.check import QuickCheck, begin_check
 from tephra.workspace.threads import ANALYSTS, Job, blocking, in_background
 from tephra.workspace.write_buffer_or_disk import Write

@@ -1,4 +1,4 @@
-"""Gives code that arrives in a file the names that it had at its source."""
+"""Adds the imports that moved or pasted code needs in its new file."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from tephra.imports.javascript.facts import (
 from tephra.imports.javascript.file_edits import Draft
 from tephra.imports.javascript.import_statement_text import Wanted
 from tephra.imports.javascript.program import Origin, Program
-from tephra.imports.javascript.settings import package_name
+from tephra.imports.javascript.read_manifests import package_name
 from tephra.imports.javascript.specifier_lookup import JAVASCRIPT, TYPESCRIPT, is_relative
 from tephra.imports.javascript.specifier_style import respell
 from tephra.imports.refusals import NameConflict, Unmendable

@@ -12,7 +12,7 @@ from tephra.cached_property import cached_property
 from tephra.imports.javascript import brace_lists
 from tephra.imports.javascript.facts import Form, Link, Module
 from tephra.imports.javascript.program import Program
-from tephra.imports.javascript.settings import package_name
+from tephra.imports.javascript.read_manifests import package_name
 from tephra.imports.javascript.specifier_lookup import SUFFIXES, TYPESCRIPT
 from tephra.imports.javascript.specifier_style import (
     Style,

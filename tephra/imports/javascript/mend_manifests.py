@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tephra.imports.javascript.program import Program
-from tephra.imports.javascript.settings import joined, strings, table
+from tephra.imports.javascript.read_manifests import joined, strings, table
 from tephra.imports.javascript.specifier_lookup import stem
 from tephra.imports.resolver import Mending, Rename
 from tephra.text.change import Span

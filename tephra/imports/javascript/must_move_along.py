@@ -1,4 +1,4 @@
-"""Finds the definitions that must move along with the moved code, or that would break a cycle."""
+"""Finds the definitions that must move along with the code, or whose moving avoids a cycle."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from tephra.imports.javascript.facts import ALL, DEFAULT, Form
 from tephra.imports.javascript.import_statement_text import Wanted
 from tephra.imports.javascript.import_style import Habits
 from tephra.imports.javascript.program import Program
-from tephra.imports.javascript.settings import Package, package_name
+from tephra.imports.javascript.read_manifests import Package, package_name
 from tephra.imports.javascript.specifier_lookup import JAVASCRIPT, is_relative
 from tephra.imports.javascript.specifier_style import relative, spell, style_of
 

@@ -8,7 +8,7 @@ from tephra.imports.javascript.destination_imports import OWN_PLACE
 from tephra.imports.javascript.facts import Role, Specifier
 from tephra.imports.javascript.mend_manifests import mend_manifests
 from tephra.imports.javascript.program import HOSTS, Program
-from tephra.imports.javascript.settings import joined
+from tephra.imports.javascript.read_manifests import joined
 from tephra.imports.javascript.specifier_lookup import JAVASCRIPT, SUFFIXES, stem
 from tephra.imports.javascript.specifier_style import is_native_module, respell
 from tephra.imports.resolver import Mending, Rename

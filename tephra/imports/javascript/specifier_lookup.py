@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tephra.imports.javascript.settings import (
+from tephra.imports.javascript.read_manifests import (
     Package,
     Settings,
     joined,

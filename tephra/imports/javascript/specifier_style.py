@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.imports.javascript.facts import Role, Specifier
-from tephra.imports.javascript.settings import joined, package_name, substituted
+from tephra.imports.javascript.read_manifests import joined, package_name, substituted
 from tephra.imports.javascript.specifier_lookup import (
     JAVASCRIPT,
     SUFFIXES,

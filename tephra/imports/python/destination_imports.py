@@ -1,4 +1,4 @@
-"""Gives arriving code the names that it had in the file that it came from."""
+"""Adds the imports that moved or pasted code needs in its new file."""
 
 from __future__ import annotations
 

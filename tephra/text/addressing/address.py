@@ -9,7 +9,7 @@ from tephra.text.addressing.anchor import Anchor
 from tephra.text.addressing.whole_line_mapping import on_its_line
 from tephra.text.change import Change, Collision, Side, Span
 from tephra.text.placement.indented_block_extent import has_grown
-from tephra.text.placement.layout import Layout
+from tephra.text.placement.layout_values import Layout
 from tephra.text.text import Text
 
 

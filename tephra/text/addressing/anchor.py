@@ -8,7 +8,7 @@ from heapq import nsmallest
 from itertools import islice
 
 from tephra.text.change import Side, Span
-from tephra.text.placement.layout import margin_of
+from tephra.text.line_helpers import margin_of
 from tephra.text.text import Breaks, Text
 
 MAX_ANCHOR_LENGTH = 200

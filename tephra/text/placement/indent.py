@@ -12,7 +12,7 @@ from typing import Literal
 from tephra.text.addressing.address import Place
 from tephra.text.change import Side
 from tephra.text.clip import Clip
-from tephra.text.placement.layout import filled_line, is_blank, line_of, margin_of
+from tephra.text.line_helpers import filled_line, is_blank, line_of, margin_of
 from tephra.text.text import Text
 
 Indent = Literal["auto"] | int

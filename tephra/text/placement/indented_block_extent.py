@@ -1,7 +1,7 @@
 """Blocks of lines, as their indentation shows them."""
 
 from tephra.text.change import Change, Side, Span
-from tephra.text.placement.layout import filled_line, is_blank, line_of, margin_of
+from tephra.text.line_helpers import filled_line, is_blank, line_of, margin_of
 from tephra.text.text import Text
 
 

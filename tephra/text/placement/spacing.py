@@ -14,7 +14,8 @@ from itertools import pairwise
 from tephra.text.addressing.address import Place
 from tephra.text.change import Side, Span
 from tephra.text.clip import Clip
-from tephra.text.placement.layout import Layout, filled_line, is_blank, line_of, margin_of
+from tephra.text.line_helpers import filled_line, is_blank, line_of, margin_of
+from tephra.text.placement.layout_values import Layout
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text
 

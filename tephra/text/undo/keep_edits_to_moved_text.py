@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tephra.text.change import Edit, Side, Span
 from tephra.text.diff import split_lines
+from tephra.text.line_helpers import is_blank, line_of, margin_of
 from tephra.text.placement.indented_block_extent import past_deeper_lines, rows
-from tephra.text.placement.layout import is_blank, line_of, margin_of
 from tephra.text.timeline import Author
 from tephra.text.undo.build_undo_change import ENDINGS, Region, ending_of
 from tephra.text.undo.later_changes import LaterChanges

@@ -3,8 +3,8 @@
 from dataclasses import asdict
 
 from tephra.engine.history.text_undo import Overwrite, UndoConflict
+from tephra.engine.transaction.file_view import View
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted
-from tephra.engine.transaction.view import View
 from tephra.errors import TephraError
 from tephra.text.change import Span
 from tephra.text.preview import line_label

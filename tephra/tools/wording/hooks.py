@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tephra.engine.session import Session
 from tephra.text.new_line_numbers import inserted_lines
 from tephra.tools.wording.summaries import file_and_lines, listed
-from tephra.workspace.editor import Buffer
+from tephra.workspace.editor_interface import Buffer
 from tephra.workspace.write_buffer_or_disk import Written
 
 

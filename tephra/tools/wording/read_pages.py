@@ -4,7 +4,7 @@ from collections.abc import AsyncIterable, Iterable, Iterator
 
 from tephra.engine.operations.folder_outline import FileNames
 from tephra.engine.operations.read import Outlined, Page
-from tephra.engine.transaction.view import View
+from tephra.engine.transaction.file_view import View
 from tephra.text.preview import counted, line_label, shortened
 from tephra.tools.wording.notes import about_state
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Step
-from tephra.workspace.content import Content
+from tephra.workspace.encoded_content import Content
 from tephra.workspace.refusals import Suspended
 
 
