@@ -1,6 +1,6 @@
 """Which files may hold a word, told from their bytes, so that few need decoding.
 
-A first search reads every file. In the quiet after it, each file's words go into a small Bloom
+A first search reads every file. Once the hub is idle, each file's words go into a small Bloom
 filter, and later searches pass over unchanged files that cannot match.
 """
 

@@ -14,7 +14,7 @@ from tephra.engine.refusals import NoSuchChange
 from tephra.engine.runs import keep_or_undo
 from tephra.engine.runs.file_changes import FileChange
 from tephra.engine.runs.keep_or_undo import RunConflict, Scope, hunk_id
-from tephra.engine.runs.moved_text import Place
+from tephra.engine.runs.moved_hunks import Place
 from tephra.engine.runs.net_change import NetChange, net_change
 from tephra.errors import TephraError
 from tephra.lsp.connection import Json, inert

@@ -14,7 +14,7 @@ from tephra.syntax.symbols import Symbol
 from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Malformed, Place
 from tephra.text.change import Change, Collision, Side, Span
-from tephra.text.placement.layout_values import Layout
+from tephra.text.placement.definition_layout import Layout
 from tephra.text.text import Text
 
 

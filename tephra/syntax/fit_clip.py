@@ -10,8 +10,8 @@ from tephra.syntax.json_commas import as_members, inside_root
 from tephra.syntax.languages import Language, language_of
 from tephra.syntax.leading_comments import only_leads
 from tephra.syntax.long_file_lookup import around_spans, located, showing
+from tephra.syntax.multiline_strings import lines_in_strings, lines_in_strings_of
 from tephra.syntax.refusals import IndentInsideLine, SyntaxRefusal
-from tephra.syntax.strings import lines_in_strings, lines_in_strings_of
 from tephra.syntax.symbol_index import outline_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES
 from tephra.syntax.workers import isolated
@@ -19,8 +19,8 @@ from tephra.text.addressing.address import Place
 from tephra.text.change import Side, Span
 from tephra.text.clip import Clip
 from tephra.text.line_helpers import filled_line, is_blank, line_of, margin_of
+from tephra.text.placement.definition_layout import Layout
 from tephra.text.placement.indent import Indent, reindented
-from tephra.text.placement.layout_values import Layout
 from tephra.text.placement.spacing import ends_block
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text

@@ -13,7 +13,7 @@ from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Place
 from tephra.text.change import Change, Edit, Span
 from tephra.text.clip import Clip
-from tephra.text.placement.layout_values import Layout, Spacing
+from tephra.text.placement.definition_layout import Layout, Spacing
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text
 

@@ -16,7 +16,7 @@ from tephra.syntax.refusals import BeyondParser, Doubt, NoLanguage
 from tephra.syntax.symbols import Symbol, definitions, sections
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Recent, Unparsable, tree_of
 from tephra.syntax.uncertain_extents import doubt
-from tephra.text.placement.layout_values import Spacing
+from tephra.text.placement.definition_layout import Spacing
 from tephra.text.text import Text
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from tephra.cached_property import cached_property
 from tephra.text.addressing.address import Place
 from tephra.text.line_helpers import is_blank
-from tephra.text.placement.layout_values import Layout
+from tephra.text.placement.definition_layout import Layout
 from tephra.text.text import Breaks, Text, width
 
 

@@ -18,7 +18,7 @@ from tephra.engine.session import Session, SessionOptions
 from tephra.engine.slots import SharedSlots, Slot
 from tephra.text.change import Change, Edit, Side
 from tephra.text.clip import Clip
-from tephra.text.placement.layout_values import Layout, Spacing
+from tephra.text.placement.definition_layout import Layout, Spacing
 from tephra.text.text import Text
 from tephra.text.timeline import Author, Step
 from tephra.workspace import file_operations as on_files

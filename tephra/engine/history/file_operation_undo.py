@@ -178,7 +178,7 @@ class FileUndo:
         ]
 
     def _survivor(self, path: Path) -> Path | None:
-        """As `_origin`, but a folder that was only made for other entries goes with them."""
+        """As `_origin`, but None for a folder that the undo leaves empty and so removes."""
         origin = self._origin(path)
         if origin and any(path in one.made for _, one in self.inverses) and origin.is_dir():
             return origin if self._holds_survivor(path, origin) else None

@@ -1,4 +1,4 @@
-"""All operations, in order: those that can still be undone, and the most recent of the rest."""
+"""All operations, in order: those that can still be undone, and the latest few of the rest."""
 
 from collections.abc import Callable, Iterable, Iterator
 from heapq import merge

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 from tephra.engine.history.operation import Kind, Operation, Part, Role
 from tephra.engine.slots import Slot
 from tephra.text.clip import Clip
-from tephra.text.placement.layout_values import Layout, Spacing
+from tephra.text.placement.definition_layout import Layout, Spacing
 from tephra.workspace.document import Document
 from tephra.workspace.file_operations import FileOperation
 

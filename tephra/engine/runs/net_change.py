@@ -14,7 +14,7 @@ from tephra.engine.history.run_grouping import Run, buried
 from tephra.engine.history.undo import ref_of, target_of
 from tephra.engine.runs.connected_components import connected
 from tephra.engine.runs.file_changes import FileChange, Survey, survey
-from tephra.engine.runs.moved_text import Move, Place, moves
+from tephra.engine.runs.moved_hunks import Move, Place, moves
 from tephra.engine.transaction.file_view import View
 from tephra.errors import Refusal
 from tephra.text.undo.hunks import Hunk

@@ -55,7 +55,7 @@ class Language:
     heredoc: bytes | None = None
     # A pattern for comments at the top of a file that tools read, such as a shebang.
     directives = rb"#!"
-    # How comments start that document the module around them.
+    # The prefixes of comments that document the module around them, such as Rust's `//!`.
     inner_comments: tuple[bytes, ...] = ()
     # Blank lines between top-level definitions, where no file shows otherwise. With 0, there
     # are none at other levels either.
@@ -97,7 +97,7 @@ class Language:
         return source
 
     def simplified(self, source: bytes) -> bytes:
-        """The source with what the grammar is known to stumble on replaced, byte for byte."""
+        """For a second try after errors: what the grammar stumbles on, replaced byte for byte."""
         return source
 
     def is_misread(self, root: Node) -> bool:

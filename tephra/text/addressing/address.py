@@ -8,8 +8,8 @@ from typing import ClassVar, Protocol, runtime_checkable
 from tephra.text.addressing.anchor import Anchor
 from tephra.text.addressing.whole_line_mapping import on_its_line
 from tephra.text.change import Change, Collision, Side, Span
+from tephra.text.placement.definition_layout import Layout
 from tephra.text.placement.indented_block_extent import has_grown
-from tephra.text.placement.layout_values import Layout
 from tephra.text.text import Text
 
 

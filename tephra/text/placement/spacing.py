@@ -15,7 +15,7 @@ from tephra.text.addressing.address import Place
 from tephra.text.change import Side, Span
 from tephra.text.clip import Clip
 from tephra.text.line_helpers import filled_line, is_blank, line_of, margin_of
-from tephra.text.placement.layout_values import Layout
+from tephra.text.placement.definition_layout import Layout
 from tephra.text.placement.splice import Splice
 from tephra.text.text import Text
 

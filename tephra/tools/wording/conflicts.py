@@ -1,4 +1,4 @@
-"""Conflicts that show the text as it is now, so that the agent's next call can succeed."""
+"""Errors for conflicts. They show the text as it is now, so the agent's next call can succeed."""
 
 from dataclasses import asdict
 
