@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from tephra.errors import TephraError
-from tephra.tools.prd_instructions import append_string as _append_string
-from tephra.tools.prd_instructions import guide as _guide
+from tephra.tools.instructions import append_string_result as _append_string
+from tephra.tools.instructions import prd_guide as _guide
 from tephra.tools.wording.file_refusals import file_error
 from tephra.workspace import disk
 from tephra.workspace.encoded_content import Content

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.errors import Refusal
-from tephra.text.addressing.whole_line_mapping import map_whole_lines
+from tephra.text.addressing.rebase_whole_lines import map_whole_lines
 from tephra.text.change import Collision
 from tephra.workspace import disk
 from tephra.workspace.document import Document

@@ -1,4 +1,4 @@
-"""Checks, lists, writes and moves entries. No link is followed. All of it blocks: use a thread."""
+"""Finds, lists, writes and moves files and folders, following no link. Use a thread."""
 
 import errno
 import os

@@ -18,7 +18,7 @@ from typing import Literal
 from tephra.engine.history.current_places import FileHistory
 from tephra.engine.history.find_text_transfers import Transfer, may_transfer, transfer_of
 from tephra.engine.history.log import History
-from tephra.engine.history.move_half import MoveHalf
+from tephra.engine.history.move_half_status import MoveHalf
 from tephra.engine.history.operation import Operation, Part
 from tephra.errors import Refusal
 from tephra.text.change import Change

@@ -1,4 +1,4 @@
-"""What copy, cut, paste and move share: sources, targets, and the change that splices make."""
+"""What copy, cut, paste and move share: sources, targets, and building each file's change."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ from tephra.syntax.json_commas import with_commas
 from tephra.syntax.key_reparenting import refuse_renesting
 from tephra.text.addressing.address import Address, Place
 from tephra.text.addressing.by_text import Find
-from tephra.text.addressing.whole_line_mapping import on_its_line
+from tephra.text.addressing.rebase_whole_lines import on_its_line
 from tephra.text.change import Change
 from tephra.text.clip import Clip
 from tephra.text.line_helpers import is_blank, line_of

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tephra.cached_property import cached_property
 from tephra.engine.stale_line_guard import Belief, LastSeen
-from tephra.text.addressing.whole_line_mapping import map_whole_lines
+from tephra.text.addressing.rebase_whole_lines import map_whole_lines
 from tephra.text.change import Change, Collision
 from tephra.text.text import Text
 from tephra.text.timeline import Author, net

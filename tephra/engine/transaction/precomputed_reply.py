@@ -1,4 +1,4 @@
-"""Most plans land as they are, so the reply is worked out while the disk or editor is busy."""
+"""Works out the reply while the disk or editor is busy, since most commits go as planned."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""Gathers what one file needs, and turns that into one change."""
+"""Gathers the import edits that one file needs, and turns them into one change."""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol, runtime_checkable
 
 from tephra.text.addressing.anchor import Anchor
-from tephra.text.addressing.whole_line_mapping import on_its_line
+from tephra.text.addressing.rebase_whole_lines import on_its_line
 from tephra.text.change import Change, Collision, Side, Span
 from tephra.text.placement.definition_layout import Layout
 from tephra.text.placement.indented_block_extent import has_grown

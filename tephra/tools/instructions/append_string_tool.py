@@ -1,4 +1,4 @@
-"""The `instructions` set: the tool of ai-dev-tasks, and its guide as a prompt."""
+"""The `append-string` tool, and the `create-prd` prompt."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pydantic import ConfigDict, WithJsonSchema
 from tephra.engine.call import Call
 from tephra.errors import Refusal
 from tephra.tools.arguments import Arguments
-from tephra.tools.prd_instructions import append_string, guide
+from tephra.tools.instructions import append_string_result, prd_guide
 from tephra.tools.tool import Effect, Failure, Reply, ToolSet
 from tephra.tools.wording.refusals import explain
 
@@ -22,12 +22,14 @@ class AppendString(Arguments):
     stringToAppend: Annotated[Any, WithJsonSchema({"type": "string"})] = None
 
 
-@TOOLS.tool(append_string.NAME, AppendString, Effect.READS, append_string.DESCRIPTION)
+@TOOLS.tool(append_string_result.NAME, AppendString, Effect.READS, append_string_result.DESCRIPTION)
 async def append(call: Call, given: AppendString) -> Reply:
     try:
-        return append_string.result(append_string.checked(given.stringToAppend), await _read(call))
+        return append_string_result.result(
+            append_string_result.checked(given.stringToAppend), await _read(call)
+        )
     except Refusal as refusal:
-        return Failure(append_string.failure(given.stringToAppend, explain(refusal)))
+        return Failure(append_string_result.failure(given.stringToAppend, explain(refusal)))
 
 
 @TOOLS.prompt("create-prd")
@@ -36,8 +38,10 @@ async def create_prd(call: Call) -> str:
     return (await _read(call)).text
 
 
-async def _read(call: Call) -> guide.Guide:
+async def _read(call: Call) -> prd_guide.Guide:
     session = call.session
-    ref = guide.locate(session.options.instructions, session.roots, session.options.max_file_size)
+    ref = prd_guide.locate(
+        session.options.instructions, session.roots, session.options.max_file_size
+    )
     view = await call.view(ref)
-    return guide.Guide.of(ref, str(view.text), view.snapshot.file)
+    return prd_guide.Guide.of(ref, str(view.text), view.snapshot.file)

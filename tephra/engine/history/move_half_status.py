@@ -20,7 +20,7 @@ class MoveHalf:
     history: FileHistory
     rev: int
     arrived: bool
-    # The file is again what the disk has held all along, as after closing it unsaved.
+    # The unsaved changes were thrown away, as by closing the buffer.
     discarded: bool
 
     @cached_property

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from tephra.errors import TephraError
-from tephra.tools.prd_instructions.guide import Guide
+from tephra.tools.instructions.prd_guide import Guide
 
 NAME = "append-string"
 DESCRIPTION = (

@@ -1,1 +1,0 @@
-"""The guide to writing a product requirements document, and `append-string`, which uses it."""
