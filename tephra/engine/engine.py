@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
-from tephra.engine.blocked_edit_log import BlockedEditLog
 from tephra.engine.history.log import History
 from tephra.engine.history.lost_or_doubled_text import LostMoves
 from tephra.engine.history.operation import Kind, Operation
 from tephra.engine.history.run_grouping import Runs
 from tephra.engine.parallel_calls import next_place
+from tephra.engine.paused_or_rejected_edits import BlockedEditLog
 from tephra.engine.session import Session
 from tephra.engine.slots import SharedSlots
 from tephra.workspace.workspace import Workspace

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from tephra.engine.blocked_edit_log import BlockedEdit, Reason
 from tephra.engine.client_tools import unsaved_check
 from tephra.engine.client_tools.recording import BuiltinEdits
 from tephra.engine.engine import Engine
+from tephra.engine.paused_or_rejected_edits import BlockedEdit, Reason
 from tephra.engine.refusals import Paused
 from tephra.engine.session import Session, SessionOptions
 from tephra.engine.transaction.pause_and_review import refuse_if_paused

@@ -11,10 +11,10 @@ from typing import Any
 
 from lsprotocol import types
 
-from tephra.engine.blocked_edit_log import BlockedEdit
 from tephra.engine.engine import Engine
 from tephra.engine.history.current_places import FileHistory
 from tephra.engine.history.operation import EditId, Operation, Part
+from tephra.engine.paused_or_rejected_edits import BlockedEdit
 from tephra.errors import Refusal
 from tephra.lsp.connection import Json, inert
 from tephra.lsp.editor import LspEditor

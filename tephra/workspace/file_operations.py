@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from tephra.errors import Refusal
-from tephra.workspace import dir_entries, disk
+from tephra.workspace import disk, path_io
 from tephra.workspace.encoded_content import decode, passes_for_utf8
 from tephra.workspace.refusals import EntryChanged, NotInTrash, NotTrashed, SameFile
 from tephra.workspace.roots import Roots
@@ -54,9 +54,9 @@ class FileOperation(ABC):
 
     def checked(self, roots: Roots) -> Self:
         if not self.creates:
-            dir_entries.require(self.path, roots.name(self.path))
+            path_io.require(self.path, roots.name(self.path))
         if self.new_path:
-            dir_entries.require_vacant(self.new_path, roots.name(self.new_path))
+            path_io.require_vacant(self.new_path, roots.name(self.new_path))
         return self
 
     @abstractmethod
@@ -81,12 +81,12 @@ class Rename(FileOperation):
 
     def checked(self, roots: Roots) -> Self:
         if self.to == self.path:
-            dir_entries.require(self.path, name := roots.name(self.path))
+            path_io.require(self.path, name := roots.name(self.path))
             raise SameFile(name)
         return super().checked(roots)
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
-        dir_entries.move(self.path, self.to, (roots.name(self.path), roots.name(self.to)))
+        path_io.move(self.path, self.to, (roots.name(self.path), roots.name(self.to)))
         return self.inverse
 
 
@@ -96,11 +96,11 @@ class Delete(FileOperation):
 
     @property
     def unlinks(self) -> bool:
-        """Whether it is a link that the trash refuses, for a missing or read-only target."""
+        """Whether to unlink it: the trash refuses a link to a missing or read-only target."""
         return os.path.islink(self.path) and not os.access(self.path, os.W_OK)
 
     def checked(self, roots: Roots) -> Self:
-        status = dir_entries.require(self.path, name := roots.name(self.path))
+        status = path_io.require(self.path, name := roots.name(self.path))
         if not stat.S_ISLNK(status.st_mode):
             disk.require_writable(self.path, name, status)
         return self
@@ -129,13 +129,13 @@ class Restore(FileOperation):
 
     def require_trashed(self, roots: Roots) -> None:
         name = roots.name(self.path)
-        status = self.trashed and dir_entries.status(self.trashed, name)
+        status = self.trashed and path_io.status(self.trashed, name)
         if not status or status.st_ino != self.inode:
             raise NotInTrash(name)
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
         assert self.trashed
-        dir_entries.move(self.trashed, self.path, ("the trash", roots.name(self.path)))
+        path_io.move(self.trashed, self.path, ("the trash", roots.name(self.path)))
         drop_record(self.trashed)
         return Delete(self.path, self.trash)
 
@@ -159,14 +159,14 @@ class MakeFolder(FileOperation):
     def perform(self, roots: Roots, umask: int) -> FileOperation:
         with disk.reported(name := roots.name(self.path)):
             disk.make_folders(self.path, umask, [])
-        dir_entries.require_folder(self.path, name)
+        path_io.require_folder(self.path, name)
         return RemoveFolder(self.path)
 
 
 @dataclass(frozen=True)
 class RemoveFolder(FileOperation):
     def checked(self, roots: Roots) -> Self:
-        if not dir_entries.is_empty(super().checked(roots).path, name := roots.name(self.path)):
+        if not path_io.is_empty(super().checked(roots).path, name := roots.name(self.path)):
             raise EntryChanged(name)
         return self
 
@@ -185,7 +185,7 @@ class Create(FileOperation):
     creates = True
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
-        dir_entries.write(self.path, roots.name(self.path), None, self.data, self.mode & ~umask)
+        path_io.write(self.path, roots.name(self.path), None, self.data, self.mode & ~umask)
         return Remove(self.path, digest(self.data), self.encoding)
 
 
@@ -202,7 +202,7 @@ class Remove(FileOperation):
 
     def perform(self, roots: Roots, umask: int) -> FileOperation:
         file = _read_expected(self.path, name := roots.name(self.path), self.expected)
-        dir_entries.write(self.path, name, file, None, 0)
+        path_io.write(self.path, name, file, None, 0)
         return Create(self.path, file.data, self.encoding, file.status.st_mode & 0o777)
 
 
@@ -237,14 +237,14 @@ class Convert(FileOperation):
         file = _read_expected(self.path, name := roots.name(self.path), self.expected)
         if self.trash:
             copy = self.path.with_name(f"{self.path.name}.{secrets.token_hex(2)}.orig")
-            dir_entries.write(copy, name, None, file.data, file.status.st_mode & 0o777)
+            path_io.write(copy, name, None, file.data, file.status.st_mode & 0o777)
             try:
                 self.trash.put(copy, name)
             except NotTrashed as refusal:
                 raise replace(refusal, copy=True) from None
             finally:
                 copy.unlink(missing_ok=True)
-        dir_entries.write(self.path, name, file, self.data, 0)
+        path_io.write(self.path, name, file, self.data, 0)
         return Convert(self.path, digest(self.data), self.encoding, file.data, self.source)
 
 

@@ -1,4 +1,4 @@
-"""Where past operations are in today's text, and what became of them."""
+"""Where past operations are in the current text, and what became of them."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from tephra.engine.history.operation import Part
 from tephra.engine.history.undo_draft import Draft
 from tephra.engine.refusals import FileMovedOn
 from tephra.text.timeline import net
-from tephra.workspace import dir_entries, disk
+from tephra.workspace import disk, path_io
 from tephra.workspace.document import Document
 from tephra.workspace.encoded_content import decode
 from tephra.workspace.file_operations import (
@@ -148,7 +148,7 @@ class FileUndo:
             inverse.checked(self._roots)
             return
         if (new := inverse.new_path) and (taken_by := self._survivor(new)):
-            dir_entries.require_vacant(taken_by, self._roots.name(new))
+            path_io.require_vacant(taken_by, self._roots.name(new))
         if isinstance(inverse, Restore):
             inverse.require_trashed(self._roots)
         if not inverse.creates and (origin := self._origin(inverse.path)):
@@ -164,7 +164,7 @@ class FileUndo:
                 # An earlier inverse may create this entry, as the parent folder of another path.
                 arrivals = filter(None, (one.new_path for _, one in self.inverses))
                 if not any(_within(path, entry) for path in arrivals):
-                    dir_entries.require(origin, name)
+                    path_io.require(origin, name)
             case Remove(expected=expected) if conversions:
                 replace(inverse, path=origin, expected=conversions[0].expected).checked(self._roots)
                 if digest(conversions[-1].data) != expected:

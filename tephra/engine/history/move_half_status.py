@@ -1,6 +1,6 @@
 """Works out what became of the text that one half of a move took out or put in.
 
-The properties of `MoveHalf` may block.
+The properties of `MoveHalf` can be slow: use a thread.
 """
 
 from dataclasses import dataclass

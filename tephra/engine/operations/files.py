@@ -16,7 +16,7 @@ from tephra.engine.transaction.file_views import Views
 from tephra.engine.transaction.outcome import Outcome
 from tephra.engine.transaction.plan import Plan
 from tephra.engine.transaction.transaction import Transaction
-from tephra.workspace import dir_entries, disk
+from tephra.workspace import disk, path_io
 from tephra.workspace.file_operations import Create, Delete, FileOperation, MakeFolder, Rename
 from tephra.workspace.roots import refuse_git_internals
 from tephra.workspace.snapshot import FileRef
@@ -71,7 +71,7 @@ async def rename(call: Call, old: Path, new: Path, mtime: float | None) -> Outco
     names = Renamed(call.session.roots.name(old), call.session.roots.name(new))
 
     def planner(views: Views) -> Plan[Renamed]:
-        checks.require_mtime(names.old, dir_entries.require(old, names.old), mtime)
+        checks.require_mtime(names.old, path_io.require(old, names.old), mtime)
         return _plan(names, renaming(call, views, old, new))
 
     return await Transaction(call, planner, entries=[old, new]).run()
@@ -94,12 +94,12 @@ async def delete(
 
     def planner(_: Views) -> Plan[Deleted]:
         _refuse_root(call, path)
-        status = dir_entries.require(path, name)
+        status = path_io.require(path, name)
         checks.require_mtime(name, status, mtime)
         if not stat.S_ISLNK(status.st_mode):
             if stat.S_ISDIR(status.st_mode) != folder:
                 raise WrongEntry(name, "not_folder" if folder else "is_folder")
-            if folder and not nonempty and not dir_entries.is_empty(path, name):
+            if folder and not nonempty and not path_io.is_empty(path, name):
                 raise WrongEntry(name, "not_empty")
         operation = Delete(path, call.session.trash)
         with disk.reported(name):

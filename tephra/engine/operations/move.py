@@ -28,7 +28,7 @@ from tephra.text.addressing.address import Place
 from tephra.text.change import Span
 from tephra.text.placement.pasted_spans import placed_spans
 from tephra.text.placement.splice import Splice
-from tephra.workspace import dir_entries
+from tephra.workspace import path_io
 from tephra.workspace.file_operations import Create
 
 
@@ -110,7 +110,7 @@ async def move_entry(call: Call, old: Path, new: Path, *, imports: bool) -> Outc
             raise BreaksImports(Unmendable(old, "is a link"), roots)
         files = {
             path: new / path.relative_to(old)
-            for path in (old, *dir_entries.beneath(old))
+            for path in (old, *path_io.beneath(old))
             if os.path.isfile(path) and not os.path.islink(path)
         }
         mended = mending.mend(views, [], lambda mender: mender.rename(old, new, files))

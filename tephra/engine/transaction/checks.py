@@ -1,4 +1,4 @@
-"""Checks that a plan must pass before it is committed or shown as a dry run. They may block."""
+"""Checks that a plan must pass before it is committed or shown as a dry run. They may wait on the disk."""
 
 import os
 
@@ -6,7 +6,7 @@ from tephra.engine.call import Call
 from tephra.engine.refusals import HoldsGit, MtimeMismatch, ReadOnlySession
 from tephra.engine.transaction.file_view import View
 from tephra.text.text import width
-from tephra.workspace import dir_entries, disk
+from tephra.workspace import disk, path_io
 from tephra.workspace.file_operations import FileOperation
 from tephra.workspace.refusals import TooLarge
 from tephra.workspace.roots import Roots, refuse_git_internals
@@ -62,8 +62,6 @@ def checked(operation: FileOperation, roots: Roots, *, in_turn: bool = False) ->
     """
     for path in operation.paths:
         refuse_git_internals(roots.entry(str(path)), roots.name(path))
-        if git := next(
-            (one for one in dir_entries.beneath(path) if one.name.lower() == ".git"), None
-        ):
+        if git := next((one for one in path_io.beneath(path) if one.name.lower() == ".git"), None):
             raise HoldsGit(roots.name(path), roots.name(git))
     return operation if in_turn else operation.checked(roots)

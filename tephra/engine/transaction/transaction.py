@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import Generic
 
-from tephra.engine.blocked_edit_log import BlockedEdit, Reason
 from tephra.engine.call import Call
 from tephra.engine.history.operation import Kind, Operation, Part, Role
 from tephra.engine.notes import StillOpen
+from tephra.engine.paused_or_rejected_edits import BlockedEdit, Reason
 from tephra.engine.refusals import HubStopping
 from tephra.engine.transaction import checks, pause_and_review
 from tephra.engine.transaction.file_views import Views

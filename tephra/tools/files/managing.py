@@ -29,7 +29,7 @@ from tephra.tools.files.common import (
 from tephra.tools.tool import Effect, Reply, ToolSet
 from tephra.tools.wording.listings import Json
 from tephra.tools.wording.refusals import explain
-from tephra.workspace.dir_entries import Entry
+from tephra.workspace.path_io import Entry
 from tephra.workspace.snapshot import FileRef
 
 TOOLS = ToolSet()

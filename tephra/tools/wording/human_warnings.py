@@ -1,7 +1,7 @@
 """What the human is told of refused edits, and of moved text that is lost or doubled."""
 
-from tephra.engine.blocked_edit_log import BlockedEdit, Reason
 from tephra.engine.history.lost_or_doubled_text import MoveWarning
+from tephra.engine.paused_or_rejected_edits import BlockedEdit, Reason
 from tephra.engine.refusals import Paused
 from tephra.engine.transaction.locate import ChangedSinceRev, Drifted, Missed
 from tephra.errors import Refusal
