@@ -1,7 +1,8 @@
 """Passes a call's moves, pastes or rename to the resolvers, and gathers their edits.
 
-A resolver handles one source file at a time, in a stage. It sees the project as if later stages had
-not happened, so its edits are then mapped onto the text in which everything has moved.
+A move from several files is mended one source file at a time, and each of those is a stage. The
+resolver is shown the project with only the text of this and earlier stages moved. Its edits are
+then mapped onto the final text.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""A buffer as the editor reports it, which may start with a BOM or newline that the text lacks."""
+"""Hides a BOM, or the newline with which Neovim reports an empty file, from a buffer's text."""
 
 from __future__ import annotations
 

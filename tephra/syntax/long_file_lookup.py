@@ -1,4 +1,4 @@
-"""Answers a question about a long file's symbols from the code near them, with the rest folded."""
+"""Finds symbols in a long file by parsing only the code near them, with the rest folded."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

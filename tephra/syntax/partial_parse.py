@@ -1,4 +1,4 @@
-"""Leaves out of a text the parts that a question is not about, so that they are not parsed again.
+"""Folds away the parts of a text that a syntax check or a symbol lookup need not parse again.
 
 A fold is a run of whole siblings, from one seam to another. What remains is a short program with
 the same structure, in which each fold has left a gap between two siblings that were kept:

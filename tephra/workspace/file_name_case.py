@@ -1,4 +1,4 @@
-"""File systems that ignore letter case or Unicode normalisation give one file many names."""
+"""Finds the spelling on disk of a name, where the file system ignores case or normalisation."""
 
 import os
 import unicodedata

@@ -1,4 +1,4 @@
-"""Operations, parts and slots as columns, and back."""
+"""Converts operations, parts and slots to and from SQLite rows."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Checks that a plan must pass before it is committed or shown as a dry run. They may wait on the disk."""
+"""Checks that a plan must pass before a commit or a dry run. They may wait on the disk."""
 
 import os
 

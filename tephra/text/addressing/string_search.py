@@ -1,4 +1,4 @@
-"""Finds a string in a text whose line endings are all LF. Every search takes linear time."""
+"""Exact, loose and nearest matches of a string, in text with LF endings, in linear time."""
 
 import re
 from bisect import bisect_right

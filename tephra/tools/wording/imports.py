@@ -1,4 +1,4 @@
-"""What a reply says of imports: those mended, those left, and why a move would break them."""
+"""What a reply says of imports: those mended, those not, and why a move would break them."""
 
 from tephra.engine.operations.imports import ImportReport
 from tephra.engine.refusals import BreaksImports
