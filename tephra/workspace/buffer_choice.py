@@ -3,10 +3,11 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from weakref import ref
 
 from tephra.text.text import Text
 from tephra.workspace import disk
-from tephra.workspace.editor_interface import Buffer
+from tephra.workspace.editor_interface import Buffer, Comparison
 from tephra.workspace.encoded_content import UTF8, Content
 from tephra.workspace.refusals import FileRefusal, OutOfStep, UnsavedTwice
 from tephra.workspace.snapshot import MAX_FILE_SIZE, Caution
@@ -17,7 +18,7 @@ _CLOCK_TICK_SECONDS = 0.05
 
 def compare(buffer: Buffer, content: Content) -> bool:
     """Whether a buffer shows what the disk holds, noting it in the buffer if so."""
-    same = buffer.in_step and (buffer.text.same_lines(content.text) or _garbled(buffer, content))
+    same = buffer.in_step and _shows(buffer, content)
     if same and buffer.clean_text is not buffer.text:
         buffer.clean_text = buffer.text
         buffer.found_clean()
@@ -27,10 +28,20 @@ def compare(buffer: Buffer, content: Content) -> bool:
 
 
 def work_ahead(buffer: Buffer, content: Content | None) -> None:
-    """Does the slow part of `compare` in advance, cached in `content`. Any thread may call it."""
+    """Does the slow part of `compare` in advance. Any thread may call it, for a new buffer."""
     if content:
         hash(content.data)
-        _garbled(buffer, content)
+        _shows(buffer, content)
+
+
+def _shows(buffer: Buffer, content: Content) -> bool:
+    """The answer is kept, as it may take a pass over both texts."""
+    last = buffer.last_comparison
+    if last and last.text() is buffer.text and last.content() is content:
+        return last.same
+    same = buffer.text.same_lines(content.text) or _garbled(buffer, content)
+    buffer.last_comparison = Comparison(ref(buffer.text), ref(content), same)
+    return same
 
 
 def notice_if_clean(buffer: Buffer, known: Content | None) -> None:

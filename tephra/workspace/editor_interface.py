@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
+from weakref import ref
 
 from tephra.text.change import Change
 from tephra.text.text import Text
@@ -86,6 +87,14 @@ class Editor(ABC):
         """Ask the human. None if the editor leaves first. The caller cancels this in the end."""
 
 
+class Comparison(NamedTuple):
+    """Whether a buffer's text was what its file held. It keeps neither in memory."""
+
+    text: ref[Text]
+    content: ref[Content]
+    same: bool
+
+
 class Buffer(ABC):
     """A file open in an editor."""
 
@@ -105,6 +114,7 @@ class Buffer(ABC):
         self.warned_mark: int | None = None
         # The file's size and times, and its content then. It spares each keystroke a read.
         self.last_read: tuple[object, Content | None] = None, None
+        self.last_comparison: Comparison | None = None
 
     @property
     def unsaved(self) -> bool:
