@@ -57,7 +57,7 @@ TRANSITIONS = {
 
 
 class BufferState:
-    """A subclass holds the text, which starts as `text_of(item)`."""
+    """A subclass holds the text."""
 
     def __init__(self, item: Json) -> None:
         complete = isinstance(item.get("text"), str) and isinstance(item.get("version"), int)

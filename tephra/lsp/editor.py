@@ -21,6 +21,7 @@ from tephra.lsp.delivery import LONG_GRACE
 from tephra.lsp.mirror import Mirror, Observer
 from tephra.lsp.positions import Dialect
 from tephra.text.preview import shortened
+from tephra.text.text import Text
 from tephra.text.unified_diff import unified_diff
 from tephra.workspace import buffer_choice
 from tephra.workspace.editor_interface import Proposal, Review
@@ -106,16 +107,17 @@ class LspEditor(Connection):
 
     def _open(self, item: Json) -> None:
         if path := _path_in(item["uri"]):
-            self._add(Mirror(self, self.workspace, self.observer, path, item))
+            self._add(self._mirror(path, item, [buffer_state.text_of(item)]))
 
-    async def open_large(self, params: Json) -> None:
-        """Take a `didOpen`, with the work on the buffer's text and on its file done in threads."""
+    def _mirror(self, path: Path, item: Json, text: Sequence[str]) -> Mirror:
+        return Mirror(self, self.workspace, self.observer, path, item, Text.joined(text))
+
+    async def open_large(self, params: Json, text: Sequence[str]) -> None:
+        """Take a `didOpen` whose text comes in parts. Threads work on that and on its file."""
         item = params["textDocument"]
         if path := _path_in(item["uri"]):
             on_disk = await self.workspace.read_ahead(real_path(path))
-            mirror = await blocking(
-                partial(Mirror, self, self.workspace, self.observer, path, item)
-            )
+            mirror = await blocking(partial(self._mirror, path, item, text))
             await blocking(partial(buffer_choice.work_ahead, mirror, on_disk))
             buffer_state.dispatch(
                 self.mirrors, lambda _: self._add(mirror, on_disk), buffer_state.DID_OPEN, params

@@ -6,6 +6,7 @@ then the message counts as not yet received, so no agent sees half of a change.
 
 import asyncio
 import codecs
+import json
 import logging
 import re
 import time
@@ -21,7 +22,7 @@ from tephra.workspace.threads import blocking
 _log = logging.getLogger(__name__)
 _LENGTH = re.compile(rb"Content-Length: (\d+)\r\n")
 # These are in bytes. A message of up to `_LARGE` is not worth handing over to a thread.
-_LARGE, _PIECE = 2**15, 2**18
+_LARGE, _PIECE = 2**15, 2**16
 # After so much work on messages that had already arrived, other clients get a turn.
 _TURN_SECONDS = 0.001
 
@@ -44,7 +45,7 @@ async def receive(
                 await _receive_large(editor, reader, length)
             else:
                 body, began = await reader.readexactly(length), time.monotonic()
-                _handle(editor, long_json.loads([body.decode(errors="surrogatepass")]))
+                _handle(editor, json.loads(body.decode(errors="surrogatepass")))
                 worked += time.monotonic() - began
         except (asyncio.IncompleteReadError, ConnectionError):
             raise
@@ -74,12 +75,16 @@ async def _lengths(reader: asyncio.StreamReader) -> AsyncIterator[int]:
 async def _receive_large(editor: LspEditor, reader: asyncio.StreamReader, length: int) -> None:
     body = [await reader.readexactly(min(_PIECE, left)) for left in range(length, 0, -_PIECE)]
     pieces = codecs.iterdecode(body, "utf-8", "surrogatepass")
-    message = await blocking(partial(long_json.loads, pieces))
+    message, long = await blocking(partial(long_json.loads, pieces))
+    match message:
+        case {"params": {"textDocument": {"uri": str(), "text": str(text)}} as params}:
+            if message.get("method") == DID_OPEN:
+                await editor.open_large(params, long.get(text, [text]))
+                return
+    if long:
+        message = await blocking(partial(long_json.restored, message, long))
     match message:
         case {"method": method, "params": {"textDocument": {"uri": str(uri)}} as params}:
-            if method == DID_OPEN:
-                await editor.open_large(params)
-                return
             if method == DID_CHANGE and (mirror := editor.mirrors.get(uri)):
                 await mirror.work_ahead(params.get("contentChanges"))
     _handle(editor, message)

@@ -1,44 +1,80 @@
-"""Decodes JSON that may hold the text of a large file.
+"""Decodes JSON that may hold the text of a large file, without holding up other threads.
 
-`json.loads` keeps the interpreter's lock until it is done, which for 17 MB is a tenth of a second
-in which no other client is served. So each long string is decoded a piece at a time.
+Decoding or joining a string keeps the interpreter's lock until it is done, which for 17 MB is tens
+of milliseconds in which no other client is served. So a long string is left in parts.
 """
 
 import json
 import re
-from collections.abc import Iterable
-from json import decoder, scanner
+import secrets
+from collections.abc import Iterable, Iterator
+from json.decoder import scanstring  # type: ignore[attr-defined]
 from typing import Any
 
-_LONG, _PIECE = 2**21, 2**18
-# No escape is longer than this, so a string can be cut after it.
-_NO_ESCAPE = re.compile(r"[^\\]{6}")
+# The parts of each long string, by the placeholder that stands for it.
+LongStrings = dict[str, list[str]]
+
+_LONG = 2**19
+# A place that is inside no escape and no surrogate pair: after more characters than an escape
+# has, or before an escape that is not a low surrogate.
+_CUT = re.compile(r"[^\\]{6}|[^\\](?=\\(?:[^u]|u[^dD]|u[dD][^c-fC-F]))")
 
 
-def loads(pieces: Iterable[str]) -> Any:
-    text = "".join(pieces)
-    return json.loads(text, cls=_Decoder if len(text) > _LONG else None)
+def loads(pieces: Iterable[str]) -> tuple[Any, LongStrings]:
+    """The value, with a placeholder for each long string."""
+    long: LongStrings = {}
+    text = "".join(_shortened(_recut(pieces), long))
+    # Other threads get their turn whenever the decoder calls a Python function.
+    return json.loads(text, object_hook=lambda members: members), long
 
 
-class _Decoder(json.JSONDecoder):
-    def __init__(self) -> None:
-        super().__init__()
-        # Only the scanner that is written in Python lets strings be read in another way.
-        self.parse_string = _string
-        self.scan_once = scanner.py_make_scanner(self)  # type: ignore[attr-defined]
+def restored(value: Any, long: LongStrings) -> Any:
+    """The value with its long strings in place."""
+    match value:
+        case str() if value in long:
+            return "".join(long[value])
+        case list() if long:
+            return [restored(one, long) for one in value]
+        case dict() if long:
+            return {restored(key, long): restored(one, long) for key, one in value.items()}
+    return value
 
 
-def _string(text: str, start: int, strict: bool) -> tuple[str, int]:
-    """The value of the string that has just been opened, and the offset after it."""
+def _shortened(pieces: Iterable[str], long: LongStrings) -> Iterator[str]:
+    """The same JSON, with its long strings moved to `long`."""
+    # Those of the string that the last piece ended in.
     parts: list[str] = []
-    # Most strings are short, and copying a whole piece for each would cost too much.
-    length = 64
-    while cut := _NO_ESCAPE.search(text, start + length, start + length + _PIECE):
-        piece = text[start : cut.end()]
-        part, end = decoder.scanstring(f'{piece}"', 0, strict)  # type: ignore[attr-defined]
-        parts.append(part)
-        if end <= len(piece):
-            return "".join(parts), start + end
-        start, length = cut.end(), min(8 * length, _PIECE)
-    part, end = decoder.scanstring(text, start, strict)  # type: ignore[attr-defined]
-    return "".join([*parts, part]), end
+    for piece in pieces:
+        end = 0
+        if parts:
+            part, end = scanstring(f'{piece}"', 0)
+            parts.append(part)
+            if end > len(piece):
+                continue
+            yield _literal(parts, long)
+        rest = piece[end:]
+        unescaped = rest.replace("\\\\", "  ").replace('\\"', "  ")
+        opened = unescaped.rfind('"') if unescaped.count('"') % 2 else len(rest)
+        parts = [scanstring(f'{rest}"', opened + 1)[0]] if opened < len(rest) else []
+        yield rest[:opened]
+    if parts:
+        raise ValueError("A string is not closed.")
+
+
+def _literal(parts: list[str], long: LongStrings) -> str:
+    if sum(map(len, parts)) <= _LONG:
+        return json.dumps("".join(parts), ensure_ascii=False)
+    long[placeholder := secrets.token_hex(16)] = parts
+    return f'"{placeholder}"'
+
+
+def _recut(pieces: Iterable[str]) -> Iterator[str]:
+    """The same text, in pieces that can be decoded one by one."""
+    held: list[str] = []
+    for piece in pieces:
+        if cut := _CUT.search(piece):
+            yield "".join([*held, piece[: cut.end()]])
+            held = [piece[cut.end() :]]
+        else:
+            held.append(piece)
+    yield "".join(held)

@@ -14,7 +14,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from tephra.lsp.buffer_state import BUFFER_STATE, MANY_RANGES, BufferState, Event, batches, text_of
+from tephra.lsp.buffer_state import BUFFER_STATE, MANY_RANGES, BufferState, Event, batches
 from tephra.lsp.connection import Connection, Json
 from tephra.lsp.delivery import LONG_GRACE, Candidate, Delivery, Evidence, Verdict
 from tephra.lsp.hidden_bom_or_newline import EditorText
@@ -62,11 +62,12 @@ class Mirror(Buffer, BufferState):
         observer: Observer,
         opened_as: Path,
         item: Json,
+        text: Text,
     ) -> None:
         # Neovim's own client reports an empty file as one line ending.
-        padded = text_of(item) == "\n" and not (editor.has_plugin or editor.checks_versions)
+        padded = text[:2] == "\n" and not (editor.has_plugin or editor.checks_versions)
         empty = padded and not (os.path.exists(opened_as) and os.path.getsize(opened_as))
-        self.shown = EditorText.of(Text.of(text_of(item)), file_is_empty=empty)
+        self.shown = EditorText.of(text, file_is_empty=empty)
         Buffer.__init__(self, editor, real_path(opened_as), self.shown.text)
         BufferState.__init__(self, item)
         self.opened_as = opened_as

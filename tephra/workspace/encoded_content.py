@@ -14,7 +14,7 @@ from tephra.workspace import refusals
 
 UTF8 = "utf-8"
 _BOM = "\ufeff"
-_BLOCK = 1 << 20
+_BLOCK = 1 << 16
 # These shift between states by escapes, so their bytes cannot be spliced.
 _NEVER_DETECTED = (
     *("utf-7", "hz", "iso2022_kr"),

@@ -49,3 +49,15 @@ async def test_a_large_legacy_file_opens_clean(project, agent, editor, garbled):
     await editor.open("a.txt", text=data.decode("utf-8" if garbled else "cp1252", "replace"))
     reading = await agent.read("a.txt", end_line=1)
     assert not reading.unsaved and reading.lines[1].startswith("Un café coûte 2 €")
+
+
+async def test_a_long_text_arrives_whole_in_an_opening_and_in_a_change(project, agent, editor):
+    project.write("a.txt", "")
+    project.write("b.txt", "")
+    opened, pasted = (numbered(60_000, word) for word in ('a "café" \\', "né 🌋\t"))
+    buffer = await editor.open("a.txt", text=opened)
+    await buffer.type(pasted)
+    whole = {"start_line": 1, "end_line": 120_000, "whole_lines": True, "expect": "né"}
+    await agent.copy("a.txt", whole)
+    await agent.paste("b.txt", {"at": "end"})
+    assert project.text("b.txt") == pasted + opened

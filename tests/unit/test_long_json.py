@@ -1,4 +1,4 @@
-"""Decoding a long string in pieces gives what `json.loads` gives."""
+"""Decoding JSON in pieces gives what `json.loads` gives."""
 
 import json
 from unittest.mock import patch
@@ -9,17 +9,34 @@ from hypothesis import strategies as st
 
 from tephra.lsp import long_json
 
-WORDS = st.sampled_from(["plain words", "\\", '"', "\n", "é", "🌋", "\ud83d", "u0041", " " * 70])
+WORDS = ["plain words", "\\", '"', "\n", "é", "🌋", "\ud83d", "\udf0b", "u0041", " " * 30]
+STRINGS = st.lists(st.sampled_from(WORDS), max_size=30).map("".join)
 
 
-@given(st.lists(st.lists(WORDS, max_size=60).map("".join), max_size=3), st.booleans())
-def test_strings_survive_any_cut(strings, escaped):
-    text = json.dumps({"texts": strings, "n": 1.5}, ensure_ascii=escaped)
-    with patch.multiple(long_json, _LONG=0, _PIECE=16):
-        assert long_json.loads(text) == json.loads(text)
+def in_pieces(text, size):
+    return [text[at : at + size] for at in range(0, len(text), size)]
 
 
-@pytest.mark.parametrize("tail", ["", '\\x"]', '\n"]'])
+@given(
+    st.dictionaries(STRINGS, STRINGS | st.lists(STRINGS | st.integers(), max_size=3), max_size=3),
+    st.booleans(),
+    st.integers(1, 40),
+)
+def test_strings_survive_any_cut(value, escaped, size):
+    text = json.dumps(value, ensure_ascii=escaped)
+    with patch.object(long_json, "_LONG", 20):
+        assert long_json.restored(*long_json.loads(in_pieces(text, size))) == json.loads(text)
+
+
+@pytest.mark.parametrize("line", ["plain words\n", "中文", "🌋"])
+def test_a_long_string_stays_in_short_parts(line):
+    whole = line * (2**20 // len(line))
+    value, long = long_json.loads(in_pieces(json.dumps({"text": whole, "uri": "a"}), 2**16))
+    parts = long[value["text"]]
+    assert value["uri"] == "a" and "".join(parts) == whole and max(map(len, parts)) < 2**17
+
+
+@pytest.mark.parametrize("tail", ["", "\\", '\\x"]', '\n"]', '"]"'])
 def test_a_broken_string_is_refused(tail):
-    with patch.multiple(long_json, _LONG=0, _PIECE=16), pytest.raises(ValueError):
-        long_json.loads('["' + "word " * 50 + tail)
+    with pytest.raises(ValueError):
+        long_json.loads(in_pieces('["' + "word " * 50 + tail, 16))
