@@ -15,8 +15,8 @@ from typing import Any
 LongStrings = dict[str, list[str]]
 
 _LONG = 2**19
-# A place that is inside no escape and no surrogate pair: after more characters than an escape
-# has, or before an escape that is not a low surrogate.
+# A place that is inside no escape and no surrogate pair: after six characters with no backslash,
+# or before an escape that is not a low surrogate.
 _CUT = re.compile(r"[^\\]{6}|[^\\](?=\\(?:[^u]|u[^dD]|u[dD][^c-fC-F]))")
 
 
@@ -42,17 +42,19 @@ def restored(value: Any, long: LongStrings) -> Any:
 
 def _shortened(pieces: Iterable[str], long: LongStrings) -> Iterator[str]:
     """The same JSON, with its long strings moved to `long`."""
-    # Those of the string that the last piece ended in.
+    # The decoded parts of the string that is still open, if any.
     parts: list[str] = []
     for piece in pieces:
         end = 0
         if parts:
+            # A string that only the added quote closes goes on in the next piece.
             part, end = scanstring(f'{piece}"', 0)
             parts.append(part)
             if end > len(piece):
                 continue
             yield _literal(parts, long)
         rest = piece[end:]
+        # Two spaces for each escape keep the offsets.
         unescaped = rest.replace("\\\\", "  ").replace('\\"', "  ")
         opened = unescaped.rfind('"') if unescaped.count('"') % 2 else len(rest)
         parts = [scanstring(f'{rest}"', opened + 1)[0]] if opened < len(rest) else []
@@ -69,7 +71,7 @@ def _literal(parts: list[str], long: LongStrings) -> str:
 
 
 def _recut(pieces: Iterable[str]) -> Iterator[str]:
-    """The same text, in pieces that can be decoded one by one."""
+    """The same text, in pieces that can be decoded one by one. One with no place to cut grows."""
     held: list[str] = []
     for piece in pieces:
         if cut := _CUT.search(piece):

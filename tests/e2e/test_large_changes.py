@@ -61,3 +61,13 @@ async def test_a_long_text_arrives_whole_in_an_opening_and_in_a_change(project, 
     await agent.copy("a.txt", whole)
     await agent.paste("b.txt", {"at": "end"})
     assert project.text("b.txt") == pasted + opened
+
+
+async def test_a_large_buffer_is_compared_again_once_it_or_its_file_changes(project, agent, editor):
+    project.write("a.txt", numbered(10_000, "old"))
+    buffer = await editor.open("a.txt")
+    assert not (await agent.read("a.txt", end_line=1)).unsaved
+    await buffer.type("top\n")
+    assert (await agent.read("a.txt", end_line=1)).unsaved
+    project.write("a.txt", buffer.text)
+    assert not (await agent.read("a.txt", end_line=1)).unsaved

@@ -1,6 +1,7 @@
 """Decoding JSON in pieces gives what `json.loads` gives."""
 
 import json
+from itertools import pairwise
 from unittest.mock import patch
 
 import pytest
@@ -20,12 +21,14 @@ def in_pieces(text, size):
 @given(
     st.dictionaries(STRINGS, STRINGS | st.lists(STRINGS | st.integers(), max_size=3), max_size=3),
     st.booleans(),
-    st.integers(1, 40),
+    st.data(),
 )
-def test_strings_survive_any_cut(value, escaped, size):
+def test_strings_survive_any_cut(value, escaped, data):
     text = json.dumps(value, ensure_ascii=escaped)
+    cuts = sorted(data.draw(st.lists(st.integers(0, len(text)), max_size=30)))
+    pieces = [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
     with patch.object(long_json, "_LONG", 20):
-        assert long_json.restored(*long_json.loads(in_pieces(text, size))) == json.loads(text)
+        assert long_json.restored(*long_json.loads(pieces)) == json.loads(text)
 
 
 @pytest.mark.parametrize("line", ["plain words\n", "中文", "🌋"])
