@@ -18,7 +18,7 @@ from tephra.lsp.editor import LspEditor
 from tephra.lsp.lost_move_commands import LostMoveCommands
 from tephra.lsp.move_warnings import MoveWarnings
 from tephra.lsp.runs import RunCommands
-from tephra.lsp.share_selection import ShareCommand
+from tephra.lsp.share_selection import share
 from tephra.tools.wording.labels import label
 from tephra.tools.wording.listings import Json
 from tephra.tools.wording.notes import for_the_human
@@ -42,7 +42,7 @@ class Commands:
             self.undo,
             self.history,
             self.diff,
-            ShareCommand(self._engine, self._editor, self._call).share,
+            self.share,
             self.pause,
             self.resume,
             self._lost_moves.restore,
@@ -69,6 +69,11 @@ class Commands:
 
     async def diff(self, op: Any = None, *_: Any) -> Json:
         return await history_list.comparison(self._engine, self._editor, self._operation(op))
+
+    async def share(
+        self, uri: Any = None, selections: Any = None, name: Any = None, *_: Any
+    ) -> Json:
+        return share(self._call, self._editor, uri, selections, name)
 
     async def pause(self, *_: Any) -> Json:
         self._editor.set_paused(True)

@@ -33,9 +33,9 @@ def restored(value: Any, long: LongStrings) -> Any:
     match value:
         case str() if value in long:
             return "".join(long[value])
-        case list() if long:
+        case list():
             return [restored(one, long) for one in value]
-        case dict() if long:
+        case dict():
             return {restored(key, long): restored(one, long) for key, one in value.items()}
     return value
 
@@ -71,7 +71,10 @@ def _literal(parts: list[str], long: LongStrings) -> str:
 
 
 def _recut(pieces: Iterable[str]) -> Iterator[str]:
-    """The same text, in pieces that can be decoded one by one. One with no place to cut grows."""
+    """The same text, in pieces that can be decoded one by one.
+
+    A piece with no safe place to cut is joined to the next.
+    """
     held: list[str] = []
     for piece in pieces:
         if cut := _CUT.search(piece):

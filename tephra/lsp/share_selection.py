@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from tephra.engine.call import Call
-from tephra.engine.engine import Engine
 from tephra.engine.slots import Slot, refuse_overflow
 from tephra.errors import TephraError
 from tephra.lsp.editor import LspEditor
@@ -20,46 +19,44 @@ from tephra.text.text import Text
 from tephra.tools.wording.listings import Json, slot_json
 
 
-class ShareCommand:
-    def __init__(
-        self, engine: Engine, editor: LspEditor, call: Callable[[Sequence[Path]], Call]
-    ) -> None:
-        """`call` takes paths, and returns a `Call` by the human that may access those files."""
-        self._engine = engine
-        self._editor = editor
-        self._call = call
+def share(
+    call_for: Callable[[Sequence[Path]], Call],
+    editor: LspEditor,
+    uri: Any,
+    selections: Any,
+    name: Any,
+) -> Json:
+    """`call_for` returns a `Call` by the human that may access the given files."""
+    mirror = editor.mirrors.get(uri) if isinstance(uri, str) else None
+    if mirror is None or not mirror.in_step:
+        raise TephraError("not_found", "Only text from an open file can be shared.")
+    spans = _spans(mirror, selections if isinstance(selections, list) else [selections])
+    if not spans:
+        raise TephraError("invalid_argument", "Select some text to share.")
+    name = f"@{str(name or 'selection').removeprefix('@')}"
+    lines = mirror.text.lines.covering(spans[0].start, spans[-1].end)
+    slot = Slot(_joined(mirror.text, spans), mirror.path, *lines, "share")
+    call = call_for([mirror.path])
+    shared, reach = call.engine.shared_slots, call.session.roots
+    refuse_overflow(shared.size_with({name: slot}, reach))
+    shared.put(name, slot, reach)
+    return slot_json(name, slot) | {"selections": len(spans)}
 
-    async def share(
-        self, uri: Any = None, selections: Any = None, name: Any = None, *_: Any
-    ) -> Json:
-        mirror = self._editor.mirrors.get(uri) if isinstance(uri, str) else None
-        if mirror is None or not mirror.in_step:
-            raise TephraError("not_found", "Only text from an open file can be shared.")
-        spans = self._spans(mirror, selections if isinstance(selections, list) else [selections])
-        if not spans:
-            raise TephraError("invalid_argument", "Select some text to share.")
-        name = f"@{str(name or 'selection').removeprefix('@')}"
-        lines = mirror.text.lines.covering(spans[0].start, spans[-1].end)
-        slot = Slot(_joined(mirror.text, spans), mirror.path, *lines, "share")
-        shared, reach = self._engine.shared_slots, self._call([mirror.path]).session.roots
-        refuse_overflow(shared.size_with({name: slot}, reach))
-        shared.put(name, slot, reach)
-        return slot_json(name, slot) | {"selections": len(spans)}
 
-    def _spans(self, mirror: Mirror, selections: Sequence[Any]) -> list[Span]:
-        """In the file's order, without empty ones, and with any that overlap made one."""
-        shown, dialect = mirror.shown, self._editor.dialect
-        try:
-            given = sorted(shown.to_text(dialect.span(shown.whole, one)) for one in selections)
-        except OutOfStep:
-            raise TephraError("out_of_range", "That selection is not within the file.") from None
-        spans: list[Span] = []
-        for start, end in given:
-            if spans and start < spans[-1].end:
-                spans[-1] = Span(spans[-1].start, max(end, spans[-1].end))
-            elif start < end:
-                spans.append(Span(start, end))
-        return spans
+def _spans(mirror: Mirror, selections: Sequence[Any]) -> list[Span]:
+    """In the file's order, without empty ones, and with any that overlap made one."""
+    shown, dialect = mirror.shown, mirror.editor.dialect
+    try:
+        given = sorted(shown.to_text(dialect.span(shown.whole, one)) for one in selections)
+    except OutOfStep:
+        raise TephraError("out_of_range", "That selection is not within the file.") from None
+    spans: list[Span] = []
+    for start, end in given:
+        if spans and start < spans[-1].end:
+            spans[-1] = Span(spans[-1].start, max(end, spans[-1].end))
+        elif start < end:
+            spans.append(Span(start, end))
+    return spans
 
 
 def _joined(text: Text, spans: Sequence[Span]) -> Clip:
