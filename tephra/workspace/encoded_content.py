@@ -184,7 +184,9 @@ def decode(file: str, data: bytes, encoding: str, errors: str = "strict") -> Con
 
 def _decoded(data: bytes, start: int, codec: str, errors: str) -> Text:
     """Block by block, so that a large file never holds the interpreter for long."""
-    blocks = (data[at : at + _BLOCK] for at in range(start, len(data), _BLOCK))
+    # With each block, UTF-7's decoder starts again from the last ASCII character.
+    size = max(len(data), _BLOCK) if codec == "utf-7" else _BLOCK
+    blocks = (data[at : at + size] for at in range(start, len(data), size))
     return Text.joined(codecs.iterdecode(blocks, codec, errors))
 
 

@@ -79,3 +79,8 @@ Content.decoded("a", "caf\\xe9".encode(), None, None)
 assert "chardet" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_long_run_of_utf7_is_decoded_whole():
+    text = "漢字" * 100_000
+    assert str(Content.decoded("a", text.encode("utf-7"), "utf-7", None).text) == text
