@@ -4,6 +4,7 @@ import os
 import unicodedata
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 from tephra import system
 
@@ -31,6 +32,31 @@ def as_stored(path: str) -> str:
         rest.append(name)
         path = folder
     return os.path.join(path, *reversed(rest))
+
+
+def would_be_one_file(one: Path, other: Path) -> bool:
+    """For two real paths that differ where neither is on disk yet."""
+    names = [str(one), str(other)]
+    if system.MACOS:
+        # Even its volumes that tell case apart ignore normalisation.
+        names = [unicodedata.normalize("NFD", name) for name in names]
+    if names[0].lower() != names[1].lower():
+        return False
+    folder, other_folder = (
+        next(filter(os.path.lexists, (path, *path.parents)), path) for path in (one, other)
+    )
+    return str(folder) == str(other_folder) and (names[0] == names[1] or _ignores_case(folder))
+
+
+def _ignores_case(folder: Path) -> bool:
+    """Judged by a name in the folder or, if it has no suitable one, in the nearest above it."""
+    for one in (folder, *folder.parents):
+        with suppress(OSError):
+            names = set(os.listdir(one))
+            for name in names:
+                if name.isascii() and name.swapcase() != name:
+                    return name.swapcase() not in names and os.path.lexists(one / name.swapcase())
+    return False
 
 
 def _other_spellings(name: str) -> set[str]:

@@ -1,5 +1,6 @@
 """Knows every editor and open buffer, and takes snapshots of files."""
 
+import os
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from tephra.workspace.document import Document
 from tephra.workspace.documents import Documents
 from tephra.workspace.editor_interface import Buffer, Editor
 from tephra.workspace.encoded_content import Content
+from tephra.workspace.file_name_case import would_be_one_file
 from tephra.workspace.refusals import (
     FileRefusal,
     NameTooLong,
@@ -137,6 +139,7 @@ class Workspace:
     async def snapshot(self, ref: FileRef, *, to_edit: bool = False) -> Snapshot:
         """The file as it is now. It never waits for a lock, nor for an editor unless `to_edit`."""
         await self.editors_ready()
+        ref = self._as_opened(ref)
         snapshot = await self._look(ref)
         if to_edit and snapshot.file and snapshot.file.status.st_nlink > 1:
             self.refuse_unsaved_link(ref)
@@ -158,6 +161,13 @@ class Workspace:
         """The call failed, so the encoding that it named must not stick to the file."""
         if snapshot.ref.encoding and snapshot.document.content is snapshot.content:
             snapshot.document.content = snapshot.earlier_content
+
+    def _as_opened(self, ref: FileRef) -> FileRef:
+        """A file that is not on disk yet is spelled as by the editor that has it open."""
+        if not self._buffers or ref.path in self._buffers or os.path.lexists(ref.path):
+            return ref
+        opened = next((one for one in self._buffers if would_be_one_file(one, ref.path)), ref.path)
+        return replace(ref, path=opened)
 
     async def _look(self, ref: FileRef, avoid: Buffer | None = None) -> Snapshot:
         while True:

@@ -108,6 +108,16 @@ class TestOneFileSpelledTwoWays:
         await editor.sync()
         assert (await agent.read(self.STORED)).via == "buffer"
 
+    @pytest.mark.parametrize("name", ["Src/New.txt", "Src/New/Notes.txt"])
+    async def test_it_has_one_buffer_before_its_first_save(self, name, project, agent, editor):
+        buffer = await editor.open(name)
+        await buffer.type("typed\n")
+        assert (await agent.read(name.upper())).lines[1] == "typed"
+        await agent.paste(name.lower(), {"at": "end", "text": "pasted\n"}, create=True)
+        assert buffer.text == "typed\npasted\n"
+        await agent.undo()
+        assert (buffer.text, list(project.snapshot())) == ("typed\n", [self.STORED])
+
     async def test_its_history_follows_a_folder_named_in_another_case(self, project, agent):
         cut = await agent.cut(self.STORED, lines(1, 1, "one"))
         await agent.call("move", file="SRC", to={"file": "lib"})
@@ -125,8 +135,14 @@ class TestOneFileSpelledTwoWays:
         assert project.snapshot() == {self.STORED: b"one\ntwo\n"}
 
 
-async def test_names_that_differ_in_case_are_two_files_where_the_disk_says_so(project, agent):
+async def test_names_that_differ_in_case_are_two_files_where_the_disk_says_so(
+    project, agent, editor
+):
     if len(project.fill({"a": "small\n", "A": "capital\n"})) == 1:
         pytest.skip("this file system ignores case")
     await agent.move("a", lines(1, 1, "small"), to=at(1, "capital", file="A"))
-    assert project.snapshot() == {"a": b"", "A": b"small\ncapital\n"}
+    buffer = await editor.open("NEW")
+    await buffer.type("typed\n")
+    await agent.paste("new", {"at": "end", "text": "pasted\n"}, create=True)
+    assert project.snapshot() == {"a": b"", "A": b"small\ncapital\n", "new": b"pasted\n"}
+    assert buffer.text == "typed\n"

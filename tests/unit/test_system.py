@@ -110,3 +110,11 @@ def test_an_exact_volume_inside_one_that_ignores_case(project, monkeypatch):
         monkeypatch.setattr(os, name, folding(getattr(os, name)))
     monkeypatch.setattr(system, "MACOS", True)
     assert file_name_case.as_stored(f"{spelled}/code/a.py") == f"{stored}/code/a.py"
+
+
+@pytest.mark.parametrize("macos", [True, False])
+def test_two_normal_forms_of_a_new_name_are_one_file_only_on_macos(macos, project, monkeypatch):
+    monkeypatch.setattr(system, "MACOS", macos)
+    composed, decomposed = project / "caf\u00e9", project / "cafe\u0301"
+    assert file_name_case.would_be_one_file(composed, decomposed) is macos
+    assert not file_name_case.would_be_one_file(composed, project / "cafe")
