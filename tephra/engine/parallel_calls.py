@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import count, islice
@@ -39,9 +39,15 @@ class Claims:
     writes: Collection[str] = ()
     takes: Collection[str] = ()
     fills: Collection[str] = ()
-    # For a call that cannot name its files in advance, such as an undo.
+    # For a call that cannot name its files in advance, such as an undo, or that changes what names
+    # stand for, such as a rename.
     reads_all: bool = False
     writes_all: bool = False
+
+    @property
+    def only_looks(self) -> bool:
+        """Whether it does nothing but read files."""
+        return not (self.writes or self.writes_all or self.takes or self.fills)
 
     def as_dry_run(self) -> Self:
         reads, reads_all = (*self.reads, *self.writes), self.reads_all or self.writes_all
@@ -60,9 +66,6 @@ class _Keys:
             with suppress(ValueError, IndexError, OSError):
                 self._own.update(_file_keys(roots.folders[0] / file))
         self._prefixes = {key[:end] for key in self._own for end in range(len(key) + 1)}
-
-    def __bool__(self) -> bool:
-        return bool(self._own)
 
     def meet(self, other: Self) -> bool:
         return not (self._own.isdisjoint(other._prefixes) and other._own.isdisjoint(self._prefixes))
@@ -85,7 +88,7 @@ class Turn:
     ) -> None:
         self.number = next_place()
         self._roots = roots
-        self._claims = claims
+        self._make_claims = claims
         self._on_end = on_end
         self._holders = 0
         self._ended = asyncio.Event()
@@ -107,26 +110,46 @@ class Turn:
                 self._ended_or_stalled.set()
                 self._on_end(self)
 
+    async def ended(self) -> None:
+        await self._ended.wait()
+
     def goes_to_an_editor(self) -> None:
         self._timer = self._timer or asyncio.get_running_loop().call_later(
             _STALL_SECONDS, self._ended_or_stalled.set
         )
 
-    async def follow(self, earlier: Self) -> None:
-        if earlier._ended.is_set():
-            return
-        (used, changed, only_looks), (their_used, their_changed, _) = self._keys, earlier._keys
-        if changed.meet(their_used) or used.meet(their_changed):
-            await (earlier._ended_or_stalled if only_looks else earlier._ended).wait()
+    async def follow(self, newest_first: Sequence[Self]) -> None:
+        # Names are compared only after the calls that may change what they stand for.
+        for one in newest_first:
+            if one._claims.writes_all:
+                await self._wait_for(one)
+        for one in newest_first:
+            if not one._ended.is_set() and self._clashes_with(one):
+                await self._wait_for(one)
+
+    async def _wait_for(self, earlier: Self) -> None:
+        await earlier._ended_or_stalled.wait()
+        if not (earlier._ended.is_set() or self._claims.only_looks):
+            # A call that waits for a stalled one is stalled too.
+            self._ended_or_stalled.set()
+            await earlier._ended.wait()
+            self._ended_or_stalled.clear()
+
+    def _clashes_with(self, other: Self) -> bool:
+        (used, changed), (their_used, their_changed) = self._keys, other._keys
+        return changed.meet(their_used) or used.meet(their_changed)
 
     @cached_property
-    def _keys(self) -> tuple[_Keys, _Keys, bool]:
-        """What the call uses, what of that it changes, and whether it only looks at files."""
-        its, roots = self._claims(), self._roots
+    def _claims(self) -> Claims:
+        return self._make_claims()
+
+    @cached_property
+    def _keys(self) -> tuple[_Keys, _Keys]:
+        """What the call uses, and what of that it changes."""
+        its, roots = self._claims, self._roots
         files, slots = (*its.reads, *its.writes), (*its.takes, *its.fills)
         used = _Keys(roots, files, slots, its.reads_all or its.writes_all)
-        changed = _Keys(roots, its.writes, its.fills, its.writes_all)
-        return used, changed, not changed and not slots
+        return used, _Keys(roots, its.writes, its.fills, its.writes_all)
 
 
 class CallsInFlight:
@@ -141,9 +164,12 @@ class CallsInFlight:
         earlier = self._turns[::-1]
         self._turns.append(turn := Turn(roots, claims, self._leave))
         with turn.held():
-            for one in earlier:
-                await turn.follow(one)
+            await turn.follow(earlier)
             yield turn
+
+    async def ended(self) -> None:
+        while self._turns:
+            await self._turns[-1].ended()
 
     def _leave(self, turn: Turn) -> None:
         self._turns.remove(turn)

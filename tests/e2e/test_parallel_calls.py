@@ -44,10 +44,10 @@ def request(number, call):
     return {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
 
 
-def over_stdio(hub, project, calls):
+def over_stdio(hub, project, calls, *flags, cwd=None):
     messages = [OPENING, *(request(*one) for one in enumerate(calls))]
-    command, replies = [TEPHRA, "mcp", "--tools", "all"], {}
-    with Popen(command, env=hub.env, cwd=project.root, stdin=PIPE, stdout=PIPE) as relay:
+    command, replies = [TEPHRA, "mcp", "--tools", "all", *flags], {}
+    with Popen(command, env=hub.env, cwd=cwd or project.root, stdin=PIPE, stdout=PIPE) as relay:
         relay.stdin.write(b"".join(map(line, messages)))
         relay.stdin.flush()
         while len(replies) < len(messages):
@@ -174,3 +174,46 @@ async def test_a_cancelled_cut_that_still_lands_feeds_the_next_paste(project, ag
     await hold.release()
     await pasting
     assert project.text("b") == "one\n"
+
+
+async def test_names_are_compared_as_a_rename_leaves_them(project, agent, editor):
+    project.fill({"held": "one\n", "target": ""})
+    (project / "link").symlink_to("target")
+    await editor.open("held")
+    editor.script(hold := Hold())
+    calls = [
+        rename("link", "moved"),
+        take("cut", "held", "one\n"),
+        append("moved"),
+        append("target", "two\n"),
+        append("unrelated", "three\n"),
+    ]
+    sent = [asyncio.create_task(agent.call(tool, **arguments)) for tool, arguments in calls]
+    await asyncio.gather(sent[-1], hold.arrived.wait())
+    await hold.release()
+    await asyncio.gather(*sent)
+    assert project.text("target") == "one\ntwo\n"
+
+
+def test_calls_wait_for_the_first_root_and_keep_their_order(hub, project):
+    numbers = [f"{number}\n" for number in range(10)]
+    calls = [("set_root_path", {"root_path": str(project.root)})]
+    calls += [append(str(project / "a"), text) for text in numbers]
+    over_stdio(hub, project, calls, "--allow-root", project.root, cwd="/")
+    assert project.text("a") == "".join(numbers)
+
+
+async def test_a_read_passes_the_edits_behind_one_that_awaits_review(project, agent, new_editor):
+    project.write("a", "old\n")
+    editor, answer = await new_editor(settings={"review": True}), asyncio.Event()
+
+    async def accept(message):
+        await answer.wait()
+        return "Accept"
+
+    editor.reviewer = accept
+    edits = asyncio.gather(*(agent.call("paste", **append("a", text)[1]) for text in "12"))
+    assert (await asyncio.create_task(agent.read("a"))).lines[1] == "old"
+    answer.set()
+    await edits
+    assert project.text("a").split() == ["old", "1", "2"]

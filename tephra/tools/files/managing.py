@@ -74,7 +74,8 @@ class FileOps(Arguments):
     def claims(self, session: Session) -> Claims:
         two_paths = "source_path" in _NEEDS[self.action]
         paths = [self.source_path, self.destination_path] if two_paths else [self.file_path]
-        return Claims(writes=[expanded(session, path) for path in paths])
+        files = [expanded(session, path) for path in paths]
+        return Claims(writes=files, writes_all=self.action == "move")
 
 
 class DirOps(Arguments):
