@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 _GREETING_SECONDS = 10
 _READ_AHEAD = 1 << 20  # Bytes. A longer message is read piece by piece.
 _FAREWELL_SECONDS = 3  # For a client to take its last replies.
+_LAST_CALLS_SECONDS = 60  # Enough for a review, and less than the next hub waits.
 # Less than a hub takes to start, so editors hear of a lost folder before a second hub can write.
 _WATCH_SECONDS = 0.25
 
@@ -100,7 +101,12 @@ class Hub:
         """Each relay hangs up when it has its replies. Editors stay, to confirm the last edits."""
         for writer in self._agents:
             writer.write(wire.STOPPING)
-        await self._wait_for_agents()  # Before `drain`, which would refuse a call already sent.
+        # Before `drain`, which would refuse a call already sent, such as the paste after a cut.
+        await self._wait_for_agents()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LAST_CALLS_SECONDS):
+                for session in list(self._engine.sessions):
+                    await session.in_flight.ended()
         await self._engine.drain()
         await self._wait_for_agents()
 

@@ -82,6 +82,23 @@ async def test_an_edit_lands_while_a_warm_parser_is_stopped(private_hub, new_age
     assert (await edit)["notes"] == []
 
 
+async def test_a_stop_waits_for_the_paste_behind_a_cut(private_hub, new_agent, project):
+    hub = psutil.Process(private_hub.start().process.pid)
+    agent = await new_agent()
+    project.fill({"a.py": "x = 0\n", "b": ""})
+    await agent.paste("a.py", at(1, "x = 0", text="y = 0\n"))
+    (worker,) = hub.children()
+    worker.suspend()
+    calls = asyncio.gather(agent.cut("a.py", lines(1, 1, "y")), agent.paste("b", at(1)))
+
+    async def on_disk():
+        return project.text("a.py")
+
+    await until(on_disk, "x = 0\n".__eq__)
+    await asyncio.gather(calls, asyncio.to_thread(private_hub.run, "stop"))
+    assert project.text("b") == "y = 0\n"
+
+
 async def test_no_grammar_enters_the_hub_and_no_worker_outlives_it(private_hub, new_agent, project):
     hub = psutil.Process(private_hub.start().process.pid)
     agent = await new_agent()
