@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote_to_bytes
 from uuid import uuid4
 
 from lsprotocol import types
@@ -32,6 +33,7 @@ from tephra.workspace.threads import blocking
 from tephra.workspace.workspace import Workspace
 
 _MAX_DIFF_IN_MESSAGE = 2_000
+_ESCAPED_NON_ASCII = re.compile(r"(?:%[89a-f][0-9a-f])+", re.IGNORECASE)
 _SETTINGS: dict[str, tuple[Any, ...]] = {
     "save": ("clean", "always", "never"),
     "follow": (True, False),
@@ -264,6 +266,8 @@ class LspEditor(Connection):
 def _path_in(uri: str) -> Path | None:
     """The URI's path, with symlinks unresolved. None for a URI such as `untitled:` or `git:`."""
     with suppress(ValueError):
-        if (path := to_fs_path(uri)) and "\0" not in path:
+        # pygls would replace the bytes of a name that is not UTF-8.
+        decoded = _ESCAPED_NON_ASCII.sub(lambda one: os.fsdecode(unquote_to_bytes(one[0])), uri)
+        if (path := to_fs_path(decoded)) and "\0" not in path:
             return Path(path)
     return None

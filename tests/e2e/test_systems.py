@@ -1,6 +1,7 @@
 """What differs between operating systems. These tests run on each of them."""
 
 import asyncio
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -133,6 +134,16 @@ class TestOneFileSpelledTwoWays:
         assert "the same file" in error["message"]
         assert "delete" not in error["message"]
         assert project.snapshot() == {self.STORED: b"one\ntwo\n"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such a name")
+async def test_a_buffer_is_found_in_a_folder_whose_name_is_not_utf8(project, new_agent, editor):
+    name = os.fsdecode(b"caf\xe9/a")
+    path = project.write(name, "one\n")
+    buffer = await editor.open(name)
+    await buffer.type("typed\n")
+    await (await new_agent(cwd=path.parent)).cut("a", lines(2, 2, "one"))
+    assert (buffer.text, path.read_text()) == ("typed\n", "one\n")
 
 
 async def test_names_that_differ_in_case_are_two_files_where_the_disk_says_so(
