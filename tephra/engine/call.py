@@ -41,5 +41,5 @@ class Call:
 
     def saw(self, view: View, spans: Iterable[Span] | None = None) -> None:
         """Record that the session has been shown these spans of the view's text, or all of it."""
-        guard, document = self.session.guard, view.snapshot.document
-        guard[document] = guard[document].after_reading(view.snapshot, spans)
+        guard, snapshot = self.session.guard, view.snapshot
+        guard.remember(snapshot, guard[snapshot.document].after_reading(snapshot, spans))

@@ -128,16 +128,18 @@ class Guard:
         forgotten = self._forgot_all or document.path in self._paths
         return self._files.get(document) or LastSeen(incomplete=forgotten)
 
-    def __setitem__(self, document: Document, seen: LastSeen) -> None:
-        self._files[document] = seen
-        self._paths.add(document.path)
+    def remember(self, snapshot: Snapshot, seen: LastSeen) -> None:
+        self._files[snapshot.document] = seen
+        # The two differ for a hard link, which gets a new document if the link ends.
+        self._paths |= {snapshot.document.path, snapshot.ref.path}
 
     def reply_lost(self, operation: Operation) -> None:
         """The call was cancelled and landed all the same, so the agent goes by the old text."""
         self._unanswered += [operation] * bool(operation.all_parts)
         for part in operation.parts:
             before = Reading(part.document.timeline().before(part.rev), shown=())
-            self[part.document] = self[part.document].with_newest(before)
+            self._files[part.document] = self[part.document].with_newest(before)
+            self._paths.add(part.path)
 
     def take_unanswered(self) -> list[Operation]:
         taken, self._unanswered = self._unanswered, []

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -141,7 +141,7 @@ class Workspace:
         await self.editors_ready()
         ref = self._as_opened(ref)
         snapshot = await self._look(ref)
-        if to_edit and snapshot.file and snapshot.file.status.st_nlink > 1:
+        if to_edit and snapshot.has_links:
             self.refuse_unsaved_link(ref)
         if not to_edit or snapshot.unsaved:
             return snapshot
@@ -232,10 +232,16 @@ class Workspace:
             return None, Content.empty(None)
 
     def refuse_unsaved_link(self, ref: FileRef) -> None:
-        for buffer in self.all_buffers():
+        for path in self.open_links(ref.path):
+            if any(buffer.unsaved for buffer in self.buffers(path)):
+                raise UnsavedLink(ref.name, path)
+
+    def open_links(self, path: Path) -> Iterator[Path]:
+        """The other hard links to a file that editors have open."""
+        for other in self._buffers.keys() - {path}:
             with suppress(OSError):
-                if buffer.unsaved and buffer.path != ref.path and buffer.path.samefile(ref.path):
-                    raise UnsavedLink(ref.name, buffer.path)
+                if other.samefile(path):
+                    yield other
 
 
 def _load(ref: FileRef, known: Content | None) -> tuple[disk.File | None, Content]:

@@ -60,12 +60,16 @@ class Part:
     # If it removed the file: the encoding to make it in again.
     removed_in: str | None = None
     edit_count: int = 1
+    # If the file has hard links: the one that was written. The document may go by another.
+    link: Path | None = None
 
     @classmethod
     def of(cls, written: Written, role: Role) -> Part:
-        removed_in = written.write.snapshot.content.label if written.removed else None
+        snapshot = written.write.snapshot
+        removed_in = snapshot.content.label if written.removed else None
         rev, edit_count = written.step.rev, len(written.step.change.edits)
-        return cls(written.document, rev, role, written.made, removed_in, edit_count)
+        link = snapshot.ref.path if snapshot.has_links else None
+        return cls(written.document, rev, role, written.made, removed_in, edit_count, link)
 
     @property
     def edits(self) -> list[EditId]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile, takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from tephra.engine.call import Call
@@ -160,8 +161,10 @@ def target_of(call: Call, operation: Operation, among: int = 1) -> Operation:
     return target
 
 
-def ref_of(call: Call, document: Document, encoding: str | None) -> FileRef:
-    ref = call.session.file_at(document.path, encoding)
+def ref_of(
+    call: Call, document: Document, encoding: str | None, path: Path | None = None
+) -> FileRef:
+    ref = call.session.file_at(path or document.path, encoding)
     return replace(ref, name=document.path.name) if document.in_trash else ref
 
 
@@ -202,8 +205,10 @@ async def revert(
     refs: dict[Document, FileRef] = {}
     for part in (part for turn in turns() for part in turn.parts):
         if part.document not in refs and workspace.documents.is_live(part.document):
-            roots.resolve(str(part.path))
-            refs[part.document] = ref_of(call, part.document, part.removed_in)
+            linked = part.link and workspace.documents.identify(part.link) is part.document
+            path = part.link if part.link and linked else part.path
+            roots.resolve(str(path))
+            refs[part.document] = ref_of(call, part.document, part.removed_in, path)
 
     def planner(views: Views) -> Plan[Undone]:
         def view_of(document: Document, encoding: str | None) -> View:

@@ -292,5 +292,5 @@ class Transaction(Generic[Facts]):
             # A read may have finished meanwhile. If this call did not change the file, that reading
             # is the better one and must not be overwritten.
             if file.role is not Role.IMPORTER and (file.written or not file.view.seen.readings):
-                self._session.guard[file.view.first.document] = file.seen
+                self._session.guard.remember(file.view.first, file.seen)
         return replace(outcome, summary=self._call.summarize(outcome))
