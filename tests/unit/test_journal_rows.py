@@ -60,7 +60,7 @@ def resume(database):
 @pytest.mark.parametrize(
     ("kind", "known"),
     [
-        (Part, "document rev role made removed_in edit_count"),
+        (Part, "document rev role made removed_in edit_count link"),
         (Step, "rev change author reverts between pieces"),
         (Edit, "start old new side"),
         (Clip, "text whole_lines cr_lines layout in_strings"),
@@ -76,7 +76,7 @@ def resume(database):
     ],
 )
 def test_a_new_field_needs_a_migration_and_a_place_in_rows(kind, known):
-    """Only `between`, `origin`, `sweeping`, `sent` and those of runs and labels go unstored."""
+    """Unstored: `between`, `link`, `origin`, `sweeping`, `sent` and those of runs and labels."""
     names = getattr(kind, "_fields", None) or [field.name for field in fields(kind)]
     assert set(names) == set(known.split())
 
