@@ -6,10 +6,11 @@ block could have been added or removed at several places, the edit covers all of
 """
 
 import re
+from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from tephra.text.change import Change, Edit
@@ -31,7 +32,20 @@ class _Hunk(NamedTuple):
 
 def split_lines(text: str) -> list[str]:
     """Lines with their endings. `str.splitlines` would also break at form feeds and U+2028."""
-    return re.findall("[^\n]*\n|[^\n]+" if "\n" in text else "[^\r]*\r|[^\r]+", text)
+    ending = "\n" if "\n" in text else "\r"
+    line, lines, start = re.compile(f"[^{ending}]*{ending}|[^{ending}]+"), list[str](), 0
+    # A stride at a time, so that a large file never holds the interpreter for long.
+    while start < len(text):
+        end = text.find(ending, start + _STRIDE) + 1 or len(text)
+        lines += line.findall(text, start, end)
+        start = end
+    return lines
+
+
+def _each(lines: Sequence[str], start: int, end: int) -> Iterator[str]:
+    """A slice of the lines. Between its strides, other threads get their turn."""
+    strides = (lines[at : min(at + _STRIDE, end)] for at in range(start, end, _STRIDE))
+    return chain.from_iterable(strides)
 
 
 def diff(old: Text, new: Text) -> Change:
@@ -46,7 +60,7 @@ def diff(old: Text, new: Text) -> Change:
     kept = len(old) - lines.start(lines.at(len(old) - tail + _MARGIN) + 1)
     old_lines = split_lines(old[start : len(old) - kept])
     new_lines = split_lines(new[start : len(new) - kept])
-    offsets = list(accumulate(map(len, old_lines), initial=start))
+    offsets = array("q", accumulate(map(len, _each(old_lines, 0, len(old_lines))), initial=start))
     return Change.of(
         Edit(
             offsets[hunk.old_start],
@@ -126,8 +140,8 @@ def _narrowed(old: Sequence[str], new: Sequence[str], hunk: _Hunk) -> _Hunk:
 
 def _unique_pairs(old: Sequence[str], new: Sequence[str], hunk: _Hunk) -> list[tuple[int, int]]:
     """The longest run, in order on both sides, of lines that each side has exactly once."""
-    old_counts = Counter(old[hunk.old_start : hunk.old_end])
-    new_counts = Counter(new[hunk.new_start : hunk.new_end])
+    old_counts = Counter(_each(old, hunk.old_start, hunk.old_end))
+    new_counts = Counter(_each(new, hunk.new_start, hunk.new_end))
     in_new = {new[index]: index for index in range(hunk.new_start, hunk.new_end)}
     pairs = [
         (index, in_new[line])

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tephra.text.change import Change, Edit
-from tephra.text.diff import diff, trimmed
+from tephra.text.diff import diff, split_lines, trimmed
 from tephra.text.text import Text
 from tests.unit.strategies import spliced, strings
 
@@ -56,3 +56,15 @@ def test_a_repeated_blank_line_puts_nothing_in_doubt():
 
 def test_a_restated_line_is_trimmed_to_the_line_inserted_beside_it():
     assert trimmed(Edit(0, "def b\n", "def a\ndef b\n")) == Edit(0, "", "def a\n")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_distant_changes_in_a_long_text_stay_apart(ending):
+    lines = [f"line {number}{ending}" for number in range(40_000)]
+    old, new = ("".join([end + ending, *lines, end]) for end in ("old", "new"))
+    assert split_lines(old) == [f"old{ending}", *lines, "old"]
+    edits = diff(Text.of(old), Text.of(new)).edits
+    assert [(edit.start, edit.new) for edit in edits] == [
+        (0, f"new{ending}"),
+        (len(old) - 3, "new"),
+    ]
