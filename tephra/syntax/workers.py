@@ -19,7 +19,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
 from io import BytesIO
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, Literal, ParamSpec, TypeVar
 
 from tephra import system
 from tephra.syntax.refusals import ParserFailed
@@ -35,6 +35,10 @@ _SECONDS, _SECONDS_PER_MIB = 10, 30
 # since that is the only way to get all its memory back.
 _IDLE_SECONDS, _LARGE = 30, 2**18
 _KEPT_TEXTS = 4
+# A job is long if it is given more characters than this.
+_LONG = 2**14
+
+_Use = Literal["short", "long", "pending"]
 
 # Set in a worker, where isolated functions call one another directly.
 is_worker = False
@@ -50,7 +54,8 @@ def isolated(function: Callable[P, T]) -> Callable[P, T]:
     def call(*arguments: P.args, **options: P.kwargs) -> T:
         if is_worker:
             return function(*arguments, **options)
-        result: T = _POOL.run((call, arguments, options))
+        size = sum(len(one) for one in arguments if isinstance(one, Text | str))
+        result: T = _POOL.run((call, arguments, options), "long" if size > _LONG else "short")
         return result
 
     return call
@@ -65,9 +70,7 @@ class Pending(Generic[T]):
     @classmethod
     def begin(cls, function: Callable[..., T], *arguments: object) -> Pending[T] | None:
         """None unless a worker is idle. With short arguments this never blocks."""
-        # Taking the result may need a thread, and all threads may be waiting for a worker. So the
-        # last worker is never taken here, which lets those threads finish.
-        if (worker := _POOL.take_idle(among=_MAX_WORKERS - 1)) is None:
+        if (worker := _POOL.take_idle("pending")) is None:
             return None
         _POOL.send(worker, (function, arguments, {}))
         return cls(worker)
@@ -91,7 +94,8 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             creationflags=system.DETACHED,
         )
-        self.busy = self.grown = False
+        self.busy: _Use | None = None
+        self.grown = False
         # When its job must be done or, if it has none, when it is no longer worth keeping.
         self.deadline = math.inf
         # A call resolves all its addresses in a few texts, so each is sent only once.
@@ -157,8 +161,8 @@ class _Pool:
         self._changed = threading.Condition()
         self._watching = False
 
-    def run(self, job: object) -> Any:
-        worker = self._take()
+    def run(self, job: object, use: _Use) -> Any:
+        worker = self._take(use)
         self.send(worker, job)
         return self.result(worker)
 
@@ -187,21 +191,31 @@ class _Pool:
         vars(raised).update(attributes)
         raise raised
 
-    def take_idle(self, among: int = _MAX_WORKERS) -> _Worker | None:
+    def take_idle(self, use: _Use) -> _Worker | None:
         with self._changed:
-            for worker in [one for one in self._workers[:among] if not one.busy]:
+            for worker in [one for one in self._workers if not one.busy and self._has_room(use)]:
                 if worker.process.poll() is None:
-                    worker.busy, worker.deadline = True, math.inf
+                    worker.busy, worker.deadline = use, math.inf
                     return worker
                 self._dismiss(worker)
         return None
 
-    def _take(self) -> _Worker:
+    def _has_room(self, use: _Use) -> bool:
+        """Long jobs leave a worker to the short ones.
+
+        So do pending jobs. Taking their results may need a thread, and all threads may be waiting
+        for a worker.
+        """
+        return use == "short" or sum(one.busy == use for one in self._workers) < _MAX_WORKERS - 1
+
+    def _take(self, use: _Use) -> _Worker:
         with self._changed:
-            while not (worker := self.take_idle()) and len(self._workers) == _MAX_WORKERS:
+            while not (worker := self.take_idle(use)):
+                if len(self._workers) < _MAX_WORKERS and self._has_room(use):
+                    worker = self._start()
+                    worker.busy = use
+                    break
                 self._changed.wait()
-            worker = worker or self._start()
-            worker.busy = True
             return worker
 
     def _start(self) -> _Worker:
@@ -217,14 +231,14 @@ class _Pool:
     def _give_back(self, worker: _Worker) -> None:
         with self._changed:
             stays = worker is self._workers[0] and not worker.grown
-            worker.busy = False
+            worker.busy = None
             worker.deadline = math.inf if stays else time.monotonic() + _IDLE_SECONDS
-            self._changed.notify()
+            self._changed.notify_all()
 
     def _dismiss(self, worker: _Worker) -> None:
         with self._changed:
             self._workers.remove(worker)
-            self._changed.notify()
+            self._changed.notify_all()
         worker.end()
 
     def _watch(self) -> None:

@@ -1,5 +1,7 @@
 """The pool of processes that parse."""
 
+import pytest
+
 from tephra.syntax import workers
 from tephra.syntax.sibling_boundaries import seams_of
 from tephra.text.text import Text
@@ -7,16 +9,25 @@ from tephra.text.text import Text
 JOB = seams_of, "pooled.py", Text.of("x = 1\n"), ()
 
 
-def test_jobs_that_no_thread_waits_for_never_hold_every_worker(monkeypatch):
+@pytest.fixture
+def pool(monkeypatch):
+    """It has two idle workers, and can start no more."""
     monkeypatch.setattr(workers, "_POOL", pool := workers._Pool())
     monkeypatch.setattr(workers, "_MAX_WORKERS", 2)
-    started = [pool._take(), pool._take()]
-    try:
-        for worker in started:
-            pool._give_back(worker)
-        pending = workers.Pending.begin(*JOB)
-        assert workers.Pending.begin(*JOB) is None
-        assert seams_of(*JOB[1:]).offsets == pending.result().offsets == [0]
-    finally:
-        for worker in list(pool._workers):
-            pool._dismiss(worker)
+    for worker in [pool._take("short"), pool._take("short")]:
+        pool._give_back(worker)
+    yield pool
+    for worker in list(pool._workers):
+        pool._dismiss(worker)
+
+
+def test_jobs_that_no_thread_waits_for_never_hold_every_worker(pool):
+    pending = workers.Pending.begin(*JOB)
+    assert workers.Pending.begin(*JOB) is None
+    assert seams_of(*JOB[1:]).offsets == pending.result().offsets == [0]
+
+
+def test_long_jobs_leave_a_worker_to_the_check_of_a_small_edit(pool):
+    assert pool.take_idle("long")
+    assert pool.take_idle("long") is None
+    assert workers.Pending.begin(*JOB).result().offsets == [0]
