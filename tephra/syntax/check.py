@@ -4,10 +4,11 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tephra.syntax.error_locations import error_line, misaligned_line
-from tephra.syntax.languages import language_of
+from tephra.syntax.broken_files import Verdict, is_broken, judge_later, remember, verdict_on
+from tephra.syntax.error_locations import error_line, has_error, misaligned_line
+from tephra.syntax.languages import Language, language_of
 from tephra.syntax.partial_parse import BROKEN, SURVEYS, survey_of
-from tephra.syntax.sibling_boundaries import is_sound, seams_of
+from tephra.syntax.sibling_boundaries import seams_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Unparsable, parse, source_of, tree_of
 from tephra.syntax.workers import Pending, isolated
 from tephra.text.change import Change
@@ -19,25 +20,28 @@ _FITS_IN_PIPE = 3_000
 
 def new_error_line(file: str, change: Change, new: Text, old: Text | None = None) -> int | None:
     """The line of a syntax error in `new`, if there was none before `change` was made to `old`."""
-    if not _is_checked(file, change, new):
+    if not (language := _checked_language(file, change, new)):
         return None
+    old = new.apply(change.invert()) if old is None else old
     try:
+        if BROKEN.get(file) and is_broken(file, language, old):
+            judge_later(file, language, new)
+            return None
         if survey_of(file, new, change, old):
             return None
-        sound, line = _check_whole(file, change, new)
+        verdict, line = _check_whole(file, language, change, new)
     except Exception:
         # The edit may have landed already, and must reach the history whatever failed here.
         _log.exception("An edit goes without its syntax check")
         return None
-    if sound:
-        SURVEYS.drop(file)
-        BROKEN.drop(file)
+    remember(file, language, new, verdict)
     return line
 
 
-def _is_checked(file: str, change: Change, new: Text) -> bool:
+def _checked_language(file: str, change: Change, new: Text) -> Language | None:
     language = language_of(file, new)
-    return bool(language and not language.prose and change and new.width() <= MAX_SOURCE_BYTES)
+    is_checked = language and not language.prose and change and new.width() <= MAX_SOURCE_BYTES
+    return language if is_checked else None
 
 
 class QuickCheck(NamedTuple):
@@ -51,7 +55,7 @@ class QuickCheck(NamedTuple):
 
 def begin_check(file: str, old: Text, change: Change, new: Text) -> QuickCheck | None:
     """None unless the check can be sent off at once. For a short text this never blocks."""
-    if not _is_checked(file, change, new):
+    if not _checked_language(file, change, new):
         return QuickCheck(lambda: True, lambda: True)
     known = SURVEYS.get(file)
     if known is None or known.text != old:
@@ -75,23 +79,23 @@ def begin_check(file: str, old: Text, change: Change, new: Text) -> QuickCheck |
 
 
 @isolated
-def _check_whole(file: str, change: Change, new: Text) -> tuple[bool, int | None]:
-    """Whether `new` is free of errors, and the line of the one that `change` brought."""
-    language, spans = language_of(file, new), [span for _, span in change.placed()]
-    assert language
+def _check_whole(
+    file: str, language: Language, change: Change, new: Text
+) -> tuple[Verdict, int | None]:
+    """The verdict on `new`, and the line of the error that `change` brought."""
+    spans = [span for _, span in change.placed()]
     try:
         after = tree_of(file, language, new)
         start, end = new.width(spans[0].start), new.width(spans[-1].end)
         line = error_line(after.root) or misaligned_line(after, start, end)
         if line is None:
-            return is_sound(after), None
+            return verdict_on(after), None
         if (old := new.apply(change.invert())).width() > MAX_SOURCE_BYTES:
-            return False, None
-        before = after.edited(language.prepared(source_of(old)))
-        if before.root.has_error or misaligned_line(before, 0, len(before.source)):
-            return False, None
+            return Verdict.BROKEN, None
+        if has_error(after.edited(language.prepared(source_of(old)))):
+            return Verdict.BROKEN, None
         # From scratch, so that the line does not depend on what the file held earlier.
         line = error_line(parse(language, after.source).root) or line
     except Unparsable:
-        return False, None
-    return False, min(line, new.lines.count)
+        return Verdict.BROKEN, None
+    return Verdict.BROKEN, min(line, new.lines.count)

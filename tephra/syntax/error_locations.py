@@ -21,6 +21,11 @@ def errors(root: Node) -> Iterator[Node]:
             pending += reversed(inner)
 
 
+def has_error(parsed: Parsed) -> bool:
+    """Wrong indentation counts, even where the grammar accepts it."""
+    return parsed.root.has_error or bool(misaligned_line(parsed, 0, len(parsed.source)))
+
+
 def error_line(root: Node) -> int | None:
     node = next(errors(root), None)
     if node is None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tephra.syntax.error_locations import misaligned_line
+from tephra.syntax.error_locations import has_error
 from tephra.syntax.languages import language_of
 from tephra.syntax.trees import Parsed, Unparsable, tree_of
 from tephra.syntax.workers import isolated
@@ -50,10 +50,7 @@ def seams_of(file: str, text: Text, wanted: Sequence[int]) -> Seams | None:
 
 
 def is_sound(parsed: Parsed) -> bool:
-    root = parsed.root
-    if root.has_error or parsed.language.is_misread(root):
-        return False
-    return not misaligned_line(parsed, 0, len(parsed.source))
+    return not (has_error(parsed) or parsed.language.is_misread(parsed.root))
 
 
 def _by_row(parsed: Parsed, wanted: Sequence[int]) -> dict[int, Parent]:

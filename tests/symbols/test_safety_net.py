@@ -3,10 +3,11 @@
 import random
 import subprocess
 import sys
+import threading
 
 import pytest
 
-from tephra.syntax import trees
+from tephra.syntax import broken_files, check, trees
 from tephra.syntax.check import new_error_line
 from tephra.syntax.languages import language_of
 from tephra.text.change import Change, Edit
@@ -79,6 +80,28 @@ def test_a_note_names_the_line(scene, call, file, before, line, text, named):
 )
 def test_no_note(scene, call, file, before, text):
     assert replace_line(scene, call, file, before, 1, text) == []
+
+
+def test_a_note_comes_whenever_a_mended_file_breaks_again(scene, call):
+    rng, broken = random.Random(0), [False, False]
+    scene.write("a.py", "a = 0\nb = 0\n")
+    for number in range(1, 80):
+        line, breaks, dry_run = rng.randrange(2), rng.random() < 0.5, rng.random() < 0.2
+        text = f"{'ab'[line]} ={' =' * breaks} {number}\n"
+        target = {"line": line + 1, "whole_lines": True, "expect": "ab"[line], "text": text}
+        notes = call("paste", file="a.py", targets=[target], dry_run=dry_run)["notes"]
+        assert bool(notes) == (breaks and not any(broken))
+        broken[line] = broken[line] if dry_run else breaks
+
+
+def test_an_edit_of_a_broken_file_does_not_wait_for_the_parser(scene, call, monkeypatch):
+    assert replace_line(scene, call, "waits.py", "a = 0\nb = 0\n", 1, "a = = 0\n")
+    replied, judge = threading.Event(), broken_files._judge
+    monkeypatch.setattr(broken_files, "_judge", lambda *job: replied.wait(60) and judge(*job))
+    monkeypatch.setattr(check, "_check_whole", lambda *_: (broken_files.Verdict.BROKEN, 1))
+    reply = call("paste", file="waits.py", targets=[{"find": "b = 0", "text": "b = 1"}])
+    replied.set()
+    assert reply["notes"] == []
 
 
 @pytest.mark.parametrize("sample", CODE, ids=lambda sample: sample.suffix)

@@ -1,0 +1,65 @@
+"""Remembers which texts have a syntax error, so that an edit of one need not wait for the parser.
+
+Such an edit can get no note. Parsing past an error is slow, so whether the edit mended the file is
+worked out after the reply.
+"""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from enum import Enum, auto
+
+from tephra.syntax.error_locations import has_error
+from tephra.syntax.languages import Language
+from tephra.syntax.partial_parse import BROKEN, SURVEYS
+from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Recent, Unparsable, tree_of
+from tephra.syntax.workers import isolated
+from tephra.text.text import Text
+
+
+class Verdict(Enum):
+    SOUND = auto()
+    # It has no error, but the grammar reads it wrongly.
+    MISREAD = auto()
+    # It has an error, or is beyond the parser.
+    BROKEN = auto()
+
+
+_VERDICTS = Recent[Future[Verdict]](64)
+_BACKGROUND = ThreadPoolExecutor(max_workers=1, thread_name_prefix="syntax")
+
+
+def is_broken(file: str, language: Language, text: Text) -> bool:
+    known = _VERDICTS.get((file, language, text))
+    # A job that has not begun may be queued behind those of many other files.
+    if known and not (known.cancel() or known.exception()):
+        return known.result() is Verdict.BROKEN
+    return remember(file, language, text, _judge(file, language, text)) is Verdict.BROKEN
+
+
+def judge_later(file: str, language: Language, text: Text) -> None:
+    job = _BACKGROUND.submit(lambda: remember(file, language, text, _judge(file, language, text)))
+    _VERDICTS.put((file, language, text), job, len(text))
+
+
+def remember(file: str, language: Language, text: Text, verdict: Verdict) -> Verdict:
+    if verdict is Verdict.SOUND:
+        SURVEYS.drop(file)
+        BROKEN.drop(file)
+    (known := Future[Verdict]()).set_result(verdict)
+    _VERDICTS.put((file, language, text), known, len(text))
+    return verdict
+
+
+def verdict_on(parsed: Parsed) -> Verdict:
+    if has_error(parsed):
+        return Verdict.BROKEN
+    return Verdict.MISREAD if parsed.language.is_misread(parsed.root) else Verdict.SOUND
+
+
+@isolated
+def _judge(file: str, language: Language, text: Text) -> Verdict:
+    if text.width() > MAX_SOURCE_BYTES:
+        return Verdict.BROKEN
+    try:
+        return verdict_on(tree_of(file, language, text))
+    except Unparsable:
+        return Verdict.BROKEN
