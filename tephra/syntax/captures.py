@@ -18,7 +18,7 @@ class Definition(NamedTuple):
 
 
 class Captures:
-    def __init__(self, parsed: Parsed) -> None:
+    def __init__(self, parsed: Parsed, depth: int | None = None) -> None:
         # By where they start.
         self.comments: dict[int, Node] = {}
         self.attributes: dict[int, Node] = {}
@@ -30,7 +30,10 @@ class Captures:
         self.several: set[Node] = set()
         wrappers = parsed.language.wrappers
         found: dict[object, Definition] = {}
-        matches = QueryCursor(parsed.language.query).matches(parsed.root)
+        cursor = QueryCursor(parsed.language.query)
+        if depth is not None:
+            cursor.set_max_start_depth(depth)
+        matches = cursor.matches(parsed.root)
         # A later entry replaces an earlier one, so the patterns that count go last.
         for _, captures in sorted(matches, key=lambda match: (-match[0], len(match[1]))):
             parts = {part: nodes[0] for part, nodes in captures.items()}

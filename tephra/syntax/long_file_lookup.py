@@ -1,7 +1,7 @@
 """Finds symbols in a long file by parsing only the code near them, with the rest folded."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,23 +20,24 @@ _PLAIN_NAME = re.compile(r"(?:\w+(?: |\.|::))*+(\w+)")
 _WORD_CHARACTER = re.compile(r"\w")
 # One address is looked up several times in a call.
 _FOLDED = Recent[Folded](8)
+# Each folding passes over the text. After this many, one whole outline is the cheaper way.
+_MAX_FOLDINGS = 200
+_FOLDINGS = Recent[int](8)
 
 
 def around_names(file: str, text: Text, names: Sequence[str]) -> Folded | None:
     """The text folded around every mention of the names. None if it must be outlined whole."""
     plain = [found[1] for name in names if (found := _PLAIN_NAME.fullmatch(name))]
-    if len(plain) < len(names) or not (survey := _survey(file, text)):
+    if len(plain) < len(names):
         return None
     key = file, plain, text
     if known := _FOLDED.get(key):
         return known
-    source = str(text)
-    mentions = sorted(span for word in plain for span in _mentions(source, word))
-    folded = survey.folded_around(file, mentions)
+    folded = around_spans(file, text, _mentions(text, plain))
     return folded and _FOLDED.put(key, folded, len(text))
 
 
-def around_spans(file: str, text: Text, spans: Sequence[Span]) -> Folded | None:
+def around_spans(file: str, text: Text, spans: Iterable[Span]) -> Folded | None:
     """The text folded so that it keeps these spans, and a whole sibling on either side of each."""
     survey = _survey(file, text)
     return survey.folded_around(file, sorted(spans)) if survey else None
@@ -75,13 +76,18 @@ def _survey(file: str, text: Text) -> Survey | None:
     language = language_of(file, text)
     if not (language and language.is_code and _LONG < text.width() <= MAX_SOURCE_BYTES):
         return None
+    foldings = _FOLDINGS.get((file, text)) or 0
+    if _FOLDINGS.put((file, text), foldings + 1, len(text)) > _MAX_FOLDINGS:
+        return None
     return survey_of(file, text)
 
 
-def _mentions(source: str, word: str) -> Iterator[Span]:
-    # `find` is several times as fast as a pattern.
-    end = 0
-    while (start := source.find(word, end)) >= 0:
-        end = start + len(word)
-        if not _WORD_CHARACTER.search(source[start - 1 : start] + source[end : end + 1]):
-            yield Span(start, end)
+def _mentions(text: Text, words: Iterable[str]) -> Iterator[Span]:
+    source = str(text)
+    for word in words:
+        # `find` is several times as fast as a pattern.
+        end = 0
+        while (start := source.find(word, end)) >= 0:
+            end = start + len(word)
+            if not _WORD_CHARACTER.search(source[start - 1 : start] + source[end : end + 1]):
+                yield Span(start, end)

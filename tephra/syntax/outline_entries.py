@@ -1,11 +1,14 @@
 """What a read shows of an outline, as plain values that can leave the parser's process."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
+from tephra.syntax.long_file_lookup import around_names
 from tephra.syntax.lookup import definitions_named, printed_names
-from tephra.syntax.symbol_index import outline_of
+from tephra.syntax.refusals import Ambiguous, NoSuchSymbol
+from tephra.syntax.symbol_index import Outline, outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.workers import isolated
 from tephra.text.text import Text
@@ -42,9 +45,18 @@ def listing(file: str, text: Text, lines: Sequence[range], room: int) -> Listing
     return Listing(entries, outline.error_line)
 
 
-@isolated
 def lines_of(file: str, text: Text, names: Sequence[str]) -> list[tuple[int, int]]:
     """The first and last line of each definition that the names mean."""
+    if folded := around_names(file, text, names):
+        # A refusal must have the whole text's line numbers, so it is raised below.
+        with suppress(Ambiguous, NoSuchSymbol):
+            found = _lines_of(file, folded.text, names)
+            return [(folded.whole_line(first), folded.whole_line(last)) for first, last in found]
+    return _lines_of(file, text, names)
+
+
+@isolated
+def _lines_of(file: str, text: Text, names: Sequence[str]) -> list[tuple[int, int]]:
     found = (one for name in names for one in definitions_named(file, text, name))
     return [(one.first_line, one.last_line) for one in found]
 
@@ -52,6 +64,9 @@ def lines_of(file: str, text: Text, names: Sequence[str]) -> list[tuple[int, int
 @isolated
 def top_level_names(file: str, text: Text) -> list[str]:
     outline = outline_of(file, text)
+    if (parsed := outline.parsed).language.top_level_depth and not parsed.root.has_error:
+        # A lock file has tens of thousands of nested keys.
+        outline = Outline(parsed, parsed.language.top_level_depth)
     printed = printed_names(outline)
 
     def name(symbol: Symbol) -> str:

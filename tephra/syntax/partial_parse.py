@@ -56,6 +56,9 @@ class Folded:
     def to_whole(self, offset: int) -> int:
         return offset + self._hidden[bisect_right(self.gaps, offset)]
 
+    def whole_line(self, line: int) -> int:
+        return self.whole.lines.at(self.to_whole(self.text.lines.start(line)))
+
     def from_whole(self, span: Span) -> Span:
         """For a span whose ends are in no fold."""
         return Span(*(end - self._hidden[bisect_right(self._starts, end)] for end in span))

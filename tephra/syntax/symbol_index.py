@@ -21,8 +21,10 @@ from tephra.text.text import Text
 
 
 class Outline:
-    def __init__(self, parsed: Parsed) -> None:
+    def __init__(self, parsed: Parsed, depth: int | None = None) -> None:
+        """With a `depth`, whatever is deeper in the tree is left out."""
         self.parsed = parsed
+        self._depth = depth
         self._rows = parsed.source.split(b"\n")
         self._doubts: dict[Symbol, Doubt | None] = {}
 
@@ -34,7 +36,7 @@ class Outline:
 
     @cached_property
     def _captures(self) -> Captures:
-        return Captures(self.parsed)
+        return Captures(self.parsed, self._depth)
 
     @cached_property
     def _extents(self) -> Extents:

@@ -8,6 +8,7 @@ from tephra.syntax import long_file_lookup, partial_parse, trees, workers
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.check import new_error_line
 from tephra.syntax.languages import language_of
+from tephra.syntax.outline_entries import lines_of
 from tephra.syntax.sibling_boundaries import is_sound
 from tephra.syntax.symbol_index import outline_of
 from tephra.text.change import Change, Edit, Span
@@ -84,9 +85,13 @@ def test_a_symbol_has_the_same_lines_with_folds(sample, monkeypatch):
 
     def spans():
         for name in names:
-            for address in (SymbolRange(file, name), BesideSymbol(file, name, after=True)):
+            for look_up in (
+                lambda name: SymbolRange(file, name).resolve(text).span,
+                lambda name: BesideSymbol(file, name, after=True).resolve(text).span,
+                lambda name: lines_of(file, text, [name]),
+            ):
                 try:
-                    yield address.resolve(text).span
+                    yield look_up(name)
                 except Exception as refusal:
                     yield repr(refusal)
 
@@ -127,6 +132,22 @@ def test_a_move_in_a_long_file_sends_little_to_the_parser(scene, call, monkeypat
     order = [1, 0, *range(2, 500), *range(501, 2_000), 500, *range(2_000, 3_000)]
     assert scene.text("long.py") == "\n\n".join(functions[n] for n in order)
     assert 0 < max(sent) < 1_000
+
+
+def test_a_text_is_not_folded_anew_for_each_of_very_many_symbols(scene, call, monkeypatch):
+    monkeypatch.setattr(long_file_lookup, "_LONG", 0)
+    monkeypatch.setattr(long_file_lookup, "_MAX_FOLDINGS", 5)
+    folded, fold = [], partial_parse.Survey.folded_around
+    monkeypatch.setattr(
+        partial_parse.Survey, "folded_around", lambda *job: folded.append(job) or fold(*job)
+    )
+    functions = [f"def f{n}():\n    return {n}\n" for n in range(100)]
+    scene.write("many.py", "\n\n".join(functions))
+    odd = [{"symbol": f"f{n}"} for n in range(1, 100, 2)]
+    call("move", file="many.py", ranges=odd, to={"file": "odd.py", "at": "end"}, create=True)
+    assert scene.text("many.py") == "\n\n".join(functions[::2])
+    assert scene.text("odd.py") == "\n\n".join(functions[1::2])
+    assert len(folded) == 5
 
 
 def test_methods_that_stay_are_named_from_all_of_a_long_file(scene, call, monkeypatch):

@@ -125,6 +125,21 @@ def test_a_folder_comes_in_pages_within_max_chars(room, call):
     assert files == call("read", file="src", outline=True).split("\n")[1:]
 
 
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("a.json", '{\n"packages": {"name": 1},\n"name": 2\n}\n'),
+        ("a.yaml", "# A comment\n---\npackages:\n  name: 1\nname: 2\n"),
+        ("a.toml", "[packages]\nname = 1\n[name]\nkey = 2\n"),
+    ],
+)
+def test_a_folder_lists_the_top_level_keys_of_data(file, text, scene, call):
+    scene.write(file, text)
+    assert call("read", file=".", outline=True).endswith(f"{file}\tpackages\tname")
+    call("copy", file=file, ranges=[{"symbol": "name"}])
+    assert "2" in call("peek", slot="default")["text"]
+
+
 def test_a_file_with_more_names_than_fit_is_cut_short(scene, call):
     scene.write("a.py", "".join(f"name_{n} = 1\n" for n in range(100)))
     page = call("read", file=".", outline=True, max_chars=40)

@@ -66,6 +66,8 @@ class Language:
     prose = False
     # Symbols are paths of keys, as in data files, and a key includes those nested in it.
     key_paths = False
+    # How deep in the tree the top-level keys are. A list of them need look no deeper.
+    top_level_depth: int | None = None
     # Commas separate the definitions, which may share a line.
     commas = False
     # Methods or subtables are written outside their owner, which can move without them.

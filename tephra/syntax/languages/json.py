@@ -22,6 +22,7 @@ class Json(Language):
     loader = "tree_sitter_json:language"
     top_level_gap = 0
     key_paths = True
+    top_level_depth = 2
     commas = True
 
     def names(self, written: str) -> list[str]:

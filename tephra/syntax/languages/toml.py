@@ -20,6 +20,7 @@ class Toml(Language):
     strings = ("string", "escape_sequence")
     directives = rb"#!|#:schema"
     key_paths = True
+    top_level_depth = 1
     members_apart = True
 
     def names(self, written: str) -> list[str]:

@@ -28,6 +28,7 @@ class Yaml(Language):
     indented_blocks = True
     indented_strings = ("block_scalar",)
     key_paths = True
+    top_level_depth = 4
     tabs = False
 
     def names(self, written: str) -> list[str]:
