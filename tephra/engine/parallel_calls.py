@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import count, islice
@@ -39,10 +39,11 @@ class Claims:
     writes: Collection[str] = ()
     takes: Collection[str] = ()
     fills: Collection[str] = ()
-    # For a call that cannot name its files in advance, such as an undo, or that changes what names
-    # stand for, such as a rename.
+    # For a call that cannot name its files in advance, such as an undo.
     reads_all: bool = False
     writes_all: bool = False
+    # It moves a file, link or folder.
+    renames: bool = False
 
     @property
     def only_looks(self) -> bool:
@@ -83,17 +84,16 @@ def _file_keys(path: Path) -> Iterator[_Key]:
 class Turn:
     """One call's place in the order. Its claims are worked out only if another call overlaps it."""
 
-    def __init__(
-        self, roots: Roots, claims: Callable[[], Claims], on_end: Callable[[Turn], None]
-    ) -> None:
+    def __init__(self, roots: Roots, claims: Callable[[], Claims], calls: CallsInFlight) -> None:
         self.number = next_place()
+        self.ended = asyncio.Event()
+        self.waits_for: Turn | None = None
         self._roots = roots
         self._make_claims = claims
-        self._on_end = on_end
+        self._calls = calls
         self._holders = 0
-        self._ended = asyncio.Event()
-        self._ended_or_stalled = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
+        self._is_overdue = False
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -106,47 +106,42 @@ class Turn:
             if not self._holders:
                 if self._timer:
                     self._timer.cancel()
-                self._ended.set()
-                self._ended_or_stalled.set()
-                self._on_end(self)
-
-    async def ended(self) -> None:
-        await self._ended.wait()
+                self.ended.set()
+                self._calls.leave(self)
 
     def goes_to_an_editor(self) -> None:
-        self._timer = self._timer or asyncio.get_running_loop().call_later(
-            _STALL_SECONDS, self._ended_or_stalled.set
-        )
+        def stall() -> None:
+            self._is_overdue = True
+            self._calls.wake_reads()
 
-    async def follow(self, newest_first: Sequence[Self]) -> None:
-        # Names are compared only after the calls that may change what they stand for.
-        for one in newest_first:
-            if one._claims.writes_all:
-                await self._wait_for(one)
-        for one in newest_first:
-            if not one._ended.is_set() and self._clashes_with(one):
-                await self._wait_for(one)
+        self._timer = self._timer or asyncio.get_running_loop().call_later(_STALL_SECONDS, stall)
 
-    async def _wait_for(self, earlier: Self) -> None:
-        await earlier._ended_or_stalled.wait()
-        if not (earlier._ended.is_set() or self._claims.only_looks):
-            # A call that waits for a stalled one is stalled too.
-            self._ended_or_stalled.set()
-            await earlier._ended.wait()
-            self._ended_or_stalled.clear()
-
-    def _clashes_with(self, other: Self) -> bool:
-        (used, changed), (their_used, their_changed) = self._keys, other._keys
+    def must_follow(self, earlier: Self) -> bool:
+        if earlier.ended.is_set() or (self.claims.only_looks and earlier._is_stalled):
+            return False
+        if earlier.claims.writes_all:
+            return True
+        (used, changed), (their_used, their_changed) = self._keys, earlier._keys
         return changed.meet(their_used) or used.meet(their_changed)
 
+    def forget_keys(self) -> None:
+        vars(self).pop("_keys", None)
+
+    @property
+    def _is_stalled(self) -> bool:
+        """Whether an editor or a review holds up this call, or the one that it waits for."""
+        if self.ended.is_set():
+            return False
+        return self._is_overdue or bool(self.waits_for and self.waits_for._is_stalled)
+
     @cached_property
-    def _claims(self) -> Claims:
+    def claims(self) -> Claims:
         return self._make_claims()
 
     @cached_property
     def _keys(self) -> tuple[_Keys, _Keys]:
         """What the call uses, and what of that it changes."""
-        its, roots = self._claims, self._roots
+        its, roots = self.claims, self._roots
         files, slots = (*its.reads, *its.writes), (*its.takes, *its.fills)
         used = _Keys(roots, files, slots, its.reads_all or its.writes_all)
         return used, _Keys(roots, its.writes, its.fills, its.writes_all)
@@ -156,24 +151,37 @@ class CallsInFlight:
     def __init__(self) -> None:
         self._turns: list[Turn] = []
         self._room = asyncio.Semaphore(_MAX_IN_FLIGHT)
+        self._ended_or_stalled = asyncio.Event()
 
     @asynccontextmanager
     async def turn(self, roots: Roots, claims: Callable[[], Claims]) -> AsyncIterator[Turn]:
         """Enter this before the call awaits anything, or a later call may get in first."""
         await self._room.acquire()
         earlier = self._turns[::-1]
-        self._turns.append(turn := Turn(roots, claims, self._leave))
+        self._turns.append(turn := Turn(roots, claims, self))
         with turn.held():
-            await turn.follow(earlier)
+            # All are compared anew after each wait, since names may stand for other files by then.
+            while ahead := next(filter(turn.must_follow, earlier), None):
+                turn.waits_for = ahead
+                await (self._ended_or_stalled if turn.claims.only_looks else ahead.ended).wait()
+            turn.waits_for = None
             yield turn
 
     async def ended(self) -> None:
         while self._turns:
-            await self._turns[-1].ended()
+            await self._turns[-1].ended.wait()
 
-    def _leave(self, turn: Turn) -> None:
+    def wake_reads(self) -> None:
+        self._ended_or_stalled.set()
+        self._ended_or_stalled.clear()
+
+    def leave(self, turn: Turn) -> None:
         self._turns.remove(turn)
         self._room.release()
+        if self._turns and (turn.claims.renames or turn.claims.writes_all):
+            for one in self._turns:
+                one.forget_keys()
+        self.wake_reads()
 
 
 def next_place() -> int:

@@ -75,7 +75,7 @@ class FileOps(Arguments):
         two_paths = "source_path" in _NEEDS[self.action]
         paths = [self.source_path, self.destination_path] if two_paths else [self.file_path]
         files = [expanded(session, path) for path in paths]
-        return Claims(writes=files, writes_all=self.action == "move")
+        return Claims(writes=files, renames=self.action == "move")
 
 
 class DirOps(Arguments):
