@@ -56,6 +56,7 @@ class Workspace:
 
     def buffers_within(self, paths: Sequence[Path]) -> list[Buffer]:
         """The buffers of these files, and of all files in these folders."""
+        paths = list(map(self._as_opened, paths))
         return [one for one in self.all_buffers() if any(map(one.path.is_relative_to, paths))]
 
     def editors_over(self, paths: Iterable[Path]) -> list[Editor]:
@@ -139,7 +140,8 @@ class Workspace:
     async def snapshot(self, ref: FileRef, *, to_edit: bool = False) -> Snapshot:
         """The file as it is now. It never waits for a lock, nor for an editor unless `to_edit`."""
         await self.editors_ready()
-        ref = self._as_opened(ref)
+        if (path := self._as_opened(ref.path)) is not ref.path:
+            ref = replace(ref, path=path)
         snapshot = await self._look(ref)
         if to_edit and snapshot.has_links:
             self.refuse_unsaved_link(ref)
@@ -162,12 +164,11 @@ class Workspace:
         if snapshot.ref.encoding and snapshot.document.content is snapshot.content:
             snapshot.document.content = snapshot.earlier_content
 
-    def _as_opened(self, ref: FileRef) -> FileRef:
+    def _as_opened(self, path: Path) -> Path:
         """A file that is not on disk yet is spelled as by the editor that has it open."""
-        if not self._buffers or ref.path in self._buffers or os.path.lexists(ref.path):
-            return ref
-        opened = next((one for one in self._buffers if would_be_one_file(one, ref.path)), ref.path)
-        return replace(ref, path=opened)
+        if not self._buffers or path in self._buffers or os.path.lexists(path):
+            return path
+        return next((one for one in list(self._buffers) if would_be_one_file(one, path)), path)
 
     async def _look(self, ref: FileRef, avoid: Buffer | None = None) -> Snapshot:
         while True:

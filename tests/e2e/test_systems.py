@@ -117,6 +117,7 @@ class TestOneFileSpelledTwoWays:
         await agent.paste(name.lower(), {"at": "end", "text": "pasted\n"}, create=True)
         assert buffer.text == "typed\npasted\n"
         await agent.undo()
+        await refused("conflict", agent.call("move", file=self.STORED, to={"file": name.lower()}))
         assert (buffer.text, list(project.snapshot())) == ("typed\n", [self.STORED])
 
     async def test_its_history_follows_a_folder_named_in_another_case(self, project, agent):
