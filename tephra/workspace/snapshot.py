@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from tephra.text.text import Text
 from tephra.text.timeline import Timeline
@@ -34,6 +36,18 @@ class Caution(Enum):
     SAVE_ALTERS_BYTES = auto()
 
 
+class HardLink(NamedTuple):
+    path: Path
+    status: os.stat_result
+
+    def is_parted_from(self, other: Path) -> bool:
+        """A save by rename ends a hard link, and leaves each name with its own copy of the text."""
+        with suppress(OSError):
+            now = self.path.stat() if self.path.exists() else self.status
+            return not os.path.samestat(now, other.stat())
+        return False
+
+
 @dataclass(frozen=True)
 class Snapshot:
     document: Document
@@ -50,6 +64,8 @@ class Snapshot:
     cautions: tuple[Caution, ...] = ()
     # The content as known before, for when the call's `encoding` proves to be a mistake.
     earlier_content: Content | None = None
+    # The call's path, if that is a hard link and the document goes by another.
+    link: HardLink | None = None
 
     @classmethod
     def of(
@@ -60,8 +76,9 @@ class Snapshot:
         content: Content,
         buffer: Buffer | None = None,
     ) -> Snapshot:
-        timeline = document.timeline()
-        return cls(document, ref, document.text, document.rev, timeline, file, content, buffer)
+        text, timeline = document.text, document.timeline()
+        link = HardLink(ref.path, file.status) if file and ref.path != document.path else None
+        return cls(document, ref, text, document.rev, timeline, file, content, buffer, link=link)
 
     @property
     def status(self) -> os.stat_result | None:

@@ -20,9 +20,13 @@ def save_by_rename(project, name, text):
     project.write("temporary", text).replace(project / name)
 
 
-@pytest.mark.parametrize("saved", ["first", "second"])
-async def test_an_undo_never_goes_to_the_other_name(saved, project, agent):
+@pytest.mark.parametrize(
+    ("saved", "renamed"), [("first", False), ("second", False), ("first", True)]
+)
+async def test_an_undo_never_goes_to_the_other_name(saved, renamed, project, agent):
     await agent.cut("second", lines(2, 2, "two"))
+    if renamed:
+        (project / "second").rename(project / "third")
     save_by_rename(project, saved, "ONE\nthree\n")
     before = project.snapshot()
     assert "second" in (await refused("conflict", agent.undo()))["message"]
@@ -52,3 +56,11 @@ async def test_a_buffer_of_the_other_name_is_reloaded(agent, new_editor):
     buffer = await editor.open("first")
     await agent.paste("second", at(1, "one", text="new\n"))
     assert [one.uri for one in await editor.hears("reload")] == [buffer.uri]
+
+
+async def test_an_undo_follows_a_rename_past_a_new_file_of_the_old_name(project, agent):
+    cut = await agent.cut("first", lines(2, 2, "two"))
+    await agent.call("move", file="first", to={"file": "third"})
+    project.write("first", "new\n")
+    await agent.undo(cut["op"])
+    assert (project.text("first"), project.text("third")) == ("new\n", TEXT)

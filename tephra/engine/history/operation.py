@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tephra.workspace.document import Document
+from tephra.workspace.snapshot import HardLink
 from tephra.workspace.write_buffer_or_disk import Written
 
 
@@ -60,16 +61,15 @@ class Part:
     # If it removed the file: the encoding to make it in again.
     removed_in: str | None = None
     edit_count: int = 1
-    # If the file has hard links: the one that was written. The document may go by another.
-    link: Path | None = None
+    # The hard link that was written, if the document goes by another.
+    link: HardLink | None = None
 
     @classmethod
     def of(cls, written: Written, role: Role) -> Part:
         snapshot = written.write.snapshot
         removed_in = snapshot.content.label if written.removed else None
         rev, edit_count = written.step.rev, len(written.step.change.edits)
-        link = snapshot.ref.path if snapshot.has_links else None
-        return cls(written.document, rev, role, written.made, removed_in, edit_count, link)
+        return cls(written.document, rev, role, written.made, removed_in, edit_count, snapshot.link)
 
     @property
     def edits(self) -> list[EditId]:

@@ -1,7 +1,6 @@
 """Reverts operations one after another, in memory, and adds that up to one plan."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -156,8 +155,8 @@ class Rewind:
         document = part.document
         if self.files.where(document) is None:
             raise FileMovedOn(op, part.path.name)
-        if part.link and _is_another_file(part.link, document.path):
-            raise FileMovedOn(op, part.link.name)
+        if part.link and part.link.is_parted_from(document.path):
+            raise FileMovedOn(op, part.link.path.name)
         if document not in self.drafts:
             view = self._view_of(document, part.removed_in)
             if view.snapshot.document is not document:
@@ -190,10 +189,3 @@ def _stays_unsaved(snapshot: Snapshot) -> bool:
         return False
     editor = snapshot.buffer.editor
     return snapshot.unsaved or not editor.has_plugin or editor.settings.save == "never"
-
-
-def _is_another_file(link: Path, path: Path) -> bool:
-    """A save by rename ends a hard link, and leaves each name with a copy of the edit."""
-    with suppress(OSError):
-        return not link.samefile(path)
-    return False

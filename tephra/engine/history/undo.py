@@ -205,8 +205,9 @@ async def revert(
     refs: dict[Document, FileRef] = {}
     for part in (part for turn in turns() for part in turn.parts):
         if part.document not in refs and workspace.documents.is_live(part.document):
-            linked = part.link and workspace.documents.identify(part.link) is part.document
-            path = part.link if part.link and linked else part.path
+            path = part.path
+            if part.link and workspace.documents.identify(part.link.path) is part.document:
+                path = part.link.path
             roots.resolve(str(path))
             refs[part.document] = ref_of(call, part.document, part.removed_in, path)
 
