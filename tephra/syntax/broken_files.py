@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from tephra.syntax.error_locations import has_error
 from tephra.syntax.languages import Language
-from tephra.syntax.partial_parse import BROKEN, SURVEYS
+from tephra.syntax.partial_parse import FAILED_SURVEYS, SURVEYS
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Recent, Unparsable, tree_of
 from tephra.syntax.workers import isolated
 from tephra.text.text import Text
@@ -41,9 +41,10 @@ def judge_later(file: str, language: Language, text: Text) -> None:
 
 
 def remember(file: str, language: Language, text: Text, verdict: Verdict) -> Verdict:
+    """A file that is sound again gets a new survey."""
     if verdict is Verdict.SOUND:
         SURVEYS.drop(file)
-        BROKEN.drop(file)
+        FAILED_SURVEYS.drop(file)
     (known := Future[Verdict]()).set_result(verdict)
     _VERDICTS.put((file, language, text), known, len(text))
     return verdict

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tephra.syntax.broken_files import Verdict, is_broken, judge_later, remember, verdict_on
 from tephra.syntax.error_locations import error_line, has_error, misaligned_line
 from tephra.syntax.languages import Language, language_of
-from tephra.syntax.partial_parse import BROKEN, SURVEYS, survey_of
+from tephra.syntax.partial_parse import FAILED_SURVEYS, SURVEYS, survey_of
 from tephra.syntax.sibling_boundaries import seams_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Unparsable, parse, source_of, tree_of
 from tephra.syntax.workers import Pending, isolated
@@ -24,7 +24,7 @@ def new_error_line(file: str, change: Change, new: Text, old: Text | None = None
         return None
     old = new.apply(change.invert()) if old is None else old
     try:
-        if BROKEN.get(file) and is_broken(file, language, old):
+        if FAILED_SURVEYS.get(file) and is_broken(file, language, old):
             judge_later(file, language, new)
             return None
         if survey_of(file, new, change, old):

@@ -63,10 +63,7 @@ def _lines_of(file: str, text: Text, names: Sequence[str]) -> list[tuple[int, in
 
 @isolated
 def top_level_names(file: str, text: Text) -> list[str]:
-    outline = outline_of(file, text)
-    if (parsed := outline.parsed).language.top_level_depth and not parsed.root.has_error:
-        # A lock file has tens of thousands of nested keys.
-        outline = Outline(parsed, parsed.language.top_level_depth)
+    outline = _without_nested_keys(outline_of(file, text))
     printed = printed_names(outline)
 
     def name(symbol: Symbol) -> str:
@@ -74,6 +71,17 @@ def top_level_names(file: str, text: Text) -> list[str]:
         return plain if outline.named(plain) == [symbol] else printed(symbol)
 
     return list(dict.fromkeys(name(one) for one in outline.symbols if _is_top_level(one)))
+
+
+def _without_nested_keys(outline: Outline) -> Outline:
+    """A lock file has tens of thousands of them."""
+    parsed = outline.parsed
+    if parsed.language.top_level_depth is None or parsed.root.has_error:
+        return outline
+    shallow = Outline(parsed, parsed.language.top_level_depth)
+    # A key with a dot in it may be taken for the path of a nested one.
+    dotted = any("." in name for symbol in shallow.symbols for name in symbol.path)
+    return outline if dotted else shallow
 
 
 def _is_top_level(symbol: Symbol) -> bool:

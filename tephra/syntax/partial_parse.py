@@ -149,15 +149,15 @@ def _matched(
 
 # Each file's last survey. Most of its text is shared with the file's document.
 SURVEYS = Recent[Survey](64, 16 * 2**20)
-# Whether each file had an error when it was last parsed. A survey would then be wasted.
-BROKEN = Recent[bool](256)
+# The files whose last survey failed. Another would be wasted until they are known to be sound.
+FAILED_SURVEYS = Recent[bool](256)
 
 
 def survey_of(
     file: str, text: Text, change: Change | None = None, old: Text | None = None
 ) -> Survey | None:
     """None if the text may have an error. `change` led to it from `old`, if those are known."""
-    if BROKEN.get(file):
+    if FAILED_SURVEYS.get(file):
         return None
     known = SURVEYS.get(file)
     if known is None:
@@ -169,7 +169,7 @@ def survey_of(
     else:
         survey = known.after(file, diff(known.text, text), text)
     if survey is None:
-        BROKEN.put(file, True, 0)
+        FAILED_SURVEYS.put(file, True, 0)
         return None
     return SURVEYS.put(file, survey, len(text))
 

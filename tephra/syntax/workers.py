@@ -201,10 +201,10 @@ class _Pool:
         return None
 
     def _has_room(self, use: _Use) -> bool:
-        """Long jobs leave a worker to the short ones.
+        """Only short jobs may fill the pool.
 
-        So do pending jobs. Taking their results may need a thread, and all threads may be waiting
-        for a worker.
+        Long ones would hold up small edits. `Pending` ones could deadlock: taking their results may
+        need a thread, while all threads wait for a worker.
         """
         return use == "short" or sum(one.busy == use for one in self._workers) < _MAX_WORKERS - 1
 

@@ -140,6 +140,13 @@ def test_a_folder_lists_the_top_level_keys_of_data(file, text, scene, call):
     assert "2" in call("peek", slot="default")["text"]
 
 
+def test_a_top_level_key_is_told_from_a_path_that_reads_the_same(scene, call):
+    scene.write("a.json", '{"a": {"b": 1},\n"a.b": 2}\n')
+    name = call("read", file=".", outline=True).split("\t")[-1]
+    call("copy", file="a.json", ranges=[{"symbol": name}])
+    assert call("peek", slot="default")["text"] == '"a.b": 2'
+
+
 def test_a_file_with_more_names_than_fit_is_cut_short(scene, call):
     scene.write("a.py", "".join(f"name_{n} = 1\n" for n in range(100)))
     page = call("read", file=".", outline=True, max_chars=40)
