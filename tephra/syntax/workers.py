@@ -113,7 +113,7 @@ class _Worker:
         self.deadline, self.grown = time.monotonic() + seconds, self.grown or size > _LARGE
         # If it has died, the lack of an answer shows that.
         with suppress(OSError):
-            self.process.stdin.write(pickle.dumps(seconds) + message.getvalue())
+            self.process.stdin.writelines([pickle.dumps(seconds), message.getvalue()])
             self.process.stdin.flush()
 
     def has_answered(self) -> bool:

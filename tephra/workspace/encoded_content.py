@@ -8,13 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from tephra.cached_property import cached_property
+from tephra.syntax.refusals import ParserFailed
+from tephra.syntax.workers import isolated
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
 from tephra.workspace import refusals
 
 UTF8 = "utf-8"
 _BOM = "\ufeff"
-_BLOCK = 1 << 16
+_BLOCK, _LARGE = 1 << 16, 1 << 22
 # These shift between states by escapes, so their bytes cannot be spliced.
 _NEVER_DETECTED = (
     *("utf-7", "hz", "iso2022_kr"),
@@ -152,18 +154,31 @@ def passes_for_utf8(data: bytes, source: str) -> bool:
 
 
 def _detect(file: str, data: bytes) -> str:
+    try:
+        found = _guess_in_worker(data) if len(data) > _LARGE else _guess(data)
+    except ParserFailed as failure:
+        raise refusals.DetectionFailed(file) from failure
+    if found is None:
+        raise _binary(file, data)
+    return codec_name(found)
+
+
+@isolated
+def _guess_in_worker(data: bytes) -> str | None:
+    """On a large file, chardet holds the interpreter's lock long enough to stall other calls."""
+    return _guess(data)
+
+
+def _guess(data: bytes) -> str | None:
     import chardet  # Its models take 28 MB, and most hubs never need them.
 
-    found = chardet.detect(
+    return chardet.detect(
         data,
         max_bytes=len(data) + 1,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         exclude_encodings=_NEVER_DETECTED,
         compat_names=False,
     )["encoding"]
-    if found is None:
-        raise _binary(file, data)
-    return codec_name(found)
 
 
 def decode(file: str, data: bytes, encoding: str, errors: str = "strict") -> Content:

@@ -151,6 +151,10 @@ class Undecodable(NotText):
     encoding: str
 
 
+class DetectionFailed(NotText):
+    """The process that was to detect the encoding ended."""
+
+
 @dataclass
 class Unencodable(NotText):
     encoding: str

@@ -8,10 +8,11 @@ import pytest
 
 from tests.support import at, lines, refused, until
 
-# These stand in for grammars. Two fail in C, where Python can neither catch nor interrupt.
+# These stand in for libraries. Most fail in C, where Python can neither catch nor interrupt.
 GRAMMARS = {
     "tree_sitter_go.py": "import ctypes\ndef language(): ctypes.string_at(0)\n",
     "tree_sitter_lua.py": "import ctypes\ndef language(): ctypes.PyDLL(None).pause()\n",
+    "chardet.py": "import ctypes\nctypes.string_at(0)\n",
     "tree_sitter_ruby.py": "raise ImportError('a library is missing')\n",
 }
 BREAKS = at(1, "x = 1", whole_lines=True, text="x = = 1\n")
@@ -61,6 +62,12 @@ async def test_an_edit_can_be_undone_though_its_grammar_does_not_load(agent, pro
     assert edit["notes"] == [] and project.text("a.rb") == "x = = 1\n"
     await agent.undo(edit["op"])
     assert project.text("a.rb") == "x = 1\n"
+
+
+async def test_a_large_file_is_read_by_its_encoding_if_detection_crashes(agent, project):
+    project.write("a.txt", b"caf\xe9\n" * 1_000_000)
+    assert "could not be detected" in (await refused("encoding", agent.read("a.txt")))["message"]
+    assert (await agent.read("a.txt", encoding="cp1252", end_line=1)).lines[1] == "café"
 
 
 async def test_an_edit_lands_while_a_warm_parser_is_stopped(private_hub, new_agent, project):

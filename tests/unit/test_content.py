@@ -81,6 +81,17 @@ assert "chardet" not in sys.modules
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+def test_the_encoding_of_a_large_file_is_detected_outside_the_hub():
+    program = f"""
+import sys
+from tephra.workspace.encoded_content import Content
+text = {PROSE!a} * 100_000
+assert str(Content.decoded("a", text.encode("cp1252"), None, None).text) == text
+assert "chardet" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_a_long_run_of_utf7_is_decoded_whole():
     text = "漢字" * 100_000
     assert str(Content.decoded("a", text.encode("utf-7"), "utf-7", None).text) == text

@@ -60,6 +60,10 @@ _TEMPLATES: Templates = {
         "encoding",
         "{name} is not valid {encoding}. Name its encoding " + _NAME_ENCODING,
     ),
+    refusals.DetectionFailed: (
+        "encoding",
+        "The encoding of {name} could not be detected. Name it " + _NAME_ENCODING,
+    ),
     refusals.Unencodable: (
         "encoding",
         "{name} is in {encoding}, which cannot hold {character!r} (U+{code_point:04X}). Replace "
