@@ -5,23 +5,13 @@ worked out after the reply.
 """
 
 from concurrent.futures import Future, ThreadPoolExecutor
-from enum import Enum, auto
 
-from tephra.syntax.error_locations import has_error
+from tephra.syntax.error_locations import Verdict, verdict_on
 from tephra.syntax.languages import Language
 from tephra.syntax.partial_parse import FAILED_SURVEYS, SURVEYS
-from tephra.syntax.trees import MAX_SOURCE_BYTES, Parsed, Recent, Unparsable, tree_of
+from tephra.syntax.trees import MAX_SOURCE_BYTES, Recent, Unparsable, tree_of
 from tephra.syntax.workers import isolated
 from tephra.text.text import Text
-
-
-class Verdict(Enum):
-    SOUND = auto()
-    # It has no error, but the grammar reads it wrongly.
-    MISREAD = auto()
-    # It has an error, or is beyond the parser.
-    BROKEN = auto()
-
 
 _VERDICTS = Recent[Future[Verdict]](64)
 _BACKGROUND = ThreadPoolExecutor(max_workers=1, thread_name_prefix="syntax")
@@ -48,12 +38,6 @@ def remember(file: str, language: Language, text: Text, verdict: Verdict) -> Ver
     (known := Future[Verdict]()).set_result(verdict)
     _VERDICTS.put((file, language, text), known, len(text))
     return verdict
-
-
-def verdict_on(parsed: Parsed) -> Verdict:
-    if has_error(parsed):
-        return Verdict.BROKEN
-    return Verdict.MISREAD if parsed.language.is_misread(parsed.root) else Verdict.SOUND
 
 
 @isolated

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tephra.syntax.broken_files import Verdict, is_broken, judge_later, remember, verdict_on
-from tephra.syntax.error_locations import error_line, has_error, misaligned_line
+from tephra.syntax.broken_files import is_broken, judge_later, remember
+from tephra.syntax.error_locations import Verdict, error_line, misaligned_line, verdict_on
 from tephra.syntax.languages import Language, language_of
 from tephra.syntax.partial_parse import FAILED_SURVEYS, SURVEYS, survey_of
 from tephra.syntax.sibling_boundaries import seams_of
@@ -92,7 +92,7 @@ def _check_whole(
             return verdict_on(after), None
         if (old := new.apply(change.invert())).width() > MAX_SOURCE_BYTES:
             return Verdict.BROKEN, None
-        if has_error(after.edited(language.prepared(source_of(old)))):
+        if verdict_on(after.edited(language.prepared(source_of(old)))) is Verdict.BROKEN:
             return Verdict.BROKEN, None
         # From scratch, so that the line does not depend on what the file held earlier.
         line = error_line(parse(language, after.source).root) or line

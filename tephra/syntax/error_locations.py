@@ -1,12 +1,21 @@
 """Where a tree shows a syntax error."""
 
 from collections.abc import Iterator
+from enum import Enum, auto
 
 from tree_sitter import Node
 
 from tephra.syntax.trees import Parsed
 
 _SPACE = b" \t\r\n"
+
+
+class Verdict(Enum):
+    SOUND = auto()
+    # It has no error, but the grammar reads it wrongly.
+    MISREAD = auto()
+    # It has an error, or is beyond the parser.
+    BROKEN = auto()
 
 
 def errors(root: Node) -> Iterator[Node]:
@@ -21,9 +30,11 @@ def errors(root: Node) -> Iterator[Node]:
             pending += reversed(inner)
 
 
-def has_error(parsed: Parsed) -> bool:
-    """Wrong indentation counts, even where the grammar accepts it."""
-    return parsed.root.has_error or bool(misaligned_line(parsed, 0, len(parsed.source)))
+def verdict_on(parsed: Parsed) -> Verdict:
+    """Wrong indentation counts as an error, even where the grammar accepts it."""
+    if parsed.root.has_error or misaligned_line(parsed, 0, len(parsed.source)):
+        return Verdict.BROKEN
+    return Verdict.MISREAD if parsed.language.is_misread(parsed.root) else Verdict.SOUND
 
 
 def error_line(root: Node) -> int | None:

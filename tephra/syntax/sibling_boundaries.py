@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tephra.syntax.error_locations import has_error
+from tephra.syntax.error_locations import Verdict, verdict_on
 from tephra.syntax.languages import language_of
 from tephra.syntax.trees import Parsed, Unparsable, tree_of
 from tephra.syntax.workers import isolated
@@ -50,7 +50,7 @@ def seams_of(file: str, text: Text, wanted: Sequence[int]) -> Seams | None:
 
 
 def is_sound(parsed: Parsed) -> bool:
-    return not (has_error(parsed) or parsed.language.is_misread(parsed.root))
+    return verdict_on(parsed) is Verdict.SOUND
 
 
 def _by_row(parsed: Parsed, wanted: Sequence[int]) -> dict[int, Parent]:
