@@ -120,11 +120,13 @@ class Turn:
         if earlier.ended.is_set() or (self.claims.only_looks and earlier._is_stalled):
             return False
         if earlier.claims.writes_all:
+            # Keys cannot decide this: before the session's first root, a name has none.
             return True
         (used, changed), (their_used, their_changed) = self._keys, earlier._keys
         return changed.meet(their_used) or used.meet(their_changed)
 
     def forget_keys(self) -> None:
+        """For when the call's names may have come to stand for other files."""
         vars(self).pop("_keys", None)
 
     @property
@@ -167,11 +169,12 @@ class CallsInFlight:
             turn.waits_for = None
             yield turn
 
-    async def ended(self) -> None:
+    async def wait_for_all(self) -> None:
         while self._turns:
             await self._turns[-1].ended.wait()
 
     def wake_reads(self) -> None:
+        """Each waiting read then checks again whether it may go on."""
         self._ended_or_stalled.set()
         self._ended_or_stalled.clear()
 

@@ -106,7 +106,7 @@ class Hub:
         with suppress(TimeoutError):
             async with asyncio.timeout(_LAST_CALLS_SECONDS):
                 for session in list(self._engine.sessions):
-                    await session.in_flight.ended()
+                    await session.in_flight.wait_for_all()
         await self._engine.drain()
         await self._wait_for_agents()
 

@@ -22,7 +22,7 @@ _WORD_CHARACTER = re.compile(r"\w")
 _FOLDED = Recent[Folded](8)
 # Each folding passes over the text. After this many, one whole outline is the cheaper way.
 _MAX_FOLDINGS = 200
-_FOLDINGS = Recent[tuple[Text, int]](8)
+_FOLDING_COUNTS = Recent[tuple[Text, int]](8)
 
 
 def around_names(file: str, text: Text, names: Sequence[str]) -> Folded | None:
@@ -76,9 +76,9 @@ def _survey(file: str, text: Text) -> Survey | None:
     language = language_of(file, text)
     if not (language and language.is_code and _LONG < text.width() <= MAX_SOURCE_BYTES):
         return None
-    last, foldings = _FOLDINGS.get(file) or (None, 0)
+    last, foldings = _FOLDING_COUNTS.get(file) or (None, 0)
     foldings = foldings + 1 if last is text else 1
-    _FOLDINGS.put(file, (text, foldings), len(text))
+    _FOLDING_COUNTS.put(file, (text, foldings), len(text))
     return survey_of(file, text) if foldings <= _MAX_FOLDINGS else None
 
 

@@ -38,7 +38,7 @@ _KEPT_TEXTS = 4
 # A job is long if it is given more characters than this.
 _LONG = 2**14
 
-_Use = Literal["short", "long", "pending"]
+_JobKind = Literal["short", "long", "pending"]
 
 # Set in a worker, where isolated functions call one another directly.
 is_worker = False
@@ -94,7 +94,7 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             creationflags=system.DETACHED,
         )
-        self.busy: _Use | None = None
+        self.busy: _JobKind | None = None
         self.grown = False
         # When its job must be done or, if it has none, when it is no longer worth keeping.
         self.deadline = math.inf
@@ -161,8 +161,8 @@ class _Pool:
         self._changed = threading.Condition()
         self._watching = False
 
-    def run(self, job: object, use: _Use) -> Any:
-        worker = self._take(use)
+    def run(self, job: object, kind: _JobKind) -> Any:
+        worker = self._take(kind)
         self.send(worker, job)
         return self.result(worker)
 
@@ -191,29 +191,29 @@ class _Pool:
         vars(raised).update(attributes)
         raise raised
 
-    def take_idle(self, use: _Use) -> _Worker | None:
+    def take_idle(self, kind: _JobKind) -> _Worker | None:
         with self._changed:
-            for worker in [one for one in self._workers if not one.busy and self._has_room(use)]:
+            for worker in [one for one in self._workers if not one.busy and self._has_room(kind)]:
                 if worker.process.poll() is None:
-                    worker.busy, worker.deadline = use, math.inf
+                    worker.busy, worker.deadline = kind, math.inf
                     return worker
                 self._dismiss(worker)
         return None
 
-    def _has_room(self, use: _Use) -> bool:
+    def _has_room(self, kind: _JobKind) -> bool:
         """Only short jobs may fill the pool.
 
         Long ones would hold up small edits. `Pending` ones could deadlock: taking their results may
         need a thread, while all threads wait for a worker.
         """
-        return use == "short" or sum(one.busy == use for one in self._workers) < _MAX_WORKERS - 1
+        return kind == "short" or sum(one.busy == kind for one in self._workers) < _MAX_WORKERS - 1
 
-    def _take(self, use: _Use) -> _Worker:
+    def _take(self, kind: _JobKind) -> _Worker:
         with self._changed:
-            while not (worker := self.take_idle(use)):
-                if len(self._workers) < _MAX_WORKERS and self._has_room(use):
+            while not (worker := self.take_idle(kind)):
+                if len(self._workers) < _MAX_WORKERS and self._has_room(kind):
                     worker = self._start()
-                    worker.busy = use
+                    worker.busy = kind
                     break
                 self._changed.wait()
             return worker

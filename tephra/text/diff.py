@@ -42,7 +42,7 @@ def split_lines(text: str) -> list[str]:
     return lines
 
 
-def _each(lines: Sequence[str], start: int, end: int) -> Iterator[str]:
+def _in_strides(lines: Sequence[str], start: int, end: int) -> Iterator[str]:
     """A slice of the lines. Between its strides, other threads get their turn."""
     strides = (lines[at : min(at + _STRIDE, end)] for at in range(start, end, _STRIDE))
     return chain.from_iterable(strides)
@@ -60,7 +60,9 @@ def diff(old: Text, new: Text) -> Change:
     kept = len(old) - lines.start(lines.at(len(old) - tail + _MARGIN) + 1)
     old_lines = split_lines(old[start : len(old) - kept])
     new_lines = split_lines(new[start : len(new) - kept])
-    offsets = array("q", accumulate(map(len, _each(old_lines, 0, len(old_lines))), initial=start))
+    offsets = array(
+        "q", accumulate(map(len, _in_strides(old_lines, 0, len(old_lines))), initial=start)
+    )
     return Change.of(
         Edit(
             offsets[hunk.old_start],
@@ -140,8 +142,8 @@ def _narrowed(old: Sequence[str], new: Sequence[str], hunk: _Hunk) -> _Hunk:
 
 def _unique_pairs(old: Sequence[str], new: Sequence[str], hunk: _Hunk) -> list[tuple[int, int]]:
     """The longest run, in order on both sides, of lines that each side has exactly once."""
-    old_counts = Counter(_each(old, hunk.old_start, hunk.old_end))
-    new_counts = Counter(_each(new, hunk.new_start, hunk.new_end))
+    old_counts = Counter(_in_strides(old, hunk.old_start, hunk.old_end))
+    new_counts = Counter(_in_strides(new, hunk.new_start, hunk.new_end))
     in_new = {new[index]: index for index in range(hunk.new_start, hunk.new_end)}
     pairs = [
         (index, in_new[line])

@@ -16,7 +16,9 @@ from tephra.workspace import refusals
 
 UTF8 = "utf-8"
 _BOM = "\ufeff"
-_BLOCK, _LARGE = 1 << 16, 1 << 22
+_BLOCK = 1 << 16
+# The encoding of a larger file is detected in a worker.
+_LARGE = 1 << 22
 # These shift between states by escapes, so their bytes cannot be spliced.
 _NEVER_DETECTED = (
     *("utf-7", "hz", "iso2022_kr"),

@@ -66,7 +66,7 @@ class Language:
     prose = False
     # Symbols are paths of keys, as in data files, and a key includes those nested in it.
     key_paths = False
-    # How deep in the tree the top-level keys are. A list of them need look no deeper.
+    # How deep in the tree the top-level keys are. A folder's outline looks no deeper.
     top_level_depth: int | None = None
     # Commas separate the definitions, which may share a line.
     commas = False
