@@ -126,10 +126,12 @@ async def test_a_cancelled_call_s_request_ends(server, project, editor):
     await editor.open("a.txt")
     session = await open_session(server)
     arguments = {"file": str(file), "ranges": [lines(1, 1, "one")]}
-    call = LISTING | {"method": "tools/call", "params": {"name": "cut", "arguments": arguments}}
+    # An id of its own, as MCP requires: the hub's answer can still arrive after the cancellation.
+    params = {"name": "cut", "arguments": arguments}
+    call = {"jsonrpc": "2.0", "id": 3, "method": "tools/call", "params": params}
 
     async def cancel_first(editor, edit):
-        cancel = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2}}
+        cancel = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 3}}
         await post(server, cancel, **session)
         await calling
         return editor.apply(edit)
