@@ -46,6 +46,11 @@ class Claims:
     renames: bool = False
 
     @property
+    def changes_names(self) -> bool:
+        """Whether a name may stand for another file afterwards."""
+        return self.renames or self.writes_all
+
+    @property
     def only_looks(self) -> bool:
         """Whether it does nothing but read files."""
         return not (self.writes or self.writes_all or self.takes or self.fills)
@@ -119,8 +124,8 @@ class Turn:
     def must_follow(self, earlier: Self) -> bool:
         if earlier.ended.is_set() or (self.claims.only_looks and earlier._is_stalled):
             return False
-        if earlier.claims.writes_all:
-            # Keys cannot decide this: before the session's first root, a name has none.
+        if earlier.claims.changes_names:
+            # Keys cannot decide this: what a name will stand for is not known yet.
             return True
         (used, changed), (their_used, their_changed) = self._keys, earlier._keys
         return changed.meet(their_used) or used.meet(their_changed)
@@ -181,7 +186,7 @@ class CallsInFlight:
     def leave(self, turn: Turn) -> None:
         self._turns.remove(turn)
         self._room.release()
-        if self._turns and (turn.claims.renames or turn.claims.writes_all):
+        if self._turns and turn.claims.changes_names:
             for one in self._turns:
                 one.forget_keys()
         self.wake_reads()

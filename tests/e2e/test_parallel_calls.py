@@ -195,6 +195,19 @@ async def test_names_are_compared_as_a_rename_leaves_them(project, agent, editor
     assert project.text("target") == "one\ntwo\n"
 
 
+def test_a_link_in_a_moved_folder_is_known_by_its_target(hub, project):
+    project.fill({"slow": PADDING, "target": "", "d/a": ""})
+    (project / "d/link").symlink_to("../target")
+    calls = [
+        ("paste", {"targets": [at_end("slow", "x\n"), at_end("d/a", "x\n")]}),
+        rename("d", "e"),
+        append("e/link", "one\n"),
+        append("target", "two\n"),
+    ]
+    over_stdio(hub, project, calls)
+    assert project.text("target") == "one\ntwo\n"
+
+
 def test_calls_wait_for_the_first_root_and_keep_their_order(hub, project):
     numbers = [f"{number}\n" for number in range(10)]
     calls = [("set_root_path", {"root_path": str(project.root)})]
