@@ -89,10 +89,5 @@ class Snapshot:
         return self.file is not None or self.buffer is not None
 
     @property
-    def has_links(self) -> bool:
-        """Whether hard links give the file other names."""
-        return self.file is not None and self.file.status.st_nlink > 1
-
-    @property
     def unusual_encoding(self) -> str | None:
         return None if self.content.encoding == UTF8 else self.content.encoding

@@ -107,9 +107,10 @@ class Workspace:
                 listener(path)
 
     def reload_clean_buffers(self, path: Path, but: Buffer | None = None) -> None:
-        for buffer in self.buffers(path):
-            if buffer is not but and not buffer.unsaved:
-                buffer.disk_written()
+        for name in (path, *self._open_links(path)):
+            for buffer in self.buffers(name):
+                if buffer is not but and not buffer.unsaved:
+                    buffer.disk_written()
 
     def closed(self, buffer: Buffer) -> None:
         self._buffers[buffer.path] = [b for b in self.buffers(buffer.path) if b is not buffer]
@@ -143,7 +144,7 @@ class Workspace:
         if (path := self._as_opened(ref.path)) is not ref.path:
             ref = replace(ref, path=path)
         snapshot = await self._look(ref)
-        if to_edit and snapshot.has_links:
+        if to_edit:
             self.refuse_unsaved_link(ref)
         if not to_edit or snapshot.unsaved:
             return snapshot
@@ -233,16 +234,18 @@ class Workspace:
             return None, Content.empty(None)
 
     def refuse_unsaved_link(self, ref: FileRef) -> None:
-        for path in self.open_links(ref.path):
+        for path in self._open_links(ref.path):
             if any(buffer.unsaved for buffer in self.buffers(path)):
                 raise UnsavedLink(ref.name, path)
 
-    def open_links(self, path: Path) -> Iterator[Path]:
+    def _open_links(self, path: Path) -> Iterator[Path]:
         """The other hard links to a file that editors have open."""
-        for other in self._buffers.keys() - {path}:
-            with suppress(OSError):
-                if other.samefile(path):
-                    yield other
+        with suppress(OSError):
+            if self._buffers and (status := path.stat()).st_nlink > 1:
+                for other in self._buffers.keys() - {path}:
+                    with suppress(OSError):
+                        if os.path.samestat(other.stat(), status):
+                            yield other
 
 
 def _load(ref: FileRef, known: Content | None) -> tuple[disk.File | None, Content]:

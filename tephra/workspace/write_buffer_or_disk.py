@@ -106,9 +106,7 @@ class Writer:
         if written is None:
             return None
         if written.saved:
-            links = self._workspace.open_links(snapshot.ref.path) if snapshot.has_links else ()
-            for path in (snapshot.ref.path, *links):
-                self._workspace.reload_clean_buffers(path, but=written.buffer)
+            self._workspace.reload_clean_buffers(snapshot.ref.path, but=written.buffer)
         meanwhile = snapshot.document.timeline().since(snapshot.rev, before=written.step.rev)
         return replace(written, meanwhile=meanwhile) if meanwhile else written
 

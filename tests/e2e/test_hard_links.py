@@ -5,6 +5,7 @@ import os
 import pytest
 
 from tests.support import Project, at, lines, refused
+from tests.support.file_tools import convert
 from tests.support.plugin import Plugin
 
 TEXT = "one\ntwo\nthree\n"
@@ -55,6 +56,13 @@ async def test_a_buffer_of_the_other_name_is_reloaded(agent, new_editor):
     editor = await new_editor(kind=Plugin)
     buffer = await editor.open("first")
     await agent.paste("second", at(1, "one", text="new\n"))
+    assert [one.uri for one in await editor.hears("reload")] == [buffer.uri]
+
+
+async def test_a_buffer_of_the_other_name_is_reloaded_after_a_conversion(new_agent, new_editor):
+    agent, editor = await new_agent("--tools", "files"), await new_editor(kind=Plugin)
+    buffer = await editor.open("first")
+    await convert(agent, ["second"], "utf-8", "utf-16")
     assert [one.uri for one in await editor.hears("reload")] == [buffer.uri]
 
 
