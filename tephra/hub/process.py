@@ -13,6 +13,7 @@ from tephra.hub.server import Hub
 from tephra.relay import client
 from tephra.relay.runtime_folder import Lock, Runtime
 from tephra.relay.wire import HubError
+from tephra.syntax import workers
 
 _HANDOVER_SECONDS = 90  # The last hub may be waiting for the human to review an edit.
 
@@ -42,6 +43,7 @@ async def _serve(
         signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(hub.stop))
     on_listening()
     await hub.run()
+    workers.end_all()
 
 
 def _take_over(runtime: Runtime) -> Lock:

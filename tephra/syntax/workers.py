@@ -61,6 +61,11 @@ def isolated(function: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
+def end_all() -> None:
+    """Makes every job fail, now and later. A process cannot exit while a thread waits for one."""
+    _POOL.close()
+
+
 class Pending(Generic[T]):
     """A job that a worker has been sent. Its `result` must be taken, to free the worker."""
 
@@ -159,7 +164,13 @@ class _Pool:
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
         self._changed = threading.Condition()
-        self._watching = False
+        self._watching = self._closed = False
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            for worker in self._workers:
+                worker.process.kill()
 
     def run(self, job: object, kind: _JobKind) -> Any:
         worker = self._take(kind)
@@ -219,6 +230,8 @@ class _Pool:
             return worker
 
     def _start(self) -> _Worker:
+        if self._closed:
+            raise ParserFailed("not_started", "the hub is stopping")
         try:
             self._workers.append(_Worker())
         except OSError as error:

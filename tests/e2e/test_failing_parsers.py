@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from tests.support import at, lines, refused, until
+from tests.support.hub import PATIENCE
 
 # These stand in for libraries. Most fail in C, where Python can neither catch nor interrupt.
 GRAMMARS = {
@@ -104,6 +105,24 @@ async def test_a_stop_waits_for_the_paste_behind_a_cut(private_hub, new_agent, p
     await until(on_disk, "x = 0\n".__eq__)
     await asyncio.gather(calls, asyncio.to_thread(private_hub.run, "stop"))
     assert project.text("b") == "y = 0\n"
+
+
+async def test_a_stopped_hub_waits_for_no_parser(private_hub, new_agent, project):
+    hub = psutil.Process(private_hub.start().process.pid)
+    agent = await new_agent()
+    # A parser is given minutes for these.
+    project.fill({"small.py": "x = 0\n"} | dict.fromkeys(["a.py", "b.py"], "x = 0\n" * 600_000))
+    await agent.read("small.py", outline=True)
+    hub.children()[0].suspend()
+    reads = asyncio.gather(*(agent.read(name, outline=True) for name in ("a.py", "b.py")))
+    workers = await until(lambda: asyncio.to_thread(hub.children), lambda found: len(found) == 2)
+    reads.cancel()
+    await asyncio.wait([reads])
+
+    await asyncio.to_thread(private_hub.run, "stop")
+
+    assert await asyncio.to_thread(private_hub.process.wait, PATIENCE) == 0
+    assert not any(map(is_running, workers))
 
 
 async def test_no_grammar_enters_the_hub_and_no_worker_outlives_it(private_hub, new_agent, project):
