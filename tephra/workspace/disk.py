@@ -21,6 +21,7 @@ from tephra.workspace.threads import in_background
 
 _TEMPORARY_PREFIX = ".tephra-"
 _BLOCK = 1 << 18
+_MAX_UNSYNCED = 1 << 22
 _ERRORS: dict[int | None, type[refusals.DiskError]] = {
     errno.EACCES: refusals.AccessDenied,
     errno.EPERM: refusals.AccessDenied,
@@ -179,7 +180,7 @@ class Replacement:
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | system.OPEN_FLAGS
         with open(os.open(temporary, flags, 0o600), "wb", buffering=0) as stream:
             self._temporary = temporary
-            _write_all(stream.fileno(), data)
+            _write_in_stages(stream.fileno(), data)
             if self.old:
                 system.copy_ownership(self.path, self.old.status, stream.fileno())
             mode = stat.S_IMODE(self.old.status.st_mode) if self.old else self.mode & ~self.umask
@@ -271,7 +272,15 @@ def _remove(path: Path, size: int) -> None:
         in_background(partial(os.close, held))
 
 
-def _write_all(descriptor: int, data: bytes) -> None:
+def _write_in_stages(descriptor: int, data: bytes) -> None:
+    """One sync of a whole large file would keep everyone else's writes from the disk meanwhile."""
+    for start in range(0, len(data), _MAX_UNSYNCED):
+        if start:
+            os.fsync(descriptor)
+        _write_all(descriptor, memoryview(data)[start : start + _MAX_UNSYNCED])
+
+
+def _write_all(descriptor: int, data: bytes | memoryview) -> None:
     rest = memoryview(data)
     while rest:
         rest = rest[os.write(descriptor, rest) :]

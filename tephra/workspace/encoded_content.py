@@ -13,6 +13,7 @@ from tephra.syntax.workers import isolated
 from tephra.text.change import Change, Edit
 from tephra.text.text import Text
 from tephra.workspace import refusals
+from tephra.workspace.join_in_blocks import join_in_blocks
 
 UTF8 = "utf-8"
 _BOM = "\ufeff"
@@ -98,7 +99,7 @@ class Content:
             spelled = spellings.get(edit.new) if spellings else None
             parts += [view[kept : span.start], spelled or self.encode(file, edit.new)]
             kept = span.stop
-        data = b"".join([*parts, view[kept:]])
+        data = join_in_blocks([*parts, view[kept:]])
         if self._is_legacy and decode(file, data, self.encoding).text != text:
             raise refusals.CannotSplice(file, self.encoding)
         return Content(data, text, self.encoding, self.bom, spellings)
