@@ -1,13 +1,14 @@
 """Keeps the event loop free, so that one agent's large job never stalls another's small one."""
 
 import asyncio
-from collections.abc import Callable, Generator
+from collections.abc import AsyncIterator, Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
+_ITEMS_PER_TURN = 32
 _WORKERS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="tephra")
 # This pool is for work that may wait for a parser, or for a file that a `_WORKERS` thread reads. If
 # such work used up `_WORKERS`, a grammar that hangs would keep everyone from the disk.
@@ -57,6 +58,14 @@ async def blocking(work: Callable[[], T]) -> T:
 
 async def analysing(work: Callable[[], T]) -> T:
     return await Job(work, ANALYSTS)
+
+
+async def taking_turns(items: Iterable[T]) -> AsyncIterator[T]:
+    """For a long loop that has to run on the event loop. Other tasks run every few items."""
+    for number, item in enumerate(items, 1):
+        if number % _ITEMS_PER_TURN == 0:
+            await asyncio.sleep(0)
+        yield item
 
 
 def in_background(work: Callable[[], object]) -> None:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from tephra.engine.transaction.file_view import View
 from tephra.workspace.snapshot import FileRef
+from tephra.workspace.threads import taking_turns
 
 
 class Loader(Protocol):
@@ -36,14 +37,14 @@ class Views:
         """Each file is read once, in the encoding that any mention of it gave."""
         distinct = {ref.path: ref for ref in refs}
         distinct |= {ref.path: ref for ref in refs if ref.encoding}
-        for ref in distinct.values():
+        async for ref in taking_turns(distinct.values()):
             await self._add(ref, to_edit=to_edit)
         self.named = list(self)
 
     async def refresh(self, views: Iterable[View]) -> bool:
         """Whether any of them has changed."""
         changed = False
-        for view in views:
+        async for view in taking_turns(views):
             changed |= view.advance((await self._load(view.snapshot.ref, to_edit=True)).snapshot)
         return changed
 

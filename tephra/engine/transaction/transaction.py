@@ -5,7 +5,7 @@ let go to take more of them, and when the human types just before a write lands.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -206,7 +206,7 @@ class Transaction(Generic[Facts]):
         operation, session = self._begin(), self._session
 
         def landed_late(written: Written) -> None:
-            operation.parts.append(self._part(written))
+            operation.parts += self._parts([written])
             operation.in_doubt = False
             if len(operation.parts) == len(self._plan.writes) and not self._plan.operations:
                 operation.mark_undone(self._plan.undoes, self._plan.undoes_in_part)
@@ -240,12 +240,13 @@ class Transaction(Generic[Facts]):
         operation.sweeping = plan.sweeping or any(one.sweeping for one in plan.undoes)
         return operation
 
-    def _part(self, written: Written) -> Part:
-        view = self._views[written.write.snapshot.ref]
-        planned = next(one for one in self._plan.changes if one.view is view)
-        if planned.pieces and written.step.change == planned.change:
-            written.document.split(written.step, planned.pieces, view.snapshot.rev)
-        return Part.of(written, planned.role)
+    def _parts(self, written: Sequence[Written]) -> Iterator[Part]:
+        by_view = {one.view: one for one in self._plan.changes}
+        for one in written:
+            planned = by_view[self._views[one.write.snapshot.ref]]
+            if planned.pieces and one.step.change == planned.change:
+                one.document.split(one.step, planned.pieces, planned.view.snapshot.rev)
+            yield Part.of(one, planned.role)
 
     async def _record(
         self,
@@ -256,7 +257,7 @@ class Transaction(Generic[Facts]):
     ) -> Outcome[Facts]:
         # Even an unconfirmed cut may have landed, so its text must be in the slot.
         self._session.slots.fill(self._plan.slots, operation)
-        operation.parts += map(self._part, written)
+        operation.parts += self._parts(written)
         operation.file_parts += [Part(one.document, one.rev) for one in performed]
         operation.summary = operation.label.to_do if operation.label else operation.tool
         try:
