@@ -39,16 +39,10 @@ class Claims:
     writes: Collection[str] = ()
     takes: Collection[str] = ()
     fills: Collection[str] = ()
-    # For a call that cannot name its files in advance, such as an undo.
+    # For a call that cannot name its files in advance, such as an undo. So is one that moves or
+    # deletes a file or folder: any other name may lead through it, by a link.
     reads_all: bool = False
     writes_all: bool = False
-    # It moves a file, link or folder.
-    renames: bool = False
-
-    @property
-    def changes_names(self) -> bool:
-        """Whether a name may stand for another file afterwards."""
-        return self.renames or self.writes_all
 
     @property
     def only_looks(self) -> bool:
@@ -124,7 +118,7 @@ class Turn:
     def must_follow(self, earlier: Self) -> bool:
         if earlier.ended.is_set() or (self.claims.only_looks and earlier._is_stalled):
             return False
-        if earlier.claims.changes_names:
+        if earlier.claims.writes_all:
             # Keys cannot decide this: what a name will stand for is not known yet.
             return True
         (used, changed), (their_used, their_changed) = self._keys, earlier._keys
@@ -186,7 +180,7 @@ class CallsInFlight:
     def leave(self, turn: Turn) -> None:
         self._turns.remove(turn)
         self._room.release()
-        if self._turns and turn.claims.changes_names:
+        if self._turns and turn.claims.writes_all:
             for one in self._turns:
                 one.forget_keys()
         self.wake_reads()

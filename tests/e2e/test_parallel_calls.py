@@ -208,6 +208,16 @@ def test_a_link_in_a_moved_folder_is_known_by_its_target(hub, project):
     assert project.text("target") == "one\ntwo\n"
 
 
+@pytest.mark.parametrize("name", ["alias/link", "outer"])
+def test_a_link_on_the_way_stays_until_an_earlier_edit_has_used_it(hub, project, name):
+    project.fill({"slow": PADDING, "target": "", "d/a": ""})
+    for link, target in {"d/link": "../target", "alias": "d", "outer": "d/link"}.items():
+        (project / link).symlink_to(target)
+    edit = "paste", {"targets": [at_end("slow", "x\n"), at_end(name, "one\n")], "create": True}
+    over_stdio(hub, project, [*[append("slow", "x\n")] * 3, edit, rename("d", "e")])
+    assert (project.text("target"), os.path.lexists(project / "d/link")) == ("one\n", False)
+
+
 def test_calls_wait_for_the_first_root_and_keep_their_order(hub, project):
     numbers = [f"{number}\n" for number in range(10)]
     calls = [("set_root_path", {"root_path": str(project.root)})]

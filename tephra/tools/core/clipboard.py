@@ -80,7 +80,7 @@ class Move(Placing, Taking):
     def claims(self, session: Session) -> Claims:
         ranges = self.ranges or []
         files, slots = _files(self, [*ranges, self.to]), [one.slot for one in ranges if one.slot]
-        return Claims(writes=files, fills=slots, writes_all=self.imports, renames=not ranges)
+        return Claims(writes=files, fills=slots, writes_all=self.imports or not ranges)
 
 
 class Paste(Placing):

@@ -75,7 +75,7 @@ class FileOps(Arguments):
         two_paths = "source_path" in _NEEDS[self.action]
         paths = [self.source_path, self.destination_path] if two_paths else [self.file_path]
         files = [expanded(session, path) for path in paths]
-        return Claims(writes=files, renames=self.action == "move")
+        return Claims(writes=files, writes_all=self.action in ("move", "delete"))
 
 
 class DirOps(Arguments):
@@ -92,7 +92,9 @@ class DirOps(Arguments):
 
     def claims(self, session: Session) -> Claims:
         folder = [expanded(session, self.dir_path)]
-        return Claims(reads=folder) if self.action == "list" else Claims(writes=folder)
+        if self.action == "list":
+            return Claims(reads=folder)
+        return Claims(writes=folder, writes_all=self.action == "delete")
 
 
 class ConvertFileEncoding(Arguments):

@@ -210,3 +210,14 @@ async def test_a_known_encoding_goes_with_the_file(project, agent):
     await transfer(agent, "move", "d", "e")
     await transfer(agent, "copy", "e/a", "b")
     assert (await agent.read("b")).lines == {1: "Ã©"}
+
+
+async def test_a_deletion_waits_for_an_edit_through_a_link_in_the_folder(project, agent, trash):
+    project.fill({"slow": "padding\n" * 50_000, "target": "", "d/a": ""})
+    (project / "d/link").symlink_to("../target")
+    (project / "outer").symlink_to("d/link")
+    slow, linked = ({"file": name, "at": "end", "text": "x\n"} for name in ("slow", "outer"))
+    edits = [agent.call("paste", targets=[slow]) for _ in range(3)]
+    edits.append(agent.call("paste", targets=[slow, linked], create=True))
+    await asyncio.gather(*edits, delete_folder(agent, "d"))
+    assert (project.text("target"), (project / "d").exists()) == ("x\n", False)
