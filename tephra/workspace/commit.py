@@ -19,7 +19,7 @@ from tephra.text.change import Collision
 from tephra.workspace import disk
 from tephra.workspace.document import Document
 from tephra.workspace.encoded_content import decode
-from tephra.workspace.file_operations import Convert, Create, FileOperation, Rename, Restore
+from tephra.workspace.file_operations import Convert, Create, Delete, FileOperation, Rename, Restore
 from tephra.workspace.refusals import FileRefusal, InDoubt, UnsavedChanges
 from tephra.workspace.roots import Roots
 from tephra.workspace.threads import blocking
@@ -204,6 +204,9 @@ class Commit:
         workspace, path = self._workspace, operation.path
         if isinstance(operation, Restore) and operation.trashed:
             workspace.renamed(operation.trashed, path)
+        elif isinstance(operation, Rename | Delete):
+            # Only this name is gone, so it stops sharing a document with its hard links.
+            workspace.documents.identify(path)
         with workspace.documents.using(path) as document:
             if isinstance(operation, Rename):
                 workspace.renamed(path, operation.to)

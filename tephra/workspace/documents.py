@@ -57,6 +57,10 @@ class Documents:
         document.inode, self._by_inode[inode] = inode, document
         return document
 
+    def has_its_path(self, document: Document) -> bool:
+        """Whether no other file has been renamed onto it. Its text may be in a hard link's."""
+        return document in self._by_path.get(document.path, [])[-1:]
+
     def is_live(self, document: Document) -> bool:
         """Whether it still stands for the file at its path."""
         return self.get(document.path) is document and not document.in_trash

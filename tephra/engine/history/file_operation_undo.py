@@ -47,7 +47,7 @@ class FileUndo:
 
         Returns None if the file is then in the trash, or another file has taken its place.
         """
-        path = document.path if self._documents.get(document.path) is document else None
+        path = document.path if self._documents.has_its_path(document) else None
         in_trash = document.in_trash
         for owner, one in self.inverses:
             if path and (move := _move_by(one)) and _within(path, move[0]):

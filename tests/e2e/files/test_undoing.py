@@ -165,6 +165,22 @@ async def test_two_hard_links_are_one_file(project, agent):
     assert project.text("b") == "one\ntwo\nthree\nfour\n"
 
 
+@pytest.mark.parametrize("name", ["a", "b"])
+@pytest.mark.parametrize("deleted", [False, True])
+async def test_either_hard_link_comes_back(name, deleted, project, agent, trash):
+    os.link(project.write("a", "one\ntwo\n"), project / "b")
+    await agent.read("a")
+    await agent.cut("b", lines(2, 2, "two"))
+    await (delete(agent, name) if deleted else transfer(agent, "move", name, "c"))
+    undo = await agent.undo()
+    redo = await agent.undo(undo["op"])
+    assert name not in project.snapshot()
+    await agent.undo(redo["op"])
+    await agent.undo()
+    assert project.snapshot() == {"a": b"one\ntwo\n", "b": b"one\ntwo\n"}
+    assert (project / "a").samefile(project / "b")
+
+
 async def test_a_new_file_does_not_inherit_a_deleted_ones_history(
     project, trash, private_hub, new_agent, tmp_path
 ):
