@@ -15,7 +15,7 @@ from functools import partial
 from typing import Any
 
 from tephra.lsp import long_json
-from tephra.lsp.buffer_state import DID_CHANGE, DID_OPEN
+from tephra.lsp.buffer_state import DID_CHANGE, DID_OPEN, DID_SAVE
 from tephra.lsp.editor import LspEditor
 from tephra.workspace.threads import blocking
 
@@ -85,8 +85,11 @@ async def _receive_large(editor: LspEditor, reader: asyncio.StreamReader, length
         message = await blocking(partial(long_json.restored, message, long))
     match message:
         case {"method": method, "params": {"textDocument": {"uri": str(uri)}} as params}:
-            if method == DID_CHANGE and (mirror := editor.mirrors.get(uri)):
+            mirror = editor.mirrors.get(uri)
+            if mirror and method == DID_CHANGE:
                 await mirror.work_ahead(params.get("contentChanges"))
+            elif mirror and method == DID_SAVE:
+                await mirror.read_ahead()
     _handle(editor, message)
 
 

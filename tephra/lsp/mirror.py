@@ -78,6 +78,8 @@ class Mirror(Buffer, BufferState):
         self._news = asyncio.Event()
         # The first entry of the next notification, and what that notification does to the text.
         self._ahead: tuple[Json, tuple[EditorText, Change]] | None = None
+        # The file, as it was read for the `didSave` that comes next.
+        self._just_saved: Content | None = None
         # The changes that are not yet logged, and the text before them.
         self._typing: list[Change] = []
         self._logged = self.text
@@ -152,10 +154,16 @@ class Mirror(Buffer, BufferState):
         self._typed_at = self._typed_at if landed else monotonic()
         self._observer.buffer_changed(self, change, by_tephra=landed)
 
+    async def read_ahead(self) -> None:
+        """Do the slow part of `saved` in a thread. The caller must call `saved` next."""
+        self._just_saved = await self._workspace.read_ahead(self.path)
+
     def saved(self, text: object, *, reloaded: bool = False) -> None:
-        self.follow_link()
+        on_disk, self._just_saved = self._just_saved, None
+        if self.follow_link():
+            on_disk = None
         super().saved(text)
-        self._workspace.saved(self, reloaded=reloaded)
+        self._workspace.saved(self, reloaded=reloaded, on_disk=on_disk)
 
     def reported(self, report: Json, *, by_hub: bool = False) -> None:
         super().reported(report, by_hub=by_hub)

@@ -71,7 +71,7 @@ class Workspace:
         ]
 
     async def read_ahead(self, path: Path) -> Content | None:
-        """Reads a file for `opened` in a thread, as decoding may be slow. None if unreadable."""
+        """Reads a file for `opened` or `saved` in a thread. None if it is unreadable."""
         document = self.documents.get(path)
         with suppress(FileRefusal):
             known = document.content if document else None

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from lsprotocol import types
 
 from tests.support import at, lines, refused, until
 from tests.support.hub import PATIENCE
@@ -69,6 +70,27 @@ async def test_a_large_file_is_read_by_its_encoding_if_detection_crashes(agent, 
     project.write("a.txt", b"caf\xe9\n" * 1_000_000)
     assert "could not be detected" in (await refused("encoding", agent.read("a.txt")))["message"]
     assert (await agent.read("a.txt", encoding="cp1252", end_line=1)).lines[1] == "café"
+
+
+async def test_others_are_served_while_a_saved_file_s_encoding_is_detected(
+    agent, tmp_path, project, new_editor
+):
+    begun, ended = tmp_path / "begun", tmp_path / "ended"
+    (tmp_path / "grammars/chardet.py").write_text(
+        f"import os, time\nos.mkdir({str(begun)!r})\n"
+        f"while not os.path.exists({str(ended)!r}): time.sleep(0.01)\nos.abort()\n"
+    )
+    project.fill({"large.txt": (text := "café\n" * 1_000_000), "small.txt": "one\n"})
+    editor = await new_editor()
+    buffer = await editor.open("large.txt")
+    project.write("large.txt", text.encode("cp1252"))
+    saved = types.DidSaveTextDocumentParams(types.TextDocumentIdentifier(buffer.uri), text)
+    editor.client.text_document_did_save(saved)
+
+    await until(lambda: asyncio.to_thread(begun.exists), bool)
+    assert (await agent.read("small.txt")).lines[1] == "one"
+    ended.touch()
+    await editor.sync()
 
 
 async def test_an_edit_lands_while_a_warm_parser_is_stopped(private_hub, new_agent, project):
