@@ -14,24 +14,28 @@ from tephra.syntax.workers import isolated
 from tephra.text.text import Text
 
 _VERDICTS = Recent[Future[Verdict]](64)
+_LAST_JOBS = Recent[Future[Verdict]](64)
 _BACKGROUND = ThreadPoolExecutor(max_workers=1, thread_name_prefix="syntax")
 
 
 def is_broken(file: str, language: Language, text: Text) -> bool:
     known = _VERDICTS.get((file, language, text))
-    # A job that has not begun may be queued behind those of many other files.
+    # A job that has not begun may be queued behind many others, so it is done here instead.
     if known and not (known.cancel() or known.exception()):
         return known.result() is Verdict.BROKEN
     return remember(file, language, text, _judge(file, language, text)) is Verdict.BROKEN
 
 
 def judge_later(file: str, language: Language, text: Text) -> None:
+    if outdated := _LAST_JOBS.get(file):
+        outdated.cancel()
     job = _BACKGROUND.submit(lambda: remember(file, language, text, _judge(file, language, text)))
+    _LAST_JOBS.put(file, job, 0)
     _VERDICTS.put((file, language, text), job, len(text))
 
 
 def remember(file: str, language: Language, text: Text, verdict: Verdict) -> Verdict:
-    """A file that is sound again gets a new survey."""
+    """Keeps a verdict. A file that is sound again is also surveyed anew."""
     if verdict is Verdict.SOUND:
         SURVEYS.drop(file)
         FAILED_SURVEYS.drop(file)

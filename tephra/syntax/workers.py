@@ -33,12 +33,14 @@ _MAX_WORKERS = 4
 _SECONDS, _SECONDS_PER_MIB = 10, 30
 # A spare worker ends after this long without a job. So does one that has had a large text,
 # since that is the only way to get all its memory back.
-_IDLE_SECONDS, _LARGE = 30, 2**18
+_IDLE_SECONDS, _LARGE_TEXT = 30, 2**18
 _KEPT_TEXTS = 4
-# A job is long if it is given more characters than this.
-_LONG = 2**14
+# A job is long if it is given more characters than this. Bytes do not count, since the event loop
+# itself may be waiting for their encoding.
+_LONG_JOB = 2**17
 
-_JobKind = Literal["short", "long", "pending"]
+# No thread waits for an unattended job: see `Pending`.
+_JobKind = Literal["short", "long", "unattended"]
 
 # Set in a worker, where isolated functions call one another directly.
 is_worker = False
@@ -55,7 +57,7 @@ def isolated(function: Callable[P, T]) -> Callable[P, T]:
         if is_worker:
             return function(*arguments, **options)
         size = sum(len(one) for one in arguments if isinstance(one, Text | str))
-        result: T = _POOL.run((call, arguments, options), "long" if size > _LONG else "short")
+        result: T = _POOL.run((call, arguments, options), "long" if size > _LONG_JOB else "short")
         return result
 
     return call
@@ -75,7 +77,7 @@ class Pending(Generic[T]):
     @classmethod
     def begin(cls, function: Callable[..., T], *arguments: object) -> Pending[T] | None:
         """None unless a worker is idle. With short arguments this never blocks."""
-        if (worker := _POOL.take_idle("pending")) is None:
+        if (worker := _POOL.take_idle("unattended")) is None:
             return None
         _POOL.send(worker, (function, arguments, {}))
         return cls(worker)
@@ -99,7 +101,8 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             creationflags=system.DETACHED,
         )
-        self.busy: _JobKind | None = None
+        # None while it is idle.
+        self.job_kind: _JobKind | None = None
         self.grown = False
         # When its job must be done or, if it has none, when it is no longer worth keeping.
         self.deadline = math.inf
@@ -115,7 +118,7 @@ class _Worker:
         pickler.dump(job)
         size = message.tell() + self._unsent
         seconds = _SECONDS + _SECONDS_PER_MIB * size / 2**20
-        self.deadline, self.grown = time.monotonic() + seconds, self.grown or size > _LARGE
+        self.deadline, self.grown = time.monotonic() + seconds, self.grown or size > _LARGE_TEXT
         # If it has died, the lack of an answer shows that.
         with suppress(OSError):
             self.process.stdin.writelines([pickle.dumps(seconds), message.getvalue()])
@@ -171,6 +174,7 @@ class _Pool:
             self._closed = True
             for worker in self._workers:
                 worker.process.kill()
+                worker.process.wait()
 
     def run(self, job: object, kind: _JobKind) -> Any:
         worker = self._take(kind)
@@ -204,9 +208,10 @@ class _Pool:
 
     def take_idle(self, kind: _JobKind) -> _Worker | None:
         with self._changed:
-            for worker in [one for one in self._workers if not one.busy and self._has_room(kind)]:
+            idle = [one for one in self._workers if not one.job_kind]
+            for worker in idle if self._has_room(kind) else ():
                 if worker.process.poll() is None:
-                    worker.busy, worker.deadline = kind, math.inf
+                    worker.job_kind, worker.deadline = kind, math.inf
                     return worker
                 self._dismiss(worker)
         return None
@@ -214,17 +219,18 @@ class _Pool:
     def _has_room(self, kind: _JobKind) -> bool:
         """Only short jobs may fill the pool.
 
-        Long ones would hold up small edits. `Pending` ones could deadlock: taking their results may
-        need a thread, while all threads wait for a worker.
+        Long ones would hold up small edits. Unattended ones could deadlock: taking their results
+        may need a thread, while all threads wait for a worker.
         """
-        return kind == "short" or sum(one.busy == kind for one in self._workers) < _MAX_WORKERS - 1
+        alike = sum(one.job_kind == kind for one in self._workers)
+        return kind == "short" or alike < _MAX_WORKERS - 1
 
     def _take(self, kind: _JobKind) -> _Worker:
         with self._changed:
             while not (worker := self.take_idle(kind)):
                 if len(self._workers) < _MAX_WORKERS and self._has_room(kind):
                     worker = self._start()
-                    worker.busy = kind
+                    worker.job_kind = kind
                     break
                 self._changed.wait()
             return worker
@@ -244,7 +250,7 @@ class _Pool:
     def _give_back(self, worker: _Worker) -> None:
         with self._changed:
             stays = worker is self._workers[0] and not worker.grown
-            worker.busy = None
+            worker.job_kind = None
             worker.deadline = math.inf if stays else time.monotonic() + _IDLE_SECONDS
             self._changed.notify_all()
 
@@ -259,7 +265,7 @@ class _Pool:
             time.sleep(1)
             with self._changed:
                 for worker in [one for one in self._workers if time.monotonic() > one.deadline]:
-                    if worker.busy:
+                    if worker.job_kind:
                         # The thread that waits for it then finds the pipe closed.
                         worker.process.kill()
                     else:

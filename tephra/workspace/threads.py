@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
-_ITEMS_PER_TURN = 32
+_ITEMS_IN_A_ROW = 32
 _WORKERS = ThreadPoolExecutor(max_workers=16, thread_name_prefix="tephra")
 # This pool is for work that may wait for a parser, or for a file that a `_WORKERS` thread reads. If
 # such work used up `_WORKERS`, a grammar that hangs would keep everyone from the disk.
@@ -60,10 +60,10 @@ async def analysing(work: Callable[[], T]) -> T:
     return await Job(work, ANALYSTS)
 
 
-async def taking_turns(items: Iterable[T]) -> AsyncIterator[T]:
+async def cooperatively(items: Iterable[T]) -> AsyncIterator[T]:
     """For a long loop that has to run on the event loop. Other tasks run every few items."""
     for number, item in enumerate(items, 1):
-        if number % _ITEMS_PER_TURN == 0:
+        if number % _ITEMS_IN_A_ROW == 0:
             await asyncio.sleep(0)
         yield item
 

@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -96,12 +97,22 @@ def test_a_note_comes_whenever_a_mended_file_breaks_again(scene, call):
 
 def test_an_edit_of_a_broken_file_does_not_wait_for_the_parser(scene, call, monkeypatch):
     assert replace_line(scene, call, "waits.py", "a = 0\nb = 0\n", 1, "a = = 0\n")
-    replied, judge = threading.Event(), broken_files._judge
-    monkeypatch.setattr(broken_files, "_judge", lambda *job: replied.wait(60) and judge(*job))
+    replied, judged = threading.Event(), []
+
+    def judge(file, language, text):
+        judged.append((str(text)[-2], replied.wait(60)))
+        return broken_files.Verdict.BROKEN
+
+    monkeypatch.setattr(broken_files, "_BACKGROUND", background := ThreadPoolExecutor(1))
+    monkeypatch.setattr(broken_files, "_judge", judge)
     monkeypatch.setattr(check, "_check_whole", lambda *_: (broken_files.Verdict.BROKEN, 1))
-    reply = call("paste", file="waits.py", targets=[{"find": "b = 0", "text": "b = 1"}])
+    background.submit(replied.wait, 60)
+    for digit in "123":
+        target = {"find": "b = 0", "text": f"b = {digit}"}
+        assert call("paste", file="waits.py", targets=[target], dry_run=digit < "3")["notes"] == []
     replied.set()
-    assert reply["notes"] == []
+    background.shutdown()
+    assert judged == [("3", True)]
 
 
 @pytest.mark.parametrize("sample", CODE, ids=lambda sample: sample.suffix)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tephra.syntax import workers
+from tephra.syntax import broken_files, workers
 from tephra.syntax.sibling_boundaries import seams_of
 from tephra.text.text import Text
 
@@ -12,6 +12,8 @@ JOB = seams_of, "pooled.py", Text.of("x = 1\n"), ()
 @pytest.fixture
 def pool(monkeypatch):
     """It has two idle workers, and can start no more."""
+    # A parse that an earlier test left behind must not take one of them.
+    broken_files._BACKGROUND.submit(int).result()
     monkeypatch.setattr(workers, "_POOL", pool := workers._Pool())
     monkeypatch.setattr(workers, "_MAX_WORKERS", 2)
     for worker in [pool._take("short"), pool._take("short")]:
@@ -31,3 +33,9 @@ def test_long_jobs_leave_a_worker_to_the_check_of_a_small_edit(pool):
     assert pool.take_idle("long")
     assert pool.take_idle("long") is None
     assert workers.Pending.begin(*JOB).result().offsets == [0]
+
+
+def test_long_jobs_leave_a_worker_to_an_ordinary_file(pool, monkeypatch):
+    assert pool.take_idle("long")
+    monkeypatch.setattr(pool._changed, "wait", lambda: pytest.fail("it waits for the long job"))
+    assert len(seams_of("ordinary.py", Text.of("x = 1\n" * 10_000), ()).offsets) == 10_000

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from tephra.engine.transaction.file_view import View
 from tephra.workspace.snapshot import FileRef
-from tephra.workspace.threads import taking_turns
+from tephra.workspace.threads import cooperatively
 
 
 class Loader(Protocol):
@@ -37,14 +37,14 @@ class Views:
         """Each file is read once, in the encoding that any mention of it gave."""
         distinct = {ref.path: ref for ref in refs}
         distinct |= {ref.path: ref for ref in refs if ref.encoding}
-        async for ref in taking_turns(distinct.values()):
+        async for ref in cooperatively(distinct.values()):
             await self._add(ref, to_edit=to_edit)
         self.named = list(self)
 
     async def refresh(self, views: Iterable[View]) -> bool:
         """Whether any of them has changed."""
         changed = False
-        async for view in taking_turns(views):
+        async for view in cooperatively(views):
             changed |= view.advance((await self._load(view.snapshot.ref, to_edit=True)).snapshot)
         return changed
 
