@@ -5,6 +5,7 @@ import os
 
 from tests.support import Project, refused, until
 from tests.support.file_tools import convert, delete, delete_folder, edit, folder, transfer, write
+from tests.support.reactions import Hold
 
 BINARY = bytes(range(256))
 
@@ -212,12 +213,16 @@ async def test_a_known_encoding_goes_with_the_file(project, agent):
     assert (await agent.read("b")).lines == {1: "Ã©"}
 
 
-async def test_a_deletion_waits_for_an_edit_through_a_link_in_the_folder(project, agent, trash):
-    project.fill({"slow": "padding\n" * 50_000, "target": "", "d/a": ""})
+async def test_a_deletion_waits_for_an_edit_through_a_link_in_it(project, agent, editor, trash):
+    project.fill({"held": "", "target": "", "d/a": "one\n"})
     (project / "d/link").symlink_to("../target")
     (project / "outer").symlink_to("d/link")
-    slow, linked = ({"file": name, "at": "end", "text": "x\n"} for name in ("slow", "outer"))
-    edits = [agent.call("paste", targets=[slow]) for _ in range(3)]
-    edits.append(agent.call("paste", targets=[slow, linked], create=True))
-    await asyncio.gather(*edits, delete_folder(agent, "d"))
+    await editor.open("held")
+    editor.script(hold := Hold())
+    targets = [{"file": name, "at": "end", "text": "x\n"} for name in ("held", "outer")]
+    calls = asyncio.gather(agent.call("paste", targets=targets), delete_folder(agent, "d"))
+    await hold.arrived.wait()
+    assert (await agent.read("d/a")).lines[1] == "one"
+    await hold.release()
+    await calls
     assert (project.text("target"), (project / "d").exists()) == ("x\n", False)
