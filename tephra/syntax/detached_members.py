@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from tephra.syntax.languages import language_of
-from tephra.syntax.long_file_lookup import showing
+from tephra.syntax.long_file_lookup import around_names, showing
 from tephra.syntax.symbol_index import outline_of
 from tephra.syntax.symbols import Symbol
 from tephra.syntax.workers import isolated
@@ -23,17 +23,20 @@ def left_behind(file: str, text: Text, places: Sequence[Place]) -> dict[str, lis
     language, spans = language_of(file, text), [place.span for place in places]
     if not (language and language.members_apart):
         return {}
-    # The rest of a long file only needs parsing if one of the places holds a type.
-    folded = showing(file, text, spans)
-    if folded and not _takes_type(file, folded.text, list(map(folded.from_whole, spans))):
-        return {}
+    if folded := showing(file, text, spans):
+        types = _types_in(file, folded.text, list(map(folded.from_whole, spans)))
+        if not types:
+            return {}
+        # Whatever belongs to a type mentions its name.
+        if folded := around_names(file, text, types, [end for span in spans for end in span]):
+            text, spans = folded.text, list(map(folded.from_whole, spans))
     return _left_behind(file, text, spans)
 
 
 @isolated
-def _takes_type(file: str, text: Text, spans: Sequence[Span]) -> bool:
-    goes = _within(text, spans)
-    return any(one.kind in _TYPES and goes(one) for one in outline_of(file, text).symbols)
+def _types_in(file: str, text: Text, spans: Sequence[Span]) -> list[str]:
+    goes, symbols = _within(text, spans), outline_of(file, text).symbols
+    return sorted({one.path[-1] for one in symbols if one.kind in _TYPES and goes(one)})
 
 
 def _within(text: Text, spans: Sequence[Span]) -> Callable[[Symbol], bool]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from tephra.syntax.json_commas import as_members, inside_root
 from tephra.syntax.languages import Language, language_of
 from tephra.syntax.leading_comments import only_leads
-from tephra.syntax.long_file_lookup import around_spans, located, showing
+from tephra.syntax.long_file_lookup import relocated, showing
 from tephra.syntax.multiline_strings import lines_in_strings, lines_in_strings_of
 from tephra.syntax.refusals import IndentInsideLine, SyntaxRefusal
 from tephra.syntax.symbol_index import outline_of
@@ -134,14 +135,8 @@ def _among_symbols(file: str, text: Text, place: Place, margin: str) -> Place:
     """Gives a point between lines the layout of the definition beside it, for its blank lines."""
     if language_of(file, text) is None or text.width() > MAX_SOURCE_BYTES:
         return place
-
-    def locate(within: Text) -> Place:
-        span = folded.from_whole(place.span) if folded and within is not text else place.span
-        return _beside_neighbour(file, within, replace(place, span=span), margin)
-
     try:
-        folded = around_spans(file, text, [place.span])
-        return located(text, folded, locate)
+        return relocated(file, text, place, partial(_beside_neighbour, file, margin=margin))
     except SyntaxRefusal:
         # Line numbers are the way out when the parser fails. Only the spacing is lost.
         return place

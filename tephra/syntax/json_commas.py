@@ -4,10 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from tephra.syntax.addresses import beside
 from tephra.syntax.languages import language_of
 from tephra.syntax.languages.base import SLASH_COMMENT
+from tephra.syntax.long_file_lookup import around_change, relocated
+from tephra.syntax.partial_parse import Folded
 from tephra.syntax.symbol_index import outline_of
 from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Place
@@ -32,7 +35,7 @@ def inside_root(file: str, text: Text, place: Place, clips: Sequence[Clip]) -> P
     if empty := _EMPTY.fullmatch(str(text)):
         span = Span(*empty.span(1)) if empty[1] else Span(len(text), len(text))
         return replace(place, span=span, layout=Layout("  ", True, True, Spacing(0, 0, 0)))
-    return _beside_outer_key(file, text, place)
+    return relocated(file, text, place, partial(_beside_outer_key, file))
 
 
 @isolated
@@ -73,9 +76,13 @@ def with_commas(file: str, text: Text, splices: Sequence[Splice], change: Change
     by_symbol = any(s.place.layout or any(clip.layout for clip in s.clips) for s in splices)
     if not (language and language.commas and by_symbol and change):
         return change
-    trailing = any(found[1] for found in _TRAILING_COMMA.finditer(str(text)))
-    spans = [span for _, span in change.placed()]
-    return change.compose(Change.of(_mends(str(text.apply(change)), spans, trailing=trailing)))
+    # A text with a trailing comma does not parse, so it is never folded.
+    old = around_change(file, text, change) or Folded(text, [])
+    trailing = any(found[1] for found in _TRAILING_COMMA.finditer(str(old.text)))
+    new = old.after(change)
+    spans = [new.from_whole(span) for _, span in change.placed()]
+    mends = _mends(str(new.text), spans, trailing=trailing)
+    return change.compose(Change.of(one.moved_to(new.to_whole(one.start)) for one in mends))
 
 
 def _mends(text: str, edited: Sequence[Span], *, trailing: bool) -> Iterator[Edit]:

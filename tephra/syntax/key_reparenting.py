@@ -6,6 +6,7 @@ In these languages a key's position decides its parent.
 from collections.abc import Sequence
 
 from tephra.syntax.languages import language_of
+from tephra.syntax.long_file_lookup import around_change
 from tephra.syntax.refusals import JoinsScalar, ReparentsKey
 from tephra.syntax.symbol_index import Outline, outline_of
 from tephra.syntax.symbols import Symbol
@@ -22,7 +23,20 @@ def refuse_renesting(file: str, text: Text, splices: Sequence[Splice], change: C
     by_symbol = any(s.place.layout or clip.layout for s in splices for clip in s.clips)
     if not (language and language.key_paths and by_symbol and change) or language.commas:
         return
-    _compare_parents(file, text, change)
+    folded = around_change(file, text, change)
+    if not (folded and _is_harmless(file, folded.text, folded.narrowed(change), folded.gaps)):
+        _compare_parents(file, text, change)
+
+
+@isolated
+def _is_harmless(file: str, text: Text, change: Change, gaps: Sequence[int]) -> bool:
+    """For a folded text. The keys in a fold keep their parent if the key that follows it does."""
+    new = text.apply(change)
+    before, after = outline_of(file, text), outline_of(file, new)
+    if after.error_line or {*map(text.lines.at, gaps)} - {one.name_line for one in before.symbols}:
+        return False
+    captured = _captured_key(before, after, text, change, new)
+    return not (captured or _joins_scalar(after, change, new))
 
 
 @isolated

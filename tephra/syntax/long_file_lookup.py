@@ -1,23 +1,30 @@
-"""Finds symbols in a long file by parsing only the code near them, with the rest folded."""
+"""Finds symbols in a long file by parsing only the text near them, with the rest folded."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, islice
 
 from tephra.syntax.languages import language_of
 from tephra.syntax.partial_parse import Folded, Survey, survey_of
 from tephra.syntax.refusals import ParserFailed, SyntaxRefusal
+from tephra.syntax.symbol_index import outline_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Recent
+from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Miss, Place
-from tephra.text.change import Span
+from tephra.text.change import Change, Span
 from tephra.text.text import Text
 
 # A shorter file is outlined whole, and its new definitions are spaced as most of its others are.
 _LONG = 2**16
-# Every symbol that such a name can mean has the name's last word in its text.
-_PLAIN_NAME = re.compile(r"(?:\w+(?: |\.|::))*+(\w+)")
+# Every symbol that such a name can mean has the name's last word in its text. It has no number,
+# which could be a line or an index in a list, as folding changes those.
+_PLAIN_NAME = re.compile(r"(?!.*\b\d+\b)[\w .,:/#>@$-]*\w")
+_WORD = re.compile(r"\w(?:[\w/-]*\w)?")
 _WORD_CHARACTER = re.compile(r"\w")
+# A word with this many mentions is looked for only inside a rarer part of its path.
+_COMMON = 100
 # One address is looked up several times in a call.
 _FOLDED = Recent[Folded](8)
 # Each folding passes over the text. After this many, one whole outline is the cheaper way.
@@ -25,15 +32,20 @@ _MAX_FOLDINGS = 200
 _FOLDING_COUNTS = Recent[tuple[Text, int]](8)
 
 
-def around_names(file: str, text: Text, names: Sequence[str]) -> Folded | None:
-    """The text folded around every mention of the names. None if it must be outlined whole."""
-    plain = [found[1] for name in names if (found := _PLAIN_NAME.fullmatch(name))]
-    if len(plain) < len(names):
+def around_names(
+    file: str, text: Text, names: Sequence[str], offsets: Sequence[int] = ()
+) -> Folded | None:
+    """The text folded around every mention of the names, and around the offsets.
+
+    None if it must be outlined whole.
+    """
+    if not all(map(_PLAIN_NAME.fullmatch, names)):
         return None
-    key = file, plain, text
+    key = file, names, offsets, text
     if known := _FOLDED.get(key):
         return known
-    folded = around_spans(file, text, _mentions(text, plain))
+    mentions = (span for name in names for span in _mentions_of(file, text, name))
+    folded = around_spans(file, text, chain(mentions, map(Span, offsets, offsets)))
     return folded and _FOLDED.put(key, folded, len(text))
 
 
@@ -41,6 +53,10 @@ def around_spans(file: str, text: Text, spans: Iterable[Span]) -> Folded | None:
     """The text folded so that it keeps these spans, and a whole sibling on either side of each."""
     survey = _survey(file, text)
     return survey.folded_around(file, sorted(spans)) if survey else None
+
+
+def around_change(file: str, text: Text, change: Change) -> Folded | None:
+    return around_spans(file, text, (edit.span for edit in change.edits))
 
 
 def showing(file: str, text: Text, spans: Sequence[Span]) -> Folded | None:
@@ -72,9 +88,20 @@ def located(text: Text, folded: Folded | None, locate: Callable[[Text], Place]) 
     return locate(text)
 
 
+def relocated(file: str, text: Text, place: Place, move: Callable[[Text, Place], Place]) -> Place:
+    """As `located`, for a function that moves a place by what is near it."""
+    folded = around_spans(file, text, [place.span])
+
+    def locate(within: Text) -> Place:
+        span = folded.from_whole(place.span) if folded and within is not text else place.span
+        return move(within, replace(place, span=span))
+
+    return located(text, folded, locate)
+
+
 def _survey(file: str, text: Text) -> Survey | None:
     language = language_of(file, text)
-    if not (language and language.is_code and _LONG < text.width() <= MAX_SOURCE_BYTES):
+    if not (language and not language.prose and _LONG < text.width() <= MAX_SOURCE_BYTES):
         return None
     last, foldings = _FOLDING_COUNTS.get(file) or (None, 0)
     foldings = foldings + 1 if last is text else 1
@@ -82,12 +109,36 @@ def _survey(file: str, text: Text) -> Survey | None:
     return survey_of(file, text) if foldings <= _MAX_FOLDINGS else None
 
 
-def _mentions(text: Text, words: Iterable[str]) -> Iterator[Span]:
-    source = str(text)
-    for word in words:
+def _mentions_of(file: str, text: Text, name: str) -> Iterator[Span]:
+    """The places of the name's last word, as far as they could be in a symbol that it means."""
+    source, everywhere = str(text), [Span(0, len(text))]
+    # What precedes a space may be a kind, which is not in the text.
+    words = _WORD.findall(name.rpartition(" ")[2])
+    for word in reversed(words):
+        if len(mentions := [*islice(_find(source, word, everywhere), _COMMON)]) == _COMMON:
+            continue
+        if word == words[-1]:
+            yield from mentions
+            return
+        if folded := around_spans(file, text, mentions):
+            lines = (map(folded.whole_line, one) for one in _named_with(file, folded.text, word))
+            scopes = (Span(text.lines.start(top), text.lines.end(bottom)) for top, bottom in lines)
+            yield from _find(source, words[-1], scopes)
+            return
+    yield from _find(source, words[-1], everywhere)
+
+
+@isolated
+def _named_with(file: str, text: Text, word: str) -> list[tuple[int, int]]:
+    """The first and last line of each symbol that has the word in its own name."""
+    symbols = outline_of(file, text).symbols
+    return [(one.first_line, one.last_line) for one in symbols if word in one.label]
+
+
+def _find(source: str, word: str, scopes: Iterable[Span]) -> Iterator[Span]:
+    for end, stop in scopes:
         # `find` is several times as fast as a pattern.
-        end = 0
-        while (start := source.find(word, end)) >= 0:
+        while (start := source.find(word, end, stop)) >= 0:
             end = start + len(word)
             if not _WORD_CHARACTER.search(source[start - 1 : start] + source[end : end + 1]):
                 yield Span(start, end)

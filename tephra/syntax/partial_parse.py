@@ -63,6 +63,14 @@ class Folded:
         """For a span whose ends are in no fold."""
         return Span(*(end - self._hidden[bisect_right(self._starts, end)] for end in span))
 
+    def narrowed(self, change: Change) -> Change:
+        """A change of the whole text that touches no fold, as a change of the folded text."""
+        return Change(tuple(one.moved_to(self.from_whole(one.span).start) for one in change.edits))
+
+    def after(self, change: Change) -> Folded:
+        """The same folds, after a change that touches none."""
+        return Folded(self.whole.apply(change), list(map(change.map_span, self.folds)))
+
 
 class Survey(NamedTuple):
     """A text that has no syntax error, and its seams."""

@@ -1,58 +1,97 @@
 """Symbols in long files: what naming one costs beside giving its lines, and the memory it takes."""
 
 from functools import partial
+from typing import NamedTuple
 
 from tests.bench.client import interleaved, milliseconds
 from tests.bench.report import Row
 from tests.bench.stage import MB, python_source, staged
 
-# The lines of each function in `python_source`, with the blank ones below it.
-LINES = 6
+
+class Layout(NamedTuple):
+    """A file as a list of definitions, all with the same number of lines."""
+
+    suffix: str
+    names: list
+    definitions: list
+    head: str = ""
+    tail: str = ""
+
+
+def python(size):
+    functions = [f"{one}\n\n\n" for one in python_source(size).split("\n\n\n")[:-1]]
+    return Layout("py", [one[4:].partition("(")[0] for one in functions], functions)
+
+
+def numbered(suffix, name, definition, *around):
+    numbers = [str(n) for n in range(MB // len(definition.replace("#", "1000")))]
+    names, definitions = ([one.replace("#", n) for n in numbers] for one in (name, definition))
+    return Layout(suffix, names, definitions, *around)
+
+
+def data_files():
+    title = "The title of entry #, which is about as long as a short sentence"
+    member = f'  "key_#": {{\n    "title": "{title}",\n    "count": #\n  }},\n'
+    yield numbered("json", "key_#", member, "{\n", '  "last": 0\n}\n')
+    yield numbered("yaml", "key_#", f"key_#:\n  title: {title}\n  count: #\n")
+    yield numbered("toml", "key_#", f'[key_#]\ntitle = "{title}"\ncount = #\n\n')
+    yield numbered("css", ".key_#", f'.key_# {{\n  content: "{title}";\n  top: #px;\n}}\n\n')
 
 
 def symbols(scratch):
     with staged(scratch) as stage, stage.agent() as agent:
-        movers = {
-            by: Mover(agent, stage.write(f"{by}.py", python_source(MB)), by)
-            for by in ("symbol", "lines")
-        }
-        times = interleaved({by: partial(milliseconds, one.move) for by, one in movers.items()}, 60)
-        for mover in movers.values():
-            mover.check()
-        usual = stage.parsers_memory()
-    yield Row(
-        "A move by symbol, warm file of 1 MB", times["symbol"], "ms", times["lines"], "by lines", 2
-    )
-    yield Row("… the parser's memory afterwards", usual, "MB", None, "", None)
+        yield compared("A move by symbol, warm file of 1 MB", stage, agent, python(MB))
+        yield Row("… the parser's memory afterwards", stage.parsers_memory(), "MB", None, "", None)
+        for layout in data_files():
+            yield compared(f"… in {layout.suffix.upper()}", stage, agent, layout)
 
     with staged(scratch) as stage, stage.agent() as agent:
-        mover = Mover(agent, stage.write("large.py", python_source(4 * MB)), "symbol")
-        agent.call("read", file="large.py", outline=True)
+        mover = Mover(stage, agent, python(4 * MB), "symbol")
+        agent.call("read", file="symbol.py", outline=True)
         mover.move()
         mover.check()
         hub, parsers = stage.hub_memory("VmHWM"), stage.parsers_memory("VmHWM")
     yield Row("Parser's peak, outline and move of 4 MB", parsers, "MB", hub, "the hub", None)
 
 
-class Mover:
-    """Each move takes another function from the file's first half to its second."""
+def compared(label, stage, agent, layout):
+    movers = {by: Mover(stage, agent, layout, by) for by in ("symbol", "lines")}
+    times = interleaved({by: partial(milliseconds, one.move) for by, one in movers.items()}, 60)
+    for mover in movers.values():
+        mover.check()
+    return Row(label, times["symbol"], "ms", times["lines"], "by lines", 2)
 
-    def __init__(self, agent, path, by):
-        self._agent, self._path, self._by = agent, path, by
-        self._functions = path.read_text().split("\n\n\n")[:-1]
+
+class Mover:
+    """Each move takes another definition from the file's first half to its second."""
+
+    def __init__(self, stage, agent, layout, by):
+        self._agent, self._layout, self._by = agent, layout, by
+        self._order = list(range(len(layout.names)))
+        self._path = stage.write(f"{by}.{layout.suffix}", self._text())
         self._moves = 0
 
     def move(self):
         self._moves += 1
-        source, above = 20 * self._moves, len(self._functions) - 20 * self._moves
-        name, neighbour = (self._functions[n][4:].partition("(")[0] for n in (source, above))
+        source, above = 20 * self._moves, len(self._order) - 20 * self._moves
+        name, neighbour = (self._layout.names[self._order[n]] for n in (source, above))
         taken, to = {"symbol": name}, {"before_symbol": neighbour}
         if self._by == "lines":
-            lines = {"start_line": source * LINES + 1, "end_line": (source + 1) * LINES}
-            taken = lines | {"whole_lines": True, "expect": f"def {name}("}
-            to = {"line": above * LINES + 1, "expect": f"def {neighbour}("}
+            lines = {"start_line": self._line(source), "end_line": self._line(source + 1) - 1}
+            taken = lines | {"whole_lines": True, "expect": self._first_line(source)}
+            to = {"line": self._line(above), "expect": self._first_line(above)}
         self._agent.call("move", file=self._path.name, ranges=[taken], to=to)
-        self._functions.insert(above - 1, self._functions.pop(source))
+        self._order.insert(above - 1, self._order.pop(source))
 
     def check(self):
-        assert self._path.read_text() == "".join(f"{one}\n\n\n" for one in self._functions)
+        assert self._path.read_text() == self._text()
+
+    def _line(self, index):
+        return self._layout.head.count("\n") + index * self._layout.definitions[0].count("\n") + 1
+
+    def _first_line(self, index):
+        return self._layout.definitions[self._order[index]].partition("\n")[0].strip()
+
+    def _text(self):
+        body = "".join(self._layout.definitions[n] for n in self._order)
+        return self._layout.head + body + self._layout.tail

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from tephra.syntax import long_file_lookup, partial_parse, trees, workers
+from tephra.errors import TephraError
+from tephra.syntax import long_file_lookup, partial_parse, trees
 from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.check import new_error_line
 from tephra.syntax.languages import language_of
@@ -100,6 +101,19 @@ def test_a_symbol_has_the_same_lines_with_folds(sample, monkeypatch):
     assert list(spans()) == expected
 
 
+def test_a_method_that_every_class_has_is_looked_for_in_its_own(scene, call, sent):
+    def box(n):
+        return f"class Box{n}:\n    def __init__(self):\n        self.n = {n}\n\n\n"
+
+    scene.write("boxes.py", "".join(map(box, range(2_000))) + box(9))
+    with pytest.raises(TephraError, match=r"Box9\.__init__@10002"):
+        call("copy", file="boxes.py", ranges=[{"symbol": "Box9.__init__"}])
+    sent.clear()
+    call("copy", file="boxes.py", ranges=[{"symbol": "function Box700.__init__"}])
+    assert call("peek", slot="default")["text"] == "    def __init__(self):\n        self.n = 700\n"
+    assert 0 < max(sent) < 1_000
+
+
 def test_attributes_that_run_into_a_fold_stay_with_their_function(monkeypatch):
     monkeypatch.setattr(long_file_lookup, "_LONG", 0)
     head, function = "fn first() {}\n", "#[cfg(any())]\n" * 40 + "fn last() {}\n"
@@ -121,12 +135,11 @@ def test_a_class_does_not_take_along_a_neighbour_whose_head_has_many_lines(scene
 
 
 @pytest.mark.parametrize("by_line", [False, True])
-def test_a_move_in_a_long_file_sends_little_to_the_parser(scene, call, monkeypatch, by_line):
+def test_a_move_in_a_long_file_sends_little_to_the_parser(scene, call, sent, by_line):
     functions = [f'def f{n}():\n    return """\n{n}"""\n' for n in range(3_000)]
     scene.write("long.py", "\n\n".join(functions))
     call("move", file="long.py", ranges=[{"symbol": "f1"}], to={"before_symbol": "f0"})
-    sent, send = [], workers._Worker._reduce
-    monkeypatch.setattr(workers._Worker, "_reduce", lambda w, t: sent.append(len(t)) or send(w, t))
+    sent.clear()
     to = {"line": 10_001, "expect": "def f2000"} if by_line else {"before_symbol": "f2000"}
     assert call("move", file="long.py", ranges=[{"symbol": "f500"}], to=to)["notes"] == []
     order = [1, 0, *range(2, 500), *range(501, 2_000), 500, *range(2_000, 3_000)]
