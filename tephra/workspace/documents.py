@@ -58,7 +58,7 @@ class Documents:
         return document
 
     def has_its_path(self, document: Document) -> bool:
-        """Whether no other file has been renamed onto it. Its text may be in a hard link's."""
+        """Whether no other file has been renamed onto its path. Hard links play no part."""
         return document in self._by_path.get(document.path, [])[-1:]
 
     def is_live(self, document: Document) -> bool:

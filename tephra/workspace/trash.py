@@ -33,6 +33,8 @@ class Trash(NamedTuple):
         }
         with disk.reported(name):
             status = path.lstat()
+            # Another hard link to the file may be in the trash already.
+            others = set(self._entries(path)) if status.st_nlink > 1 else set()
             done = subprocess.run(
                 [sys.executable, "-P", "-m", "send2trash", path],
                 env=os.environ | environment,
@@ -44,7 +46,8 @@ class Trash(NamedTuple):
             reason = (done.stderr or done.stdout).strip().rpartition("\n")[2]
             raise NotTrashed(name, reason)
         # send2trash does not say where it put the entry, but a rename keeps the inode.
-        return next((one for one in self._entries(path) if _is_same(one, status)), None)
+        new = (one for one in self._entries(path) if one not in others)
+        return next((one for one in new if _is_same(one, status)), None)
 
     def _entries(self, near: Path) -> Iterator[Path]:
         volume = next(filter(os.path.ismount, near.parents), near.parents[-1])

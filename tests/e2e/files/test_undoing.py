@@ -181,6 +181,16 @@ async def test_either_hard_link_comes_back(name, deleted, project, agent, trash)
     assert (project / "a").samefile(project / "b")
 
 
+@pytest.mark.parametrize("order", ["ab", "ba"])
+async def test_two_deleted_hard_links_both_come_back(order, project, agent, trash):
+    os.link(project.write("a", "one\n"), project / "b")
+    for name in order:
+        await delete(agent, name)
+    await agent.undo()
+    await agent.undo()
+    assert (project.snapshot(), trash.snapshot()) == ({"a": b"one\n", "b": b"one\n"}, {})
+
+
 async def test_a_new_file_does_not_inherit_a_deleted_ones_history(
     project, trash, private_hub, new_agent, tmp_path
 ):
