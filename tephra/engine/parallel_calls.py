@@ -39,8 +39,8 @@ class Claims:
     writes: Collection[str] = ()
     takes: Collection[str] = ()
     fills: Collection[str] = ()
-    # For a call that cannot name its files in advance, such as an undo. So is one that moves or
-    # deletes a file or folder: any other name may lead through it, by a link.
+    # For a call that cannot name its files in advance, such as an undo. Also for one that moves
+    # or deletes a file or folder, as any other name may lead through that by a link.
     reads_all: bool = False
     writes_all: bool = False
 

@@ -103,6 +103,8 @@ def test_an_edit_of_a_broken_file_does_not_wait_for_the_parser(scene, call, monk
         judged.append((str(text)[-2], replied.wait(60)))
         return broken_files.Verdict.BROKEN
 
+    # A job that an earlier test left behind must not meet this judge.
+    broken_files._BACKGROUND.submit(int).result()
     monkeypatch.setattr(broken_files, "_BACKGROUND", background := ThreadPoolExecutor(1))
     monkeypatch.setattr(broken_files, "_judge", judge)
     monkeypatch.setattr(check, "_check_whole", lambda *_: (broken_files.Verdict.BROKEN, 1))

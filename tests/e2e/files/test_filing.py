@@ -5,7 +5,6 @@ import os
 
 from tests.support import Project, refused, until
 from tests.support.file_tools import convert, delete, delete_folder, edit, folder, transfer, write
-from tests.support.reactions import Hold
 
 BINARY = bytes(range(256))
 
@@ -214,15 +213,23 @@ async def test_a_known_encoding_goes_with_the_file(project, agent):
 
 
 async def test_a_deletion_waits_for_an_edit_through_a_link_in_it(project, agent, editor, trash):
-    project.fill({"held": "", "target": "", "d/a": "one\n"})
+    project.fill({"target": "", "d/a": "one\n"})
     (project / "d/link").symlink_to("../target")
     (project / "outer").symlink_to("d/link")
-    await editor.open("held")
-    editor.script(hold := Hold())
-    targets = [{"file": name, "at": "end", "text": "x\n"} for name in ("held", "outer")]
-    calls = asyncio.gather(agent.call("paste", targets=targets), delete_folder(agent, "d"))
-    await hold.arrived.wait()
+    asked, answer = asyncio.Event(), asyncio.Event()
+
+    async def accept(message):
+        if not asked.is_set():
+            asked.set()
+            await answer.wait()
+        return "Accept"
+
+    editor.reviewer = accept
+    await editor.configure(review=True)
+    edit = agent.paste("outer", {"at": "end", "text": "x\n"})
+    calls = asyncio.gather(edit, delete_folder(agent, "d"))
+    await asked.wait()
     assert (await agent.read("d/a")).lines[1] == "one"
-    await hold.release()
+    answer.set()
     await calls
     assert (project.text("target"), (project / "d").exists()) == ("x\n", False)
