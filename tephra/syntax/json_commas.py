@@ -24,7 +24,8 @@ _STRING = r'"(?:\\.|[^"\\\n])*+"'
 _SPACE = rf"(?:\s|{SLASH_COMMENT})*+"
 _MEMBER = re.compile(rf"{_SPACE}{_STRING}\s*:", re.DOTALL)
 _EMPTY = re.compile(rf"{_SPACE}(\{{\s*\}})?{_SPACE}", re.DOTALL)
-_TOKEN = re.compile(rf"{SLASH_COMMENT}|({_STRING}|[\w.+-]+|\S)", re.DOTALL)
+# A comment that is never closed runs to the end.
+_TOKEN = re.compile(rf"{SLASH_COMMENT}|/\*.*|({_STRING}|[\w.+-]+|\S)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|{SLASH_COMMENT}|(,){_SPACE}[}}\]]", re.DOTALL)
 
 
@@ -76,8 +77,10 @@ def with_commas(file: str, text: Text, splices: Sequence[Splice], change: Change
     by_symbol = any(s.place.layout or any(clip.layout for clip in s.clips) for s in splices)
     if not (language and language.commas and by_symbol and change):
         return change
-    # A text with a trailing comma does not parse, so it is never folded.
-    old = around_change(file, text, change) or Folded(text, [])
+    # A comment that the change opens may end inside a fold.
+    opens_comment = any("/*" in edit.new for edit in change.edits)
+    old = (None if opens_comment else around_change(file, text, change)) or Folded(text, [])
+    # A text with a trailing comma does not parse, so it has no folds that could hide one.
     trailing = any(found[1] for found in _TRAILING_COMMA.finditer(str(old.text)))
     new = old.after(change)
     spans = [new.from_whole(span) for _, span in change.placed()]

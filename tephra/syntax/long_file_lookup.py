@@ -18,18 +18,19 @@ from tephra.text.text import Text
 
 # A shorter file is outlined whole, and its new definitions are spaced as most of its others are.
 _LONG = 2**16
-# Every symbol that such a name can mean has the name's last word in its text. It has no number,
+# Every symbol that such a name can mean has the name's last word in its text. No word is a number,
 # which could be a line or an index in a list, as folding changes those.
 _PLAIN_NAME = re.compile(r"(?!.*\b\d+\b)[\w .,:/#>@$-]*\w")
 _WORD = re.compile(r"\w(?:[\w/-]*\w)?")
 _WORD_CHARACTER = re.compile(r"\w")
-# A word with this many mentions is looked for only inside a rarer part of its path.
-_COMMON = 100
+# A word with more mentions is looked for only inside a rarer part of its path, if it has one.
+_MAX_MENTIONS = 100
 # One address is looked up several times in a call.
 _FOLDED = Recent[Folded](8)
-# Each folding passes over the text. After this many, one whole outline is the cheaper way.
+# Each folding passes over the text. After this many, one whole outline is the cheaper way. One
+# that leaves much to parse counts as several.
 _MAX_FOLDINGS = 200
-_FOLDING_COUNTS = Recent[tuple[Text, int]](8)
+_FOLDING_COUNTS = Recent[tuple[Text, float]](8)
 
 
 def around_names(
@@ -39,7 +40,7 @@ def around_names(
 
     None if it must be outlined whole.
     """
-    if not all(map(_PLAIN_NAME.fullmatch, names)):
+    if len(names) > _MAX_FOLDINGS or not all(map(_PLAIN_NAME.fullmatch, names)):
         return None
     key = file, names, offsets, text
     if known := _FOLDED.get(key):
@@ -51,8 +52,14 @@ def around_names(
 
 def around_spans(file: str, text: Text, spans: Iterable[Span]) -> Folded | None:
     """The text folded so that it keeps these spans, and a whole sibling on either side of each."""
-    survey = _survey(file, text)
-    return survey.folded_around(file, sorted(spans)) if survey else None
+    last, foldings = _FOLDING_COUNTS.get(file) or (None, 0)
+    foldings = foldings if last is text else 0
+    if foldings > _MAX_FOLDINGS or (survey := _survey(file, text)) is None:
+        return None
+    folded = survey.folded_around(file, sorted(spans))
+    foldings += 1 + (_MAX_FOLDINGS * len(folded.text) / len(text) if folded else 0)
+    _FOLDING_COUNTS.put(file, (text, foldings), len(text))
+    return folded
 
 
 def around_change(file: str, text: Text, change: Change) -> Folded | None:
@@ -89,7 +96,7 @@ def located(text: Text, folded: Folded | None, locate: Callable[[Text], Place]) 
 
 
 def relocated(file: str, text: Text, place: Place, move: Callable[[Text, Place], Place]) -> Place:
-    """As `located`, for a function that moves a place by what is near it."""
+    """Runs `move` on a known place, with all but its surroundings folded."""
     folded = around_spans(file, text, [place.span])
 
     def locate(within: Text) -> Place:
@@ -101,12 +108,8 @@ def relocated(file: str, text: Text, place: Place, move: Callable[[Text, Place],
 
 def _survey(file: str, text: Text) -> Survey | None:
     language = language_of(file, text)
-    if not (language and not language.prose and _LONG < text.width() <= MAX_SOURCE_BYTES):
-        return None
-    last, foldings = _FOLDING_COUNTS.get(file) or (None, 0)
-    foldings = foldings + 1 if last is text else 1
-    _FOLDING_COUNTS.put(file, (text, foldings), len(text))
-    return survey_of(file, text) if foldings <= _MAX_FOLDINGS else None
+    is_long = _LONG < text.width() <= MAX_SOURCE_BYTES
+    return survey_of(file, text) if is_long and language and not language.prose else None
 
 
 def _mentions_of(file: str, text: Text, name: str) -> Iterator[Span]:
@@ -115,7 +118,8 @@ def _mentions_of(file: str, text: Text, name: str) -> Iterator[Span]:
     # What precedes a space may be a kind, which is not in the text.
     words = _WORD.findall(name.rpartition(" ")[2])
     for word in reversed(words):
-        if len(mentions := [*islice(_find(source, word, everywhere), _COMMON)]) == _COMMON:
+        mentions = [*islice(_find(source, word, everywhere), _MAX_MENTIONS + 1)]
+        if len(mentions) > _MAX_MENTIONS:
             continue
         if word == words[-1]:
             yield from mentions

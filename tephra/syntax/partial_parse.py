@@ -21,10 +21,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from tephra.cached_property import cached_property
 from tephra.syntax.sibling_boundaries import Parent, Seams, seams_of
 from tephra.syntax.trees import Recent
 from tephra.text.change import Change, Edit, Span
@@ -32,6 +34,7 @@ from tephra.text.diff import diff
 from tephra.text.text import Text
 
 _MIN_FOLD = 100
+_NEAR_THE_END = 200
 # A file is first read a stretch at a time, as its whole tree would take 25 times its size.
 _STRETCH = 2**16
 _UNINDENTED = re.compile(r"\n(?=[\w@])")
@@ -129,17 +132,34 @@ class Survey(NamedTuple):
         end = len(self.text)
         for above, below in pairwise([Span(-1, -1), *spans, Span(end, end)]):
             at, stop = bisect_right(offsets, above.end), bisect_left(offsets, below.start)
-            backwards, met = parents[at:stop][::-1], dict[Parent, int]()
+            backwards, met = _Backwards(parents[at:stop]), dict[Parent, int]()
             while at < stop:
                 parent = parents[at]
                 met[parent] = met.get(parent, 0) + 1
                 # From the second seam to the last but one, so a whole sibling stays on each side.
-                if met[parent] == 2 and at < stop - 1 - (last := backwards.index(parent)):
-                    until = stop - 1 - backwards.index(parent, last + 1)
+                if met[parent] == 2 and at < stop - 1 - (last := backwards.first(parent)):
+                    until = stop - 1 - backwards.parents.index(parent, last + 1)
                     if offsets[until] - offsets[at] >= _MIN_FOLD:
                         yield at, until
                         at = until
                 at += 1
+
+
+class _Backwards:
+    """The parents of a stretch of seams, from its end."""
+
+    def __init__(self, parents: list[Parent]) -> None:
+        self._forwards, self.parents = parents, parents[::-1]
+
+    def first(self, parent: Parent) -> int:
+        """Most often it is near the end. A search for each of many others would be quadratic."""
+        with suppress(ValueError):
+            return self.parents.index(parent, 0, _NEAR_THE_END)
+        return self._firsts[parent]
+
+    @cached_property
+    def _firsts(self) -> dict[Parent, int]:
+        return dict(zip(self._forwards, reversed(range(len(self.parents))), strict=True))
 
 
 def _matched(

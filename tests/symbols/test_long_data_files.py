@@ -116,7 +116,7 @@ def test_folds_change_no_result(render, seed, scene, call, monkeypatch):
     scene.write(file, text := render(mapping(rng), rng))
     assert partial_parse.survey_of(file, Text.of(text))
     monkeypatch.setattr(long_file_lookup, "_MAX_FOLDINGS", math.inf)
-    monkeypatch.setattr(long_file_lookup, "_COMMON", 3)
+    monkeypatch.setattr(long_file_lookup, "_MAX_MENTIONS", 2)
     for _ in range(25):
         tool, arguments = random_call(rng, file, text)
         outcomes = []
@@ -162,6 +162,23 @@ def test_a_key_that_is_everywhere_is_looked_for_in_its_parent(scene, call, sent)
     del packages["node_modules/p700"]["version"]
     assert scene.text("lock.json") == json.dumps({"packages": packages}, indent=2)
     assert 0 < max(sent) < 1_000
+
+
+@pytest.mark.parametrize("below", ["", "  /* a note */\n"])
+def test_a_pasted_comment_that_is_left_open_gets_no_commas(below, scene, call):
+    keys = [f'  "key{n}": {n},\n' for n in range(4_000)]
+    lines = ["{\n", *keys[:3_000], below, *keys[3_000:], '  "last": 0\n}\n']
+    scene.write("open.jsonc", "".join(lines))
+    lines.insert(11, opening := "  /* old keys start here\n")
+    call("paste", file="open.jsonc", targets=[{"before_symbol": "key10", "text": opening}])
+    assert scene.text("open.jsonc") == "".join(lines)
+
+
+def test_a_key_is_found_among_objects_that_share_their_first_lines(scene, call):
+    objects = [",\n".join(f'  "k{n}_{key}": 0' for key in "abcdefghijklm") for n in range(500)]
+    scene.write("joined.json", text := "[{\n" + "\n}, {\n".join(objects) + "\n}]\n")
+    call("cut", file="joined.json", ranges=[{"symbol": "k250_g"}])
+    assert scene.text("joined.json") == text.replace('  "k250_g": 0,\n', "")
 
 
 def test_a_key_may_not_take_over_list_items_that_are_folded_away(scene, call):

@@ -160,7 +160,7 @@ def test_a_text_is_not_folded_anew_for_each_of_very_many_symbols(scene, call, mo
     call("move", file="many.py", ranges=odd, to={"file": "odd.py", "at": "end"}, create=True)
     assert scene.text("many.py") == "\n\n".join(functions[::2])
     assert scene.text("odd.py") == "\n\n".join(functions[1::2])
-    assert len(folded) == 5
+    assert 0 < len(folded) <= 5
 
 
 def test_methods_that_stay_are_named_from_all_of_a_long_file(scene, call, monkeypatch):
