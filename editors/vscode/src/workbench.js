@@ -43,7 +43,12 @@ function catchUp() {
 async function before(deadline, work) {
   let timer;
   const expiry = new Promise((resolve) => {
-    timer = setTimeout(() => resolve(undefined), Math.max(0, deadline - Date.now()));
+    // A timer can fire just early by the clock, and callers go by the clock to see what expired.
+    const wait = () => {
+      const left = Math.max(0, deadline - Date.now());
+      timer = setTimeout(() => (Date.now() < deadline ? wait() : resolve(undefined)), left);
+    };
+    wait();
   });
   try {
     return await Promise.race([work, expiry]);
