@@ -1,5 +1,6 @@
 """What is worked out with most of a file folded away is what the whole file would give."""
 
+import math
 import random
 
 import pytest
@@ -98,6 +99,7 @@ def test_a_symbol_has_the_same_lines_with_folds(sample, monkeypatch):
 
     expected = list(spans())
     monkeypatch.setattr(long_file_lookup, "_LONG", 0)
+    monkeypatch.setattr(long_file_lookup, "_MAX_FOLDINGS", math.inf)
     assert list(spans()) == expected
 
 
@@ -160,7 +162,8 @@ def test_a_text_is_not_folded_anew_for_each_of_very_many_symbols(scene, call, mo
     call("move", file="many.py", ranges=odd, to={"file": "odd.py", "at": "end"}, create=True)
     assert scene.text("many.py") == "\n\n".join(functions[::2])
     assert scene.text("odd.py") == "\n\n".join(functions[1::2])
-    assert 0 < len(folded) <= 5
+    # Each counts as more than one, by the share of the text that it leaves to parse.
+    assert len(folded) == 4
 
 
 def test_methods_that_stay_are_named_from_all_of_a_long_file(scene, call, monkeypatch):
