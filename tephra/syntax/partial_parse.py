@@ -34,6 +34,7 @@ from tephra.text.diff import diff
 from tephra.text.text import Text
 
 _MIN_FOLD = 100
+# So many seams at the end of a stretch are searched before all of it is indexed.
 _NEAR_THE_END = 200
 # A file is first read a stretch at a time, as its whole tree would take 25 times its size.
 _STRETCH = 2**16
@@ -152,7 +153,7 @@ class _Backwards:
         self._forwards, self.parents = parents, parents[::-1]
 
     def first(self, parent: Parent) -> int:
-        """Most often it is near the end. A search for each of many others would be quadratic."""
+        """The parent's first index. Searching all the list for each parent would be quadratic."""
         with suppress(ValueError):
             return self.parents.index(parent, 0, _NEAR_THE_END)
         return self._firsts[parent]
