@@ -33,7 +33,7 @@ class Activity {
       getTreeItem: (row) => row,
     },
   });
-  #pending = statusItem("pending", "Tephra: Pending Changes");
+  #pending = statusItem("pending", "Tephra: Pending Changes", "tephra.diffRun");
   #refresher = new Refresher(
     () => this.#refresh(),
     () => REFRESH_MS[this.#view.visible ? "visible" : "hidden"],
@@ -132,7 +132,6 @@ class Activity {
     const { run, agent } = newest;
     this.#pending.text = `$(diff-multiple) Run ${run}: ${lineCounts(newest)}`;
     this.#pending.tooltip = plain(`Show what ${agent} changed`);
-    this.#pending.command = { title: "Show Changes", command: "tephra.diffRun", arguments: [run] };
     this.#pending.show();
   }
 

@@ -19,7 +19,7 @@ function serveReviews(hub) {
   const tabs = new DiffTabs("tephra-review");
   /** @type {Map<string, Question>} By the key of its tab, oldest first. */
   const questions = new Map();
-  const countdown = statusItem("review", "Tephra: Time Left to Review");
+  const countdown = statusItem("review", "Tephra: Time Left to Review", "tephra.answerReview");
   countdown.backgroundColor = URGENT;
   /** @type {NodeJS.Timeout | undefined} */
   let ticker;
@@ -50,24 +50,21 @@ function serveReviews(hub) {
   function tick() {
     clearTimeout(ticker);
     void setContext("reviewing", questions.size > 0);
-    const [oldest] = questions;
-    if (!oldest) return countdown.hide();
-    const [key, question] = oldest;
+    const [question] = questions.values();
+    if (!question) return countdown.hide();
     const seconds = Math.max(0, Math.ceil((question.deadline - Date.now()) / 1000));
     const others = questions.size > 1 ? ` (and ${questions.size - 1} more)` : "";
     countdown.text = `$(watch) Review: ${seconds} s left${others}`;
     countdown.tooltip = plain(prompt(question));
-    countdown.command = { title: "Answer", command: "tephra.answerReview", arguments: [key] };
     countdown.show();
     ticker = setTimeout(tick, 1000);
   }
 
-  /** @param {string} key */
-  async function choose(key) {
-    const question = questions.get(key);
+  async function answerOldest() {
+    const [question] = questions.values();
     const title = question && plain(prompt(question));
     const choice = title && (await window.showQuickPick(["Accept", "Reject"], { title }));
-    if (choice) answer(key, choice === "Accept");
+    if (choice) question.answer(choice === "Accept");
   }
 
   /**
@@ -98,7 +95,7 @@ function serveReviews(hub) {
       // A reload of the window brings back the tabs, but not their questions.
       void tabs.closeAll();
     }),
-    commands.registerCommand("tephra.answerReview", choose),
+    commands.registerCommand("tephra.answerReview", answerOldest),
     commands.registerCommand("tephra.acceptEdit", (target) => answer(target, true)),
     commands.registerCommand("tephra.rejectEdit", (target) => answer(target, false)),
   ];

@@ -13,8 +13,7 @@ const URGENT = new ThemeColor("statusBarItem.warningBackground");
 
 /** @param {Hub} hub */
 function showStatus(hub) {
-  const item = statusItem("status", "Tephra");
-  item.command = "tephra.showMenu";
+  const item = statusItem("status", "Tephra", "tephra.showMenu");
 
   function update() {
     const { status } = hub;
@@ -37,10 +36,17 @@ function showStatus(hub) {
   ];
 }
 
-/** @param {string} id @param {string} name */
-function statusItem(id, name) {
+/**
+ * The command is set once and has no arguments. VS Code gives one with arguments a temporary id,
+ * and a click fails if the command has been set again before the click arrives.
+ * @param {string} id
+ * @param {string} name
+ * @param {string} command
+ */
+function statusItem(id, name, command) {
   const item = window.createStatusBarItem(id, StatusBarAlignment.Right);
   item.name = name;
+  item.command = command;
   return item;
 }
 

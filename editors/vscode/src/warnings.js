@@ -15,9 +15,8 @@ const KINDS = {
 
 /** @param {Hub} hub */
 function showWarnings(hub) {
-  const item = statusItem("warning", "Tephra: Warnings");
+  const item = statusItem("warning", "Tephra: Warnings", "tephra.settleWarning");
   item.backgroundColor = URGENT;
-  item.command = "tephra.settleWarning";
 
   function update() {
     const [only, ...others] = hub.warnings;

@@ -83,7 +83,7 @@ async def test_one_click_shows_a_run_and_one_more_takes_back_all_but_the_typing(
     await expect(row).to_contain_text("undone")
     await vscode.push(row, "Redo")
     await eventually(scene.texts, edited)
-    await vscode.drawn()
+    await expect(vscode.status_item("pending")).to_have_text(f"Run {scene.run}: +7 −3")
     await vscode.status_item("pending").click()
     await eventually(vscode.compared, {name: [TYPED[name], edited[name]] for name in BEFORE})
     await vscode.pause_between_clicks()
