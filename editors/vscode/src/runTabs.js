@@ -39,7 +39,8 @@ class RunTabs {
     () => this.#refresh(),
     () => REFRESH_MS,
   );
-  #opening = 0;
+  #opening = false;
+  #lastTurn = Promise.resolve();
   #hub;
   #subscriptions;
 
@@ -69,7 +70,7 @@ class RunTabs {
       // Another hub may give the same number to another run.
       hub.onReset(() => {
         this.#diffs.clear();
-        void closeTabs(() => true);
+        void this.#inTurn(() => closeTabs(() => true));
       }),
     );
   }
@@ -79,10 +80,38 @@ class RunTabs {
    * @param {RunDiff} diff
    * @param {Part} part
    */
-  async open(diff, part) {
+  open(diff, part) {
+    return this.#inTurn(() => this.#open(diff, part));
+  }
+
+  /** After the human has kept or undone something: files with nothing pending leave the tabs. */
+  settle() {
+    return this.#inTurn(() => this.#settle());
+  }
+
+  dispose() {
+    this.#subscriptions.dispose();
+  }
+
+  /**
+   * Tabs open and close one at a time. Two that open at once would each close the other, and one
+   * that closes while it loads leaves stray panes in VS Code's multi-file diff editor.
+   * @param {() => Promise<void>} work
+   */
+  #inTurn(work) {
+    this.#lastTurn = this.#lastTurn.then(work, work);
+    return this.#lastTurn;
+  }
+
+  /** @param {RunDiff} diff @param {Part} part */
+  async #open(diff, part) {
     this.#show(diff);
-    this.#opening++;
-    await this.#openTab(diff, part).finally(() => this.#opening--);
+    this.#opening = true;
+    try {
+      await this.#openTab(diff, part);
+    } finally {
+      this.#opening = false;
+    }
   }
 
   /** @param {RunDiff} diff @param {Part} part */
@@ -108,24 +137,19 @@ class RunTabs {
     await closeTabs((one) => one.run === run && one.key !== "" && one.key !== key);
   }
 
-  /** After the human has kept or undone something: files with nothing pending leave the tabs. */
-  async settle() {
+  async #settle() {
     await this.#refresher.now();
     /** @param {Address} address */
     const isSettled = ({ run, uri }) => !fileIn(this.#diffs.get(run), uri);
     await closeTabs(isSettled);
     const shown = addressesIn(window.tabGroups.activeTabGroup.activeTab);
     const diff = shown[0] && this.#diffs.get(shown[0].run);
-    if (diff?.files.length && shown.some(isSettled)) await this.open(diff, {});
-  }
-
-  dispose() {
-    this.#subscriptions.dispose();
+    if (diff?.files.length && shown.some(isSettled)) await this.#open(diff, {});
   }
 
   async #refresh() {
     for (const run of this.#diffs.keys()) {
-      const inUse = this.#opening > 0 || sides().some(({ uri }) => addressOf(uri).run === run);
+      const inUse = this.#opening || sides().some(({ uri }) => addressOf(uri).run === run);
       const diff = inUse && (await this.#hub.read("tephra.diffRun", run));
       if (diff) this.#show(diff);
       if (!inUse) this.#diffs.delete(run);
