@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from tephra.syntax.languages import language_of
 from tephra.syntax.long_file_lookup import around_names, located
 from tephra.syntax.lookup import find, overloads_apart
 from tephra.syntax.refusals import SyntaxRefusal
@@ -58,7 +59,8 @@ class SymbolRange:
 
     def parts(self, text: Text) -> list[SymbolRange]:
         """This range or, if other code separates its overloads, one range per adjacent group."""
-        if self.end_name:
+        language = language_of(self.file, text)
+        if self.end_name or (language and language.overload is None):
             return [self]
         folded = around_names(self.file, text, [self.name])
         return [self] if folded and not self._apart(folded.text) else self._apart(text) or [self]
