@@ -1,12 +1,12 @@
 """Finds symbols in a long file by parsing only the text near them, with the rest folded."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
 from tephra.syntax.languages import language_of
+from tephra.syntax.mentions import find_word, words_of
 from tephra.syntax.partial_parse import Folded, Survey, survey_of
 from tephra.syntax.refusals import ParserFailed, SyntaxRefusal
 from tephra.syntax.symbol_index import outline_of
@@ -18,11 +18,6 @@ from tephra.text.text import Text
 
 # A shorter file is outlined whole, and its new definitions are spaced as most of its others are.
 _LONG = 2**16
-# Every symbol that such a name can mean has the name's last word in its text. No word is a number,
-# which could be a line or an index in a list, as folding changes those.
-_PLAIN_NAME = re.compile(r"(?!.*\b\d+\b)[\w .,:/#>@$-]*\w")
-_WORD = re.compile(r"\w(?:[\w/-]*\w)?")
-_WORD_CHARACTER = re.compile(r"\w")
 # A word with more mentions is looked for only inside a rarer part of its path, if it has one.
 _MAX_MENTIONS = 100
 # One address is looked up several times in a call.
@@ -40,12 +35,15 @@ def around_names(
 
     None if it must be outlined whole.
     """
-    if len(names) > _MAX_FOLDINGS or not all(map(_PLAIN_NAME.fullmatch, names)):
+    if len(names) > _MAX_FOLDINGS or (language := language_of(file, text)) is None:
         return None
     key = file, names, offsets, text
     if known := _FOLDED.get(key):
         return known
-    mentions = (span for name in names for span in _mentions_of(file, text, name))
+    spellings = [words_of(language, name) for name in names]
+    if not all(spellings):
+        return None
+    mentions = (span for words in chain(*spellings) for span in _mentions_of(file, text, words))
     folded = around_spans(file, text, chain(mentions, map(Span, offsets, offsets)))
     return folded and _FOLDED.put(key, folded, len(text))
 
@@ -107,18 +105,15 @@ def relocated(file: str, text: Text, place: Place, move: Callable[[Text, Place],
 
 
 def _survey(file: str, text: Text) -> Survey | None:
-    language = language_of(file, text)
     is_long = _LONG < text.width() <= MAX_SOURCE_BYTES
-    return survey_of(file, text) if is_long and language and not language.prose else None
+    return survey_of(file, text) if is_long and language_of(file, text) else None
 
 
-def _mentions_of(file: str, text: Text, name: str) -> Iterator[Span]:
-    """The places of the name's last word, as far as they could be in a symbol that it means."""
+def _mentions_of(file: str, text: Text, words: Sequence[str]) -> Iterator[Span]:
+    """The places of a name's last word, as far as they could be in a symbol that it means."""
     source, everywhere = str(text), [Span(0, len(text))]
-    # What precedes a space may be a kind, which is not in the text.
-    words = _WORD.findall(name.rpartition(" ")[2])
     for word in reversed(words):
-        mentions = [*islice(_find(source, word, everywhere), _MAX_MENTIONS + 1)]
+        mentions = [*islice(find_word(source, word, everywhere), _MAX_MENTIONS + 1)]
         if len(mentions) > _MAX_MENTIONS:
             continue
         if word == words[-1]:
@@ -127,9 +122,9 @@ def _mentions_of(file: str, text: Text, name: str) -> Iterator[Span]:
         if folded := around_spans(file, text, mentions):
             lines = (map(folded.whole_line, one) for one in _named_with(file, folded.text, word))
             scopes = (Span(text.lines.start(top), text.lines.end(bottom)) for top, bottom in lines)
-            yield from _find(source, words[-1], scopes)
+            yield from find_word(source, words[-1], scopes)
             return
-    yield from _find(source, words[-1], everywhere)
+    yield from find_word(source, words[-1], everywhere)
 
 
 @isolated
@@ -137,12 +132,3 @@ def _named_with(file: str, text: Text, word: str) -> list[tuple[int, int]]:
     """The first and last line of each symbol that has the word in its own name."""
     symbols = outline_of(file, text).symbols
     return [(one.first_line, one.last_line) for one in symbols if word in one.label]
-
-
-def _find(source: str, word: str, scopes: Iterable[Span]) -> Iterator[Span]:
-    for end, stop in scopes:
-        # `find` is several times as fast as a pattern.
-        while (start := source.find(word, end, stop)) >= 0:
-            end = start + len(word)
-            if not _WORD_CHARACTER.search(source[start - 1 : start] + source[end : end + 1]):
-                yield Span(start, end)

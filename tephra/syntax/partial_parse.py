@@ -27,6 +27,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tephra.cached_property import cached_property
+from tephra.syntax.languages import language_of
 from tephra.syntax.sibling_boundaries import Parent, Seams, seams_of
 from tephra.syntax.trees import Recent
 from tephra.text.change import Change, Edit, Span
@@ -180,6 +181,14 @@ def _matched(
 SURVEYS = Recent[Survey](64, 16 * 2**20)
 # The files whose last survey failed. Another would be wasted until they are known to be sound.
 FAILED_SURVEYS = Recent[bool](256)
+# The last edit of each surveyed file that got no syntax check: the change, and both its texts.
+_UNCHECKED = Recent[tuple[Text, Change, Text]](8)
+
+
+def note_unchecked(file: str, old: Text, change: Change, new: Text) -> None:
+    """Saves the file's next survey from finding this change by comparing the texts."""
+    if change and SURVEYS.get(file):
+        _UNCHECKED.put(file, (old, change, new), len(new))
 
 
 def survey_of(
@@ -195,8 +204,13 @@ def survey_of(
         survey = known.after(file, change, text)
     elif known.text == text:
         survey = known._replace(text=text)
+    elif (edit := _UNCHECKED.get(file)) and (edit[0], edit[2]) == (known.text, text):
+        survey = known.after(file, edit[1], text)
     else:
         survey = known.after(file, diff(known.text, text), text)
+    # Prose has no syntax check, which is what has other files surveyed anew.
+    if survey is None and known and (language := language_of(file, text)) and language.prose:
+        survey = _first_survey(file, text)
     if survey is None:
         FAILED_SURVEYS.put(file, True, 0)
         return None
@@ -210,8 +224,11 @@ def _first_survey(file: str, text: Text) -> Survey | None:
         line = _UNINDENTED.search(text[start + length : start + length + _STRETCH])
         end = start + length + line.end() if line else len(text)
         change = Change((Edit(start, "", text[start:end]),))
-        longer = survey.after(file, change, survey.text.apply(change))
+        folded, finish = survey.begin(change, survey.text.apply(change))
+        longer = finish(seams_of(file, folded.text, folded.gaps))
         if longer is None and end == len(text):
             return None
-        survey, length = (longer, _STRETCH) if longer else (survey, 4 * length)
+        # What cannot be folded is parsed again with each stretch, so the stretches grow with it.
+        again = len(folded.text) - (end - start)
+        survey, length = (longer, max(_STRETCH, 4 * again)) if longer else (survey, 4 * length)
     return survey._replace(text=text)

@@ -1,4 +1,4 @@
-"""Finds a text's seams: the lines that start a statement, member or item of a long block."""
+"""Finds a text's seams: the lines that start a section, or a statement or item of a long block."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tephra.syntax.error_locations import Verdict, verdict_on
 from tephra.syntax.languages import language_of
+from tephra.syntax.symbol_index import Outline
 from tephra.syntax.trees import Parsed, Unparsable, tree_of
 from tephra.syntax.workers import isolated
 from tephra.text.text import Text
@@ -45,12 +46,27 @@ def seams_of(file: str, text: Text, wanted: Sequence[int]) -> Seams | None:
         return None
     if not is_sound(parsed):
         return None
-    found = sorted(_by_row(parsed, [lines.at(offset) - 1 for offset in wanted]).items())
+    rows = [lines.at(offset) - 1 for offset in wanted]
+    found = sorted((_headings(parsed) if language.prose else _by_row(parsed, rows)).items())
     return Seams([lines.start(row + 1) for row, _ in found], [parent for _, parent in found])
 
 
 def is_sound(parsed: Parsed) -> bool:
     return verdict_on(parsed) is Verdict.SOUND
+
+
+def _headings(parsed: Parsed) -> dict[int, Parent]:
+    """Sections are siblings if they have one level under one heading.
+
+    An underlined or indented heading is no seam, as it could become part of the text above it.
+    """
+    found: dict[int, Parent] = {}
+    parents: dict[object, Parent] = {}
+    for section in Outline(parsed).symbols:
+        heading, row = parsed.source[slice(*section.span)], section.first_line - 1
+        if heading.startswith(b"#") and b"\n" not in heading.rstrip():
+            found[row] = parents.setdefault((section.parent, section.kind), Parent(section.kind))
+    return found
 
 
 def _by_row(parsed: Parsed, wanted: Sequence[int]) -> dict[int, Parent]:

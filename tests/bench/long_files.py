@@ -36,6 +36,8 @@ def data_files():
     yield numbered("yaml", "key_#", f"key_#:\n  title: {title}\n  count: #\n")
     yield numbered("toml", "key_#", f'[key_#]\ntitle = "{title}"\ncount = #\n\n')
     yield numbered("css", ".key_#", f'.key_# {{\n  content: "{title}";\n  top: #px;\n}}\n\n')
+    sections = numbered("md", "key_#", f"key_#\n\n{title}.\nIt has the count #.\n\n")
+    yield sections._replace(definitions=[f"## {one}" for one in sections.definitions])
 
 
 def symbols(scratch):

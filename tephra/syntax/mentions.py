@@ -1,0 +1,39 @@
+"""Finds where a name's words are, so that only the text there need be parsed to look it up."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tephra.syntax.languages import Language
+from tephra.text.change import Span
+
+# No word is a number, which could be a line or an index in a list, as folding changes those.
+_PLAIN_NAME = re.compile(r"(?!.*\b\d+\b)[\w .,:/#>@$-]*\w")
+_PINNED_OR_SHORTENED = re.compile(r"(@\d+|…)$")
+_HEADING_KIND = re.compile(r"^h[1-6] ")
+_WORD = re.compile(r"\w(?:[\w/-]*\w)?")
+_WORD_CHARACTER = re.compile(r"\w")
+
+
+def words_of(language: Language, name: str) -> list[list[str]]:
+    """The words of each spelling of a name. Empty if words cannot show where it may be.
+
+    Any symbol that a spelling means has all its words in its path, and the last in its own name.
+    """
+    if not language.prose:
+        # What precedes a space may be a kind, which is not in the text.
+        return [_WORD.findall(name.rpartition(" ")[2])] if _PLAIN_NAME.fullmatch(name) else []
+    path = _HEADING_KIND.sub("", name.strip())
+    spellings = dict.fromkeys([path, ".".join(language.names(path))])
+    ends_in_words = all(_WORD.search(one.rstrip(".").rpartition(".")[2]) for one in spellings)
+    if not ends_in_words or _PINNED_OR_SHORTENED.search(path):
+        return []
+    return list(map(_WORD.findall, spellings))
+
+
+def find_word(source: str, word: str, scopes: Iterable[Span]) -> Iterator[Span]:
+    for end, stop in scopes:
+        # `find` is several times as fast as a pattern.
+        while (start := source.find(word, end, stop)) >= 0:
+            end = start + len(word)
+            if not _WORD_CHARACTER.search(source[start - 1 : start] + source[end : end + 1]):
+                yield Span(start, end)
