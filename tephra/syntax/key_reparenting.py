@@ -5,11 +5,12 @@ In these languages a key's position decides its parent.
 
 from collections.abc import Sequence
 
+from tree_sitter import Node
+
 from tephra.syntax.languages import language_of
 from tephra.syntax.long_file_lookup import around_change
 from tephra.syntax.refusals import JoinsScalar, ReparentsKey
 from tephra.syntax.symbol_index import Outline, outline_of
-from tephra.syntax.symbols import Symbol
 from tephra.syntax.trees import MAX_SOURCE_BYTES
 from tephra.syntax.workers import isolated
 from tephra.text.change import Change, Span
@@ -33,9 +34,10 @@ def _is_harmless(file: str, text: Text, change: Change, gaps: Sequence[int]) -> 
     """For a folded text. The keys in a fold keep their parent if the key that follows it does."""
     new = text.apply(change)
     before, after = outline_of(file, text), outline_of(file, new)
-    if after.error_line or {*map(text.lines.at, gaps)} - {one.name_line for one in before.symbols}:
+    key_lines = {key.start_point[0] + 1 for key in before.nesting}
+    if after.error_line or not key_lines.issuperset(map(text.lines.at, gaps)):
         return False
-    captured = _captured_key(before, after, text, change, new)
+    captured = _captured_keys(before, after, text, change, new)
     return not (captured or _joins_scalar(after, change, new))
 
 
@@ -50,7 +52,8 @@ def _compare_parents(file: str, text: Text, change: Change) -> None:
         return
     if _joins_scalar(after, change, new):
         raise JoinsScalar(file)
-    if key := _captured_key(before, after, text, change, new):
+    captured = _captured_keys(before, after, text, change, new)
+    if captured and (key := next((one for one in before.symbols if one.node in captured), None)):
         by_indentation = after.parsed.language.indented_blocks
         raise ReparentsKey(file, key.name_line, key.full_name, by_indentation)
 
@@ -66,17 +69,18 @@ def _joins_scalar(after: Outline, change: Change, new: Text) -> bool:
     return False
 
 
-def _captured_key(
+def _captured_keys(
     before: Outline, after: Outline, old: Text, change: Change, new: Text
-) -> Symbol | None:
-    """The first key that loses its parent, although the change touched neither of them."""
-    starting_at = {symbol.node.start_byte: symbol for symbol in after.symbols}
-    successors: dict[Symbol | None, Symbol | None] = {None: None}
-    for symbol in before.symbols:
-        start = old.offset_at_width(symbol.node.start_byte)
+) -> set[Node]:
+    """The keys that lose their parent, although the change touched neither of them."""
+    starting_at = {key.start_byte: key for key in after.nesting}
+    successors: dict[Node | None, Node | None] = {None: None}
+    captured = set()
+    for key, parent in before.nesting.items():
+        start = old.offset_at_width(key.start_byte)
         if change.touching(first := Span(start, start + 1)):
             continue
-        now = successors[symbol] = starting_at.get(new.width(change.map_span(first).start))
-        if symbol.parent in successors and (not now or now.parent is not successors[symbol.parent]):
-            return symbol
-    return None
+        now = successors[key] = starting_at.get(new.width(change.map_span(first).start))
+        if parent in successors and (not now or after.nesting[now] != successors[parent]):
+            captured.add(key)
+    return captured

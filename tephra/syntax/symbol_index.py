@@ -6,6 +6,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from tree_sitter import Node
+
 from tephra.cached_property import cached_property
 from tephra.syntax.captures import Captures
 from tephra.syntax.error_locations import error_line, errors
@@ -33,6 +35,17 @@ class Outline:
         if self.parsed.language.prose:
             return list(sections(self.parsed, self._captures, self._rows))
         return list(definitions(self.parsed, self._captures, self._extents))
+
+    @cached_property
+    def nesting(self) -> dict[Node, Node | None]:
+        """Each definition's node, in order, and the one around it. It costs less than `symbols`."""
+        parents: dict[Node, Node | None] = {}
+        parent = None
+        for node in dict.fromkeys(one.node for one in self._captures.definitions):
+            while parent and parent.end_byte <= node.start_byte:
+                parent = parents[parent]
+            parents[node], parent = parent, node
+        return parents
 
     @cached_property
     def _captures(self) -> Captures:
