@@ -33,7 +33,9 @@ class Activity {
       getTreeItem: (row) => row,
     },
   });
-  #pending = statusItem("pending", "Tephra: Pending Changes", "tephra.diffRun");
+  #pending = statusItem("pending", "Tephra: Pending Changes", "tephra.showPending");
+  /** @type {number | undefined} The run that the item names. */
+  #pendingRun;
   #refresher = new Refresher(
     () => this.#refresh(),
     () => REFRESH_MS[this.#view.visible ? "visible" : "hidden"],
@@ -53,6 +55,9 @@ class Activity {
         await commands.executeCommand("tephra.activity.focus");
         await this.#showNewest();
       }),
+      commands.registerCommand("tephra.showPending", () =>
+        commands.executeCommand("tephra.diffRun", this.#pendingRun),
+      ),
       hub.onActivity(() => this.#refresher.soon()),
       hub.onStatus(() => this.#refresher.soon()),
       // Typing changes what is pending, and what conflicts.
@@ -130,6 +135,7 @@ class Activity {
     const newest = runs.find((run) => run.files.length > 0);
     if (!newest) return this.#pending.hide();
     const { run, agent } = newest;
+    this.#pendingRun = run;
     this.#pending.text = `$(diff-multiple) Run ${run}: ${lineCounts(newest)}`;
     this.#pending.tooltip = plain(`Show what ${agent} changed`);
     this.#pending.show();

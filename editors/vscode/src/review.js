@@ -73,9 +73,9 @@ function serveReviews(hub) {
    * @param {boolean} accepted
    */
   function answer(target, accepted) {
-    const named = target instanceof Uri ? tabs.keyOf(target) : target;
+    const named = target instanceof Uri ? tabs.keyOf(target) : undefined;
     const key = named ?? keyOnScreen() ?? [...questions.keys()].at(-1);
-    if (typeof key === "string") questions.get(key)?.answer(accepted);
+    if (key) questions.get(key)?.answer(accepted);
   }
 
   function keyOnScreen() {

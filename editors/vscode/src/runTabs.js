@@ -111,6 +111,8 @@ class RunTabs {
       await this.#openTab(diff, part);
     } finally {
       this.#opening = false;
+      // The run may have changed while its diff waited for its turn.
+      this.#refresher.soon();
     }
   }
 
