@@ -91,7 +91,7 @@ def _meant(outline: Outline, given: str, after: Symbol | None = None) -> list[Sy
     if after:
         later = [s for s in found if s.parent is after.parent and s.first_line > after.first_line]
         found = later or found
-    spellings = outline.spellings(name)
+    spellings = outline.parsed.language.spellings(name)
     found = [symbol for symbol in found if ".".join(symbol.path) in spellings] or found
     # A class is preferred to its constructor.
     among = set(found)
@@ -111,7 +111,7 @@ def _unpinned(outline: Outline, given: str) -> tuple[str, int | None]:
 
 
 def _named(outline: Outline, name: str) -> list[Symbol]:
-    found = next(filter(None, map(outline.named, outline.spellings(name))), [])
+    found = next(filter(None, map(outline.named, outline.parsed.language.spellings(name))), [])
     if not found and len(name) == _MAX_PRINTED and name.endswith("…"):
         return [symbol for symbol in outline.symbols if symbol.label.startswith(name[:-1])]
     return found

@@ -1,7 +1,7 @@
 """Finds where a name's words are, so that only the text there need be parsed to look it up."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from tephra.syntax.languages import Language
 from tephra.text.change import Span
@@ -14,7 +14,7 @@ _WORD = re.compile(r"\w(?:[\w/-]*\w)?")
 _WORD_CHARACTER = re.compile(r"\w")
 
 
-def words_of(language: Language, name: str) -> list[list[str]]:
+def words_of(language: Language, name: str) -> Sequence[Sequence[str]]:
     """The words of each spelling of a name. Empty if words cannot show where it may be.
 
     Any symbol that a spelling means has all its words in its path, and the last in its own name.
@@ -23,11 +23,12 @@ def words_of(language: Language, name: str) -> list[list[str]]:
         # What precedes a space may be a kind, which is not in the text.
         return [_WORD.findall(name.rpartition(" ")[2])] if _PLAIN_NAME.fullmatch(name) else []
     path = _HEADING_KIND.sub("", name.strip())
-    spellings = dict.fromkeys([path, ".".join(language.names(path))])
-    ends_in_words = all(_WORD.search(one.rstrip(".").rpartition(".")[2]) for one in spellings)
-    if not ends_in_words or _PINNED_OR_SHORTENED.search(path):
+    spellings = language.spellings(path)
+    # A title such as "???" has no word to be found by.
+    titles_have_words = all(_WORD.search(one.rpartition(".")[2]) for one in spellings)
+    if not titles_have_words or _PINNED_OR_SHORTENED.search(path):
         return []
-    return list(map(_WORD.findall, spellings))
+    return [*dict.fromkeys(tuple(_WORD.findall(one)) for one in spellings)]
 
 
 def find_word(source: str, word: str, scopes: Iterable[Span]) -> Iterator[Span]:

@@ -186,7 +186,7 @@ _UNCHECKED = Recent[tuple[Text, Change, Text]](8)
 
 
 def note_unchecked(file: str, old: Text, change: Change, new: Text) -> None:
-    """Saves the file's next survey from finding this change by comparing the texts."""
+    """Spares the file's next survey a comparison of the two texts."""
     if change and SURVEYS.get(file):
         _UNCHECKED.put(file, (old, change, new), len(new))
 
@@ -208,9 +208,10 @@ def survey_of(
         survey = known.after(file, edit[1], text)
     else:
         survey = known.after(file, diff(known.text, text), text)
-    # Prose has no syntax check, which is what has other files surveyed anew.
-    if survey is None and known and (language := language_of(file, text)) and language.prose:
-        survey = _first_survey(file, text)
+    if survey is None and (language := language_of(file, text)) and language.prose:
+        # Only a syntax check ends a failure, and prose gets none. So it has no seams for now.
+        anew = _first_survey(file, text) if known and known.seams.offsets else None
+        survey = anew or Survey(text, Seams([], []))
     if survey is None:
         FAILED_SURVEYS.put(file, True, 0)
         return None
@@ -229,6 +230,6 @@ def _first_survey(file: str, text: Text) -> Survey | None:
         if longer is None and end == len(text):
             return None
         # What cannot be folded is parsed again with each stretch, so the stretches grow with it.
-        again = len(folded.text) - (end - start)
-        survey, length = (longer, max(_STRETCH, 4 * again)) if longer else (survey, 4 * length)
+        reparsed = len(folded.text) - (end - start)
+        survey, length = (longer, max(_STRETCH, 4 * reparsed)) if longer else (survey, 4 * length)
     return survey._replace(text=text)

@@ -1,5 +1,6 @@
 """Finds a text's seams: the lines that start a section, or a statement or item of a long block."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +8,8 @@ from typing import NamedTuple
 
 from tephra.syntax.error_locations import Verdict, verdict_on
 from tephra.syntax.languages import language_of
-from tephra.syntax.symbol_index import Outline
+from tephra.syntax.refusals import BeyondParser
+from tephra.syntax.symbol_index import Outline, outline_of
 from tephra.syntax.trees import Parsed, Unparsable, tree_of
 from tephra.syntax.workers import isolated
 from tephra.text.text import Text
@@ -15,6 +17,7 @@ from tephra.text.text import Text
 # A node of fewer lines is quicker to parse again than to keep track of.
 _MIN_LINES = 12
 _MAX_MARGIN = 200
+_OPENS_FRONT_MATTER = re.compile(rb" *(---|\+\+\+)")
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -40,14 +43,16 @@ def seams_of(file: str, text: Text, wanted: Sequence[int]) -> Seams | None:
     if language is None:
         return None
     try:
+        outline = outline_of(file, text) if language.prose else None
         # A text with folds in it must not push the whole file's tree out of the cache.
-        parsed = tree_of(f"{file}, folded" if wanted else file, language, text)
-    except Unparsable:
+        key = f"{file}, folded" if wanted else file
+        parsed = outline.parsed if outline else tree_of(key, language, text)
+    except (BeyondParser, Unparsable):
         return None
     if not is_sound(parsed):
         return None
     rows = [lines.at(offset) - 1 for offset in wanted]
-    found = sorted((_headings(parsed) if language.prose else _by_row(parsed, rows)).items())
+    found = sorted((_headings(outline) if outline else _by_row(parsed, rows)).items())
     return Seams([lines.start(row + 1) for row, _ in found], [parent for _, parent in found])
 
 
@@ -55,15 +60,19 @@ def is_sound(parsed: Parsed) -> bool:
     return verdict_on(parsed) is Verdict.SOUND
 
 
-def _headings(parsed: Parsed) -> dict[int, Parent]:
+def _headings(outline: Outline) -> dict[int, Parent]:
     """Sections are siblings if they have one level under one heading.
 
     An underlined or indented heading is no seam, as it could become part of the text above it.
     """
+    source, root = outline.parsed.source, outline.parsed.root
+    if _OPENS_FRONT_MATTER.match(source) and not root.children[0].type.endswith("_metadata"):
+        # A line in a fold could close it.
+        return {}
     found: dict[int, Parent] = {}
     parents: dict[object, Parent] = {}
-    for section in Outline(parsed).symbols:
-        heading, row = parsed.source[slice(*section.span)], section.first_line - 1
+    for section in outline.symbols:
+        heading, row = source[slice(*section.span)], section.first_line - 1
         if heading.startswith(b"#") and b"\n" not in heading.rstrip():
             found[row] = parents.setdefault((section.parent, section.kind), Parent(section.kind))
     return found

@@ -59,14 +59,6 @@ class Outline:
         """The symbols with this label, or whose path ends with this name."""
         return self._by_name.get(name, [])
 
-    def spellings(self, name: str) -> list[str]:
-        """A name as it was sent, and as the outline would have it."""
-        dotted = re.sub(r"::|->|(?<=\w)[#\\]|\[(\d+)\]", lambda sign: f".{sign[1] or ''}", name)
-        own = ".".join(self.parsed.language.names(" ".join(name.split())))
-        return list(
-            dict.fromkeys([name, dotted.removeprefix(".") if dotted != name else name, own])
-        )
-
     def below(self, names: Sequence[str]) -> list[Symbol]:
         """The outermost symbols whose path starts with one of these."""
         starts = tuple(f"{name}." for name in names)

@@ -114,3 +114,33 @@ def test_a_file_with_nothing_to_fold_is_not_parsed_over_and_over(scene, call, se
     scene.write("flat.md", text := "A paragraph.\n\n" * 6_000 + "# Only\n")
     call("read", file="flat.md", symbols=["Only"])
     assert sum(sent) < 4 * len(text)
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [("✅", "Manual#✅"), ("???", "Manual->???"), ("...", "Manual...."), ("Box", "Box<T>")],
+)
+def test_namesakes_that_are_far_apart_are_ambiguous_in_any_spelling(title, name, scene, call):
+    text = manual(range(4_000)).replace("Step 0\n", f"{title}\n").replace("Step 2000", title)
+    scene.write("twins.md", text)
+    with pytest.raises(TephraError, match="has 2 symbols named"):
+        call("cut", file="twins.md", ranges=[{"symbol": name}])
+
+
+def test_front_matter_that_is_closed_far_below_hides_the_headings_in_it(scene, call):
+    body = manual(range(4_000)).replace("## Step 2000", "---\n\n## Step 2000")
+    scene.write("front.md", f"---\ntitle: x\n---\n{body}")
+    call("read", file="front.md", symbols=["Step 5"])
+    scene.write("front.md", f"---\ntitle: x\n{body}")
+    with pytest.raises(TephraError, match="has no symbol"):
+        call("cut", file="front.md", ranges=[{"symbol": "Step 5"}])
+
+
+def test_folding_resumes_once_a_half_typed_table_is_gone(scene, call, sent):
+    scene.write("table.md", "| a | b |\n|---|---|\n|\n\n- x\n\n" + manual(range(4_000)))
+    call("read", file="table.md", symbols=["Step 5"])
+    scene.write("table.md", manual(range(4_000)))
+    move(call, "table.md", 2, 1)
+    sent.clear()
+    move(call, "table.md", 500, 2_000)
+    assert 0 < max(sent) < 1_000

@@ -94,6 +94,14 @@ class Language:
             name, removed = _TYPE_ARGUMENTS.subn("", name)
         return [part for part in name.split("::") if part]
 
+    def spellings(self, name: str) -> list[str]:
+        """A name as it was sent, and as an outline would have it."""
+        dotted = re.sub(r"::|->|(?<=\w)[#\\]|\[(\d+)\]", lambda sign: f".{sign[1] or ''}", name)
+        own = ".".join(self.names(" ".join(name.split())))
+        return list(
+            dict.fromkeys([name, dotted.removeprefix(".") if dotted != name else name, own])
+        )
+
     def prepared(self, source: bytes) -> bytes:
         """The source as the parser is given it, with the same length, lines and definitions."""
         return source
