@@ -41,6 +41,8 @@ def section(rng, level):
 
 
 def outcome(call, file, tool, arguments):
+    # Otherwise a line number is refused after the test has written the file.
+    call("read", file=file)
     try:
         reply = call(tool, file=file, **arguments)
     except TephraError as error:
