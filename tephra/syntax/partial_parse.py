@@ -78,7 +78,7 @@ class Folded:
 
 
 class Survey(NamedTuple):
-    """A text that has no syntax error, and its seams."""
+    """A text that has no syntax error, and its seams. Prose with an error has no seams."""
 
     text: Text
     seams: Seams
@@ -194,7 +194,10 @@ def note_unchecked(file: str, old: Text, change: Change, new: Text) -> None:
 def survey_of(
     file: str, text: Text, change: Change | None = None, old: Text | None = None
 ) -> Survey | None:
-    """None if the text may have an error. `change` led to it from `old`, if those are known."""
+    """None if the text may have an error, unless it is prose.
+
+    `change` led to the text from `old`, if those are known.
+    """
     if FAILED_SURVEYS.get(file):
         return None
     known = SURVEYS.get(file)
@@ -209,7 +212,7 @@ def survey_of(
     else:
         survey = known.after(file, diff(known.text, text), text)
     if survey is None and (language := language_of(file, text)) and language.prose:
-        # Only a syntax check ends a failure, and prose gets none. So it has no seams for now.
+        # Only a syntax check takes a file out of `FAILED_SURVEYS`, and prose gets no check.
         anew = _first_survey(file, text) if known and known.seams.offsets else None
         survey = anew or Survey(text, Seams([], []))
     if survey is None:

@@ -43,16 +43,19 @@ def seams_of(file: str, text: Text, wanted: Sequence[int]) -> Seams | None:
     if language is None:
         return None
     try:
-        outline = outline_of(file, text) if language.prose else None
-        # A text with folds in it must not push the whole file's tree out of the cache.
-        key = f"{file}, folded" if wanted else file
-        parsed = outline.parsed if outline else tree_of(key, language, text)
+        if language.prose:
+            outline = outline_of(file, text)
+            by_row = _headings(outline) if is_sound(outline.parsed) else None
+        else:
+            # A text with folds in it must not push the whole file's tree out of the cache.
+            parsed = tree_of(f"{file}, folded" if wanted else file, language, text)
+            rows = [lines.at(offset) - 1 for offset in wanted]
+            by_row = _by_row(parsed, rows) if is_sound(parsed) else None
     except (BeyondParser, Unparsable):
         return None
-    if not is_sound(parsed):
+    if by_row is None:
         return None
-    rows = [lines.at(offset) - 1 for offset in wanted]
-    found = sorted((_headings(outline) if outline else _by_row(parsed, rows)).items())
+    found = sorted(by_row.items())
     return Seams([lines.start(row + 1) for row, _ in found], [parent for _, parent in found])
 
 
