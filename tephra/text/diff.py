@@ -10,7 +10,7 @@ from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, compress, pairwise
 from typing import NamedTuple
 
 from tephra.text.change import Change, Edit
@@ -21,6 +21,8 @@ MAX_ROUNDS = 8
 # Characters beyond the differing stretch that are looked at, to see whether a block repeats there.
 _MARGIN = 4096
 _STRIDE = 16_384
+# A longer text is first cut into sections, as its lines would take 30 times its size.
+_LONG = 2**18
 
 
 class _Hunk(NamedTuple):
@@ -32,14 +34,17 @@ class _Hunk(NamedTuple):
 
 def split_lines(text: str) -> list[str]:
     """Lines with their endings. `str.splitlines` would also break at form feeds and U+2028."""
+    return [*chain.from_iterable(lines for _, lines in _line_batches(text))]
+
+
+def _line_batches(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Each batch's offset and lines. A large file never holds the interpreter for long."""
     ending = "\n" if "\n" in text else "\r"
-    line, lines, start = re.compile(f"[^{ending}]*{ending}|[^{ending}]+"), list[str](), 0
-    # A stride at a time, so that a large file never holds the interpreter for long.
+    line, start = re.compile(f"[^{ending}]*{ending}|[^{ending}]+"), 0
     while start < len(text):
         end = text.find(ending, start + _STRIDE) + 1 or len(text)
-        lines += line.findall(text, start, end)
+        yield start, line.findall(text, start, end)
         start = end
-    return lines
 
 
 def _in_strides(lines: Sequence[str], start: int, end: int) -> Iterator[str]:
@@ -58,19 +63,8 @@ def diff(old: Text, new: Text) -> Change:
     lines = old.lines
     start = lines.start(lines.at(max(head - _MARGIN, 0)))
     kept = len(old) - lines.start(lines.at(len(old) - tail + _MARGIN) + 1)
-    old_lines = split_lines(old[start : len(old) - kept])
-    new_lines = split_lines(new[start : len(new) - kept])
-    offsets = array(
-        "q", accumulate(map(len, _in_strides(old_lines, 0, len(old_lines))), initial=start)
-    )
-    return Change.of(
-        Edit(
-            offsets[hunk.old_start],
-            "".join(old_lines[hunk.old_start : hunk.old_end]),
-            "".join(new_lines[hunk.new_start : hunk.new_end]),
-        )
-        for hunk in _hunks(old_lines, new_lines, _Hunk(0, len(old_lines), 0, len(new_lines)), 0)
-    )
+    sections = _changed_sections(old[start : len(old) - kept], new[start : len(new) - kept], start)
+    return Change.of(chain.from_iterable(map(_line_edits, sections)))
 
 
 def narrow_diff(old: Text, new: Text) -> Change:
@@ -108,6 +102,43 @@ def _shared(a: Text | str, b: Text | str, *, backwards: bool) -> int:
     return shared
 
 
+def _changed_sections(old: str, new: str, offset: int) -> Iterator[Edit]:
+    """A first round for long texts, which pairs only a sample of the unique lines."""
+    pairs = []
+    if len(old) > _LONG:
+        # The longest line of a batch is the likeliest to be unique.
+        sample = {max(lines, key=len) for _, lines in _line_batches(old)}
+        in_old, in_new = _unique_offsets(old, sample), _unique_offsets(new, sample)
+        pairs = _longest_run([(at, in_new[line]) for line, at in in_old.items() if line in in_new])
+    for (old_from, new_from), (old_to, new_to) in pairwise([(0, 0), *pairs, (len(old), len(new))]):
+        section = Edit(offset + old_from, old[old_from:old_to], new[new_from:new_to])
+        if section.old != section.new:
+            yield section
+
+
+def _unique_offsets(text: str, sample: set[str]) -> dict[str, int]:
+    """The offset of each line of the sample that the text has exactly once, in order."""
+    offsets, counts = dict[str, int](), Counter[str]()
+    for start, lines in _line_batches(text):
+        placed = zip(lines, accumulate(map(len, lines), initial=start), strict=False)
+        found = [*compress(placed, map(sample.__contains__, lines))]
+        offsets.update(found)
+        counts.update(line for line, _ in found)
+    return {line: at for line, at in offsets.items() if counts[line] == 1 and not line.isspace()}
+
+
+def _line_edits(section: Edit) -> Iterator[Edit]:
+    old, new = split_lines(section.old), split_lines(section.new)
+    lengths = map(len, _in_strides(old, 0, len(old)))
+    offsets = array("q", accumulate(lengths, initial=section.start))
+    for hunk in _hunks(old, new, _Hunk(0, len(old), 0, len(new)), 0):
+        yield Edit(
+            offsets[hunk.old_start],
+            "".join(old[hunk.old_start : hunk.old_end]),
+            "".join(new[hunk.new_start : hunk.new_end]),
+        )
+
+
 def _hunks(old: Sequence[str], new: Sequence[str], within: _Hunk, depth: int) -> Iterator[_Hunk]:
     hunk = _narrowed(old, new, within)
     if hunk.old_start == hunk.old_end and hunk.new_start == hunk.new_end:
@@ -116,8 +147,9 @@ def _hunks(old: Sequence[str], new: Sequence[str], within: _Hunk, depth: int) ->
     if not pairs:
         yield hunk
         return
-    fences = [(hunk.old_start - 1, hunk.new_start - 1), *pairs, (hunk.old_end, hunk.new_end)]
-    for (old_from, new_from), (old_to, new_to) in pairwise(fences):
+    # The dropped ends are looked at again, as the first or last change may repeat them.
+    before, after = (within.old_start - 1, within.new_start - 1), (within.old_end, within.new_end)
+    for (old_from, new_from), (old_to, new_to) in pairwise([before, *pairs, after]):
         if old_to - old_from > 1 or new_to - new_from > 1:
             yield from _hunks(
                 old, new, _Hunk(old_from + 1, old_to, new_from + 1, new_to), depth + 1
@@ -150,6 +182,11 @@ def _unique_pairs(old: Sequence[str], new: Sequence[str], hunk: _Hunk) -> list[t
         for index in range(hunk.old_start, hunk.old_end)
         if old_counts[line := old[index]] == 1 == new_counts[line] and not line.isspace()
     ]
+    return _longest_run(pairs)
+
+
+def _longest_run(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The most pairs whose second members rise, as their first members do."""
     tops: list[int] = []
     heights = []
     for _, index in pairs:

@@ -1,5 +1,8 @@
 """The diff that follows other programs: always right, and wide wherever a place is in doubt."""
 
+import tracemalloc
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -35,6 +38,8 @@ def test_trimming_keeps_the_effect_and_never_splits_a_crlf(old, new):
         ("a b c d e", "a B c D e", [("b", "B"), ("d", "D")]),
         ("a x y x y b", "a x y b", [("x y x y", "x y")]),
         ("a x b", "a x x b", [("x", "x x")]),
+        ("a x b c", "a x x b C", [("x", "x x"), ("c", "C")]),
+        ("a b x c", "A b x x c", [("a", "A"), ("x", "x x")]),
         ("p x q x r", "P x R", [("p x q x r", "P x R")]),
         ("a b c d", "c d a b", [("a b", ""), ("", "a b")]),
     ],
@@ -68,3 +73,37 @@ def test_distant_changes_in_a_long_text_stay_apart(ending):
         (0, f"new{ending}"),
         (len(old) - 3, "new"),
     ]
+
+
+def in_sections(old, new):
+    """Treats a text of a few lines as a long one."""
+    with patch.multiple("tephra.text.diff", _LONG=0, _STRIDE=4):
+        return diff(Text.of(old), Text.of(new))
+
+
+@settings(max_examples=400)
+@given(files | strings, files | strings)
+def test_a_diff_in_sections_turns_one_text_into_the_other(old, new):
+    assert spliced(old, in_sections(old, new)) == new
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(*[st.text("x}", max_size=4)] * 2), max_size=8))
+def test_sections_leave_as_much_in_doubt_as_the_whole_text(gaps):
+    def text(side):
+        lines = ([f"unique {n}", *(gap[side] * 2)] for n, gap in enumerate(gaps))
+        return "".join(f"{line}\n" for group in lines for line in group)
+
+    assert in_sections(text(0), text(1)) == diff(Text.of(text(0)), Text.of(text(1)))
+
+
+def test_changes_at_both_ends_of_a_long_text_take_little_more_memory_than_the_text():
+    source = "".join(f"x{number}\n" for number in range(150_000))
+    old, new = Text.of(source), Text.of(f"head\n{source}tail\n")
+    tracemalloc.start()
+    try:
+        change, peak = diff(old, new), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert change.edits == (Edit(0, "", "head\n"), Edit(len(source), "", "tail\n"))
+    assert peak < 5 * len(source)
