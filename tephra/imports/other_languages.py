@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tephra.imports.project import Project, whole_words
+from tephra.imports.project import Project
 from tephra.imports.resolver import Mending, Move, Paste, Piece, Rename
 from tephra.syntax.languages import LANGUAGES, language_of
 from tephra.syntax.refusals import SyntaxRefusal
@@ -15,6 +15,7 @@ from tephra.syntax.symbol_index import outline_of
 from tephra.syntax.workers import isolated
 from tephra.text.change import Span
 from tephra.text.text import Text
+from tephra.text.whole_words import whole_words
 
 _KEYWORDS = r"import|using|use|require|require_relative|include|from|extern crate"
 # An import up to the end of its line or, if it opens a bracket there, up to the closing one.

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import AnyStr, Protocol
+from typing import Protocol
 
 from tephra.cached_property import cached_property
+from tephra.text.whole_words import has_word
 
 # Words that must all be in one file. A word may be a phrase.
 Clue = tuple[str, ...]
@@ -102,21 +102,3 @@ class Project:
     def _with_changed(self, paths: Iterable[Path], endings: tuple[str, ...]) -> Iterator[Path]:
         yield from (path for path in paths if path not in self._changed)
         yield from (path for path in self._added_or_edited if path.name.endswith(endings))
-
-
-def has_word(text: AnyStr, word: AnyStr) -> bool:
-    """Whether `whole_words` would find the word. With no pattern, it is several times faster."""
-    start = text.find(word)
-    while start >= 0:
-        end = start + len(word)
-        neighbours = text[max(start - 1, 0) : start], text[end : end + 1]
-        if not any(one.isalnum() or one in ("_", b"_") for one in neighbours):
-            return True
-        start = text.find(word, start + 1)
-    return False
-
-
-def whole_words(words: Collection[str]) -> re.Pattern[str]:
-    # With the look behind after the word, the pattern starts with a literal, which is found fast.
-    choices = (rf"{word}(?<!\w{word})" for word in map(re.escape, sorted(words, reverse=True)))
-    return re.compile(rf"(?:{'|'.join(choices)})(?!\w)")

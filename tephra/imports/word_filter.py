@@ -15,8 +15,9 @@ from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
-from tephra.imports.project import Clue, has_word
+from tephra.imports.project import Clue
 from tephra.imports.stat_stamps import Stamp, is_settled, stamp_of
+from tephra.text.whole_words import has_word
 
 _BLOCK = 1 << 20
 # As in git, a file is binary if it has a NUL among this many bytes.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from tephra.syntax.languages import language_of
-from tephra.syntax.mentions import find_word, words_of
+from tephra.syntax.name_words import words_of
 from tephra.syntax.partial_parse import Folded, Survey, survey_of
 from tephra.syntax.refusals import ParserFailed, SyntaxRefusal
 from tephra.syntax.symbol_index import outline_of
@@ -15,6 +15,7 @@ from tephra.syntax.workers import isolated
 from tephra.text.addressing.address import Miss, Place
 from tephra.text.change import Change, Span
 from tephra.text.text import Text
+from tephra.text.whole_words import find_word
 
 # A shorter file is outlined whole, and its new definitions are spaced as most of its others are.
 _LONG = 2**16
@@ -111,9 +112,9 @@ def _survey(file: str, text: Text) -> Survey | None:
 
 def _mentions_of(file: str, text: Text, words: Sequence[str]) -> Iterator[Span]:
     """The places of a name's last word, as far as they could be in a symbol that it means."""
-    source, everywhere = str(text), [Span(0, len(text))]
+    source = str(text)
     for word in reversed(words):
-        mentions = [*islice(find_word(source, word, everywhere), _MAX_MENTIONS + 1)]
+        mentions = [*islice(find_word(source, word), _MAX_MENTIONS + 1)]
         if len(mentions) > _MAX_MENTIONS:
             continue
         if word == words[-1]:
@@ -121,10 +122,11 @@ def _mentions_of(file: str, text: Text, words: Sequence[str]) -> Iterator[Span]:
             return
         if folded := around_spans(file, text, mentions):
             lines = (map(folded.whole_line, one) for one in _named_with(file, folded.text, word))
-            scopes = (Span(text.lines.start(top), text.lines.end(bottom)) for top, bottom in lines)
-            yield from find_word(source, words[-1], scopes)
+            for top, bottom in lines:
+                scope = Span(text.lines.start(top), text.lines.end(bottom))
+                yield from find_word(source, words[-1], scope)
             return
-    yield from find_word(source, words[-1], everywhere)
+    yield from find_word(source, words[-1])
 
 
 @isolated

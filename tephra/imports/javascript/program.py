@@ -10,7 +10,8 @@ from typing import NamedTuple
 from tephra.imports.javascript.facts import ALL, DEFAULT, WHOLE, Declaration, Item, Link, Module
 from tephra.imports.javascript.reading import read
 from tephra.imports.javascript.specifier_lookup import SUFFIXES, Resolution, Target, stem
-from tephra.imports.project import Project, whole_words
+from tephra.imports.project import Project
+from tephra.text.whole_words import whole_words
 
 # Files that hold scripts among other things. Their imports are seen, but not parsed.
 HOSTS = (".vue", ".svelte", ".astro", ".mdx")

@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from tephra.imports.project import whole_words
 from tephra.imports.python.facts import Module, Use
 from tephra.imports.python.module_names import SUFFIXES, is_init, module_of
 from tephra.imports.python.program import Program
+from tephra.text.whole_words import whole_words
 
 _FROM_PACKAGE = ". import"
 

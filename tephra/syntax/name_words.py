@@ -1,17 +1,15 @@
-"""Finds where a name's words are, so that only the text there need be parsed to look it up."""
+"""The words that a symbol's name is sure to have, so that only the text near them is parsed."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from tephra.syntax.languages import Language
-from tephra.text.change import Span
 
 # No word is a number, which could be a line or an index in a list, as folding changes those.
 _PLAIN_NAME = re.compile(r"(?!.*\b\d+\b)[\w .,:/#>@$-]*\w")
 _PINNED_OR_SHORTENED = re.compile(r"(@\d+|…)$")
 _HEADING_KIND = re.compile(r"^h[1-6] ")
 _WORD = re.compile(r"\w(?:[\w/-]*\w)?")
-_WORD_CHARACTER = re.compile(r"\w")
 
 
 def words_of(language: Language, name: str) -> Sequence[Sequence[str]]:
@@ -29,12 +27,3 @@ def words_of(language: Language, name: str) -> Sequence[Sequence[str]]:
     if not titles_have_words or _PINNED_OR_SHORTENED.search(path):
         return []
     return [*dict.fromkeys(tuple(_WORD.findall(one)) for one in spellings)]
-
-
-def find_word(source: str, word: str, scopes: Iterable[Span]) -> Iterator[Span]:
-    for end, stop in scopes:
-        # `find` is several times as fast as a pattern.
-        while (start := source.find(word, end, stop)) >= 0:
-            end = start + len(word)
-            if not _WORD_CHARACTER.search(source[start - 1 : start] + source[end : end + 1]):
-                yield Span(start, end)
