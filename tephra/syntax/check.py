@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tephra.syntax.broken_files import is_broken, judge_later, remember
 from tephra.syntax.error_locations import Verdict, error_line, misaligned_line, verdict_on
 from tephra.syntax.languages import Language, language_of
-from tephra.syntax.partial_parse import FAILED_SURVEYS, SURVEYS, note_unchecked, survey_of
+from tephra.syntax.partial_parse import FAILED_SURVEYS, SURVEYS, note_edit, survey_of
 from tephra.syntax.sibling_boundaries import seams_of
 from tephra.syntax.trees import MAX_SOURCE_BYTES, Unparsable, parse, source_of, tree_of
 from tephra.syntax.workers import Pending, isolated
@@ -20,16 +20,15 @@ _FITS_IN_PIPE = 3_000
 
 def new_error_line(file: str, change: Change, new: Text, old: Text | None = None) -> int | None:
     """The line of a syntax error in `new`, if there was none before `change` was made to `old`."""
-    if not (language := _checked_language(file, change, new)):
-        if old is not None:
-            note_unchecked(file, old, change, new)
-        return None
     old = new.apply(change.invert()) if old is None else old
+    note_edit(file, old, change, new)
+    if not (language := _checked_language(file, change, new)):
+        return None
     try:
         if FAILED_SURVEYS.get(file) and is_broken(file, language, old):
             judge_later(file, language, new)
             return None
-        if survey_of(file, new, change, old):
+        if survey_of(file, new):
             return None
         verdict, line = _check_whole(file, language, change, new)
     except Exception:
@@ -58,7 +57,7 @@ class QuickCheck(NamedTuple):
 def begin_check(file: str, old: Text, change: Change, new: Text) -> QuickCheck | None:
     """None unless the check can be sent off at once. For a short text this never blocks."""
     if not _checked_language(file, change, new):
-        note_unchecked(file, old, change, new)
+        note_edit(file, old, change, new)
         return QuickCheck(lambda: True, lambda: True)
     known = SURVEYS.get(file)
     if known is None or known.text != old:

@@ -181,36 +181,27 @@ def _matched(
 SURVEYS = Recent[Survey](64, 16 * 2**20)
 # The files whose last survey failed. Another would be wasted until they are known to be sound.
 FAILED_SURVEYS = Recent[bool](256)
-# The last edit of each surveyed file that got no syntax check: the change, and both its texts.
-_UNCHECKED = Recent[tuple[Text, Change, Text]](8)
+# The last edit of each surveyed file: the change, between its two texts.
+_LAST_EDITS = Recent[tuple[Text, Change, Text]](8)
 
 
-def note_unchecked(file: str, old: Text, change: Change, new: Text) -> None:
+def note_edit(file: str, old: Text, change: Change, new: Text) -> None:
     """Spares the file's next survey a comparison of the two texts."""
-    if change and SURVEYS.get(file):
-        _UNCHECKED.put(file, (old, change, new), len(new))
+    if change and len(old) + change.growth == len(new) and SURVEYS.get(file):
+        _LAST_EDITS.put(file, (old, change, new), len(new))
 
 
-def survey_of(
-    file: str, text: Text, change: Change | None = None, old: Text | None = None
-) -> Survey | None:
-    """None if the text may have an error, unless it is prose.
-
-    `change` led to the text from `old`, if those are known.
-    """
+def survey_of(file: str, text: Text) -> Survey | None:
+    """None if the text may have an error, unless it is prose."""
     if FAILED_SURVEYS.get(file):
         return None
     known = SURVEYS.get(file)
     if known is None:
         survey = _first_survey(file, text)
-    elif change and known.text == old and len(known.text) + change.growth == len(text):
-        survey = known.after(file, change, text)
     elif known.text == text:
         survey = known._replace(text=text)
-    elif (edit := _UNCHECKED.get(file)) and (edit[0], edit[2]) == (known.text, text):
-        survey = known.after(file, edit[1], text)
     else:
-        survey = known.after(file, diff(known.text, text), text)
+        survey = known.after(file, _change_between(file, known.text, text), text)
     if survey is None and (language := language_of(file, text)) and language.prose:
         # Only a syntax check takes a file out of `FAILED_SURVEYS`, and prose gets no check.
         anew = _first_survey(file, text) if known and known.seams.offsets else None
@@ -219,6 +210,11 @@ def survey_of(
         FAILED_SURVEYS.put(file, True, 0)
         return None
     return SURVEYS.put(file, survey, len(text))
+
+
+def _change_between(file: str, old: Text, new: Text) -> Change:
+    before, change, after = _LAST_EDITS.get(file) or (None, Change(), None)
+    return change if (before, after) == (old, new) else diff(old, new)
 
 
 def _first_survey(file: str, text: Text) -> Survey | None:
