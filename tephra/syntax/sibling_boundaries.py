@@ -91,7 +91,9 @@ def _by_row(parsed: Parsed, wanted: Sequence[int]) -> dict[int, Parent]:
         for child in node.named_children:
             if child.is_extra:
                 continue
-            (row, column), last, start = child.start_point, child.end_point[0], child.start_byte
+            (row, column), start = child.start_point, child.start_byte
+            # A node that takes in its line ending, as a TOML table does, ends on the line before.
+            last = child.end_point[0] - (child.end_point[1] == 0)
             if not led and column <= _MAX_MARGIN and not source[start - column : start].strip():
                 found.setdefault(row, parent)
             # No seam parts a definition from its attributes.

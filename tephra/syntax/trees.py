@@ -97,13 +97,16 @@ TREES = Recent[Parsed](64)
 
 
 def tree_of(file: str, language: Language, text: Text) -> Parsed:
-    """Parses `text`, reusing the file's last tree.
+    """Parses `text`, reusing a kept tree of the same text, or else the file's last tree.
 
     Whether the result has an error depends only on `text`, but the error's position may depend on
     the last tree.
     """
-    source, known = language.prepared(source_of(text)), TREES.get((file, language))
-    parsed = known.edited(source) if known else parse(language, source)
+    source = language.prepared(source_of(text))
+    same = (one for one in TREES.values() if one.language is language and one.source == source)
+    if (parsed := next(same, None)) is None:
+        last = TREES.get((file, language))
+        parsed = last.edited(source) if last else parse(language, source)
     return TREES.put((file, language), parsed, len(source))
 
 

@@ -11,7 +11,7 @@ from tephra.syntax.addresses import BesideSymbol, SymbolRange
 from tephra.syntax.check import new_error_line
 from tephra.syntax.languages import language_of
 from tephra.syntax.outline_entries import lines_of
-from tephra.syntax.sibling_boundaries import is_sound
+from tephra.syntax.sibling_boundaries import is_sound, seams_of
 from tephra.syntax.symbol_index import outline_of
 from tephra.text.change import Change, Edit, Span
 from tephra.text.text import Text
@@ -60,6 +60,12 @@ def test_a_survey_stays_true_edit_after_edit(sample):
             assert sound(file, text)
             assert all(map(text.lines.is_start, survey.seams.offsets))
     assert kept or not sound(file, text)
+
+
+def test_a_short_table_above_a_gap_is_not_searched_for_seams():
+    first = "[a]\nx = 1\ny = 2\n"
+    text = Text.of(f"{first}[b]\nx = 1\n")
+    assert seams_of("tables.toml", text, [len(first)]).offsets == [0, len(first)]
 
 
 def test_quotes_on_both_sides_of_a_fold_do_not_hide_what_is_in_it():

@@ -156,6 +156,15 @@ def test_nesting_that_grows_edit_by_edit_is_still_refused():
             parsed = parsed.edited(parsed.source + b" " * level + b"if x:\n", 1)
 
 
+def test_one_text_is_parsed_once_in_each_language():
+    first, second, other = (
+        trees.tree_of(file, language_of(file), Text.of("once = 1\n"))
+        for file in ("first.py", "second.py", "other.toml")
+    )
+    assert second.tree is first.tree
+    assert (first.root.type, other.root.type) == ("module", "document")
+
+
 def test_the_cache_is_bounded():
     names, size = [f"{number}.py" for number in range(8)], trees.MAX_CACHED_BYTES // 4
     for name in names:
