@@ -15,7 +15,7 @@ import threading
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import wraps
 from io import BytesIO
@@ -35,8 +35,7 @@ _SECONDS, _SECONDS_PER_MIB = 10, 30
 # since that is the only way to get all its memory back.
 _IDLE_SECONDS, _LARGE_TEXT = 30, 2**18
 _KEPT_TEXTS = 4
-# A job is long if it is given more characters than this. Bytes do not count, since the event loop
-# itself may be waiting for their encoding.
+# A job is long if it is given more characters or bytes than this.
 _LONG_JOB = 2**17
 
 # No thread waits for an unattended job: see `Pending`.
@@ -56,11 +55,17 @@ def isolated(function: Callable[P, T]) -> Callable[P, T]:
     def call(*arguments: P.args, **options: P.kwargs) -> T:
         if is_worker:
             return function(*arguments, **options)
-        size = sum(len(one) for one in arguments if isinstance(one, Text | str))
-        result: T = _POOL.run((call, arguments, options), "long" if size > _LONG_JOB else "short")
+        result: T = _POOL.run((call, arguments, options), _kind_of(arguments))
         return result
 
     return call
+
+
+def _kind_of(arguments: Iterable[object]) -> _JobKind:
+    size = sum(len(one) for one in arguments if isinstance(one, Text | str | bytes))
+    # The event loop may need a file's encoding, and must not queue behind long jobs for it.
+    may_queue = threading.current_thread() is not threading.main_thread()
+    return "long" if size > _LONG_JOB and may_queue else "short"
 
 
 def end_all() -> None:

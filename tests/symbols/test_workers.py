@@ -1,10 +1,14 @@
 """The pool of processes that parse."""
 
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
+
 import pytest
 
 from tephra.syntax import broken_files, workers
 from tephra.syntax.sibling_boundaries import seams_of
 from tephra.text.text import Text
+from tephra.workspace import encoded_content
 
 JOB = seams_of, "pooled.py", Text.of("x = 1\n"), ()
 
@@ -38,4 +42,20 @@ def test_long_jobs_leave_a_worker_to_the_check_of_a_small_edit(pool):
 def test_long_jobs_leave_a_worker_to_an_ordinary_file(pool, monkeypatch):
     assert pool.take_idle("long")
     monkeypatch.setattr(pool._changed, "wait", lambda: pytest.fail("it waits for the long job"))
-    assert len(seams_of("ordinary.py", Text.of("x = 1\n" * 10_000), ()).offsets) == 10_000
+    assert (
+        len(in_thread(seams_of, "ordinary.py", Text.of("x = 1\n" * 10_000), ()).offsets) == 10_000
+    )
+
+
+def test_detecting_an_encoding_is_a_long_job_unless_the_event_loop_waits(pool, monkeypatch):
+    data = "café ".encode() * 30_000
+    assert pool.take_idle("long")
+    monkeypatch.setattr(pool._changed, "wait", Mock(side_effect=TimeoutError))
+    with pytest.raises(TimeoutError):
+        in_thread(encoded_content._guess_in_worker, data)
+    assert encoded_content._guess_in_worker(data) == "utf-8"
+
+
+def in_thread(function, *arguments):
+    with ThreadPoolExecutor() as threads:
+        return threads.submit(function, *arguments).result()
