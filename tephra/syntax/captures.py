@@ -1,5 +1,6 @@
 """What a language's query finds in one tree. `languages/base.py` lists the captures."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from tree_sitter import Node, QueryCursor
@@ -33,7 +34,7 @@ class Captures:
         cursor = QueryCursor(parsed.language.query)
         if depth is not None:
             cursor.set_max_start_depth(depth)
-        matches = cursor.matches(parsed.root)
+        matches = chain.from_iterable(map(cursor.matches, parsed.language.documents(parsed.root)))
         # A later entry replaces an earlier one, so the patterns that count go last.
         for _, captures in sorted(matches, key=lambda match: (-match[0], len(match[1]))):
             parts = {part: nodes[0] for part, nodes in captures.items()}

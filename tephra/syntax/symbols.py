@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -59,7 +61,7 @@ class Symbol:
 def definitions(parsed: Parsed, captures: Captures, extents: Extents) -> Iterator[Symbol]:
     source = parsed.source
     around: list[Symbol] = []
-    index_of = _Indexes()
+    index_of = _Indexes(parsed)
     for kind, node, parts in captures.definitions:
         twin = around.pop() if around and around[-1].node == node else None
         while around and around[-1].node.end_byte <= node.start_byte:
@@ -124,9 +126,17 @@ def sections(parsed: Parsed, captures: Captures, rows: Sequence[bytes]) -> Itera
 class _Indexes(dict[Node, int]):
     """Each item's index. A list is numbered when one of its items is first asked for."""
 
+    def __init__(self, parsed: Parsed) -> None:
+        self._documents = parsed.language.documents(parsed.root)
+
     def __missing__(self, item: Node) -> int:
-        siblings = item.parent.named_children if item.parent else [item]
-        self.update((one, n) for n, one in enumerate(s for s in siblings if not s.is_extra))
+        # `item.parent` would search from the root, through every earlier document.
+        index = bisect_right(self._documents, item.start_byte, key=attrgetter("start_byte")) - 1
+        parent = self._documents[index]
+        while (child := parent.child_with_descendant(item)) and child != item:
+            parent = child
+        siblings = (one for one in parent.named_children if not one.is_extra)
+        self.update((one, n) for n, one in enumerate(siblings))
         return self.setdefault(item, 0)
 
 

@@ -151,3 +151,15 @@ def test_a_file_with_more_names_than_fit_is_cut_short(scene, call):
     scene.write("a.py", "".join(f"name_{n} = 1\n" for n in range(100)))
     page = call("read", file=".", outline=True, max_chars=40)
     assert page == "./ 1 file\na.py\tname_0\tname_1\tname_2\t…"
+
+
+def test_each_yaml_document_numbers_its_own_lists(scene, call):
+    scene.write(
+        "a.yaml", "- a: 1\n# Between\n---\nb:\n  - plain\n  - c: 2\n...\n---\n- x\n- d: 3\n"
+    )
+    assert call("read", file="a.yaml", outline=True).split("\n")[1:] == [
+        "1\titem 0",
+        "4-6\tkey b",
+        "6\t  item b.1",
+        "10\titem 1",
+    ]

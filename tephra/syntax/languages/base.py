@@ -66,7 +66,7 @@ class Language:
     prose = False
     # Symbols are paths of keys, as in data files, and a key includes those nested in it.
     key_paths = False
-    # How deep in the tree the top-level keys are. A folder's outline looks no deeper.
+    # How deep in a document the top-level keys are. A folder's outline looks no deeper.
     top_level_depth: int | None = None
     # Commas separate the definitions, which may share a line.
     commas = False
@@ -109,6 +109,10 @@ class Language:
     def simplified(self, source: bytes) -> bytes:
         """For a second try after errors: what the grammar stumbles on, replaced byte for byte."""
         return source
+
+    def documents(self, root: Node) -> list[Node]:
+        """The parts of a tree that are queried one by one. No pattern may span two."""
+        return [root]
 
     def is_misread(self, root: Node) -> bool:
         """Whether a tree with no error is wrong all the same, and `simplified` would mend it."""

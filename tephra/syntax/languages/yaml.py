@@ -9,6 +9,8 @@ jobs:         | jobs:
 import re
 from itertools import pairwise
 
+from tree_sitter import Node
+
 from tephra.syntax.languages.base import HASH_COMMENT, Language
 
 # A list item, an explicit key or a block scalar: each measures the lines below it in columns.
@@ -28,7 +30,7 @@ class Yaml(Language):
     indented_blocks = True
     indented_strings = ("block_scalar",)
     key_paths = True
-    top_level_depth = 4
+    top_level_depth = 3
     tabs = False
 
     def names(self, written: str) -> list[str]:
@@ -52,6 +54,10 @@ class Yaml(Language):
                     added += breaks
                     break
         return bytes(prepared)
+
+    def documents(self, root: Node) -> list[Node]:
+        # The grammar nests each document in the last, which makes one query of all quadratic.
+        return [root] if root.is_error else root.children
 
     def may_rescale(self, text: str) -> bool:
         depths = sorted({len(margin) for margin in re.findall(r"(?m)^ *(?=\S)", text)})
