@@ -81,15 +81,15 @@ class SymbolRange:
             return opening, opening
         closing = find(self.file, outline, self.end_name, after=opening[0])
         first, last = opening[0], closing[0]
-        both = f"end_symbol {last.full_name} (line {last.first_line})"
+        both = f"end_symbol {last.short_name} (line {last.first_line})"
         if last.span.start < first.span.start:
-            raise Malformed(f"{both} is before {first.full_name} (line {first.first_line})")
+            raise Malformed(f"{both} is before {first.short_name} (line {first.first_line})")
         language = outline.parsed.language
         misaligned = language.indented_blocks and last.margin != first.margin
         siblings = last.node.parent == first.node.parent and not misaligned
         if not siblings and not language.prose:
             raise Malformed(
-                f"{both} is not in the same block as {first.full_name}; send two ranges"
+                f"{both} is not in the same block as {first.short_name}; send two ranges"
             )
         return opening, closing
 

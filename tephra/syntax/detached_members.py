@@ -61,5 +61,5 @@ def _left_behind(file: str, text: Text, spans: Sequence[Span]) -> dict[str, list
             (symbol.path[:n] for n in lengths if (symbol.parent, symbol.path[:n]) in types), None
         )
         if owner and not goes(symbol):
-            left[".".join(owner)].append(symbol.full_name)
+            left[".".join(owner)].append(symbol.short_name)
     return dict(left)

@@ -55,7 +55,7 @@ def _compare_parents(file: str, text: Text, change: Change) -> None:
     captured = _captured_keys(before, after, text, change, new)
     if captured and (key := next((one for one in before.symbols if one.node in captured), None)):
         by_indentation = after.parsed.language.indented_blocks
-        raise ReparentsKey(file, key.name_line, key.full_name, by_indentation)
+        raise ReparentsKey(file, key.name_line, key.short_name, by_indentation)
 
 
 def _joins_scalar(after: Outline, change: Change, new: Text) -> bool:

@@ -8,11 +8,10 @@ from functools import cache
 
 from tephra.syntax import refusals
 from tephra.syntax.symbol_index import Outline, outline_of
-from tephra.syntax.symbols import Symbol
+from tephra.syntax.symbols import MAX_PRINTED, Symbol
 from tephra.text.preview import shortened
 from tephra.text.text import Text
 
-_MAX_PRINTED = 200
 # Symbols of these kinds share their name with a definition, and a lookup prefers the definition.
 _SECONDARY = ("declaration", "impl", "extension")
 # Namesakes of these kinds are overloads, a getter and its setter, or a TOML array of tables.
@@ -28,7 +27,7 @@ def find(file: str, outline: Outline, name: str, after: Symbol | None = None) ->
         raise refusals.MayBeHidden(file, name, _candidates(outline, run), len(run))
     for symbol in run:
         if doubt := outline.doubt(symbol):
-            raise refusals.ExtentInDoubt(file, symbol.name_line, symbol.full_name, doubt)
+            raise refusals.ExtentInDoubt(file, symbol.name_line, symbol.short_name, doubt)
     return run
 
 
@@ -65,7 +64,7 @@ def printed_names(outline: Outline) -> Callable[[Symbol], str]:
         language = outline.parsed.language
         kind = "" if language.prose or symbol.kind == "impl" else f"{symbol.kind} "
         labels = [symbol.label, *[symbol.full_name] * language.key_paths]
-        names = [kind + shortened(label, _MAX_PRINTED) for label in labels]
+        names = [kind + shortened(label, MAX_PRINTED) for label in labels]
         return next((n for n in names if symbol in reached(n)), f"{names[0]}@{symbol.first_line}")
 
     return printed
@@ -112,7 +111,7 @@ def _unpinned(outline: Outline, given: str) -> tuple[str, int | None]:
 
 def _named(outline: Outline, name: str) -> list[Symbol]:
     found = next(filter(None, map(outline.named, outline.parsed.language.spellings(name))), [])
-    if not found and len(name) == _MAX_PRINTED and name.endswith("…"):
+    if not found and len(name) == MAX_PRINTED and name.endswith("…"):
         return [symbol for symbol in outline.symbols if symbol.label.startswith(name[:-1])]
     return found
 
@@ -162,7 +161,7 @@ def _not_found(file: str, outline: Outline, given: str) -> refusals.NoSuchSymbol
 
 def _candidates(outline: Outline, symbols: Sequence[Symbol]) -> list[refusals.Candidate]:
     def unique_name(symbol: Symbol) -> str:
-        name = symbol.full_name
+        name = symbol.short_name
         shared = sum(other.full_name == name for other in outline.named(name)) > 1
         return f"{name}@{symbol.first_line}" if shared else name
 

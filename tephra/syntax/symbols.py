@@ -14,7 +14,10 @@ from tephra.syntax.captures import Captures
 from tephra.syntax.extent import Extents, margin_at
 from tephra.syntax.trees import Parsed
 from tephra.text.change import Span
+from tephra.text.preview import shortened
 
+# A longer name is cut short wherever it is shown.
+MAX_PRINTED = 200
 _VALUES = ("constant", "variable", "field", "signature", "declaration", "key", "item")
 # Inside these, a variable is local, and no symbol.
 _BODIES = ("function", "method", "constructor")
@@ -56,6 +59,13 @@ class Symbol:
     @property
     def full_name(self) -> str:
         return self.label if self.kind == "impl" else ".".join(self.path)
+
+    @property
+    def short_name(self) -> str:
+        """For a message: the full name or, if that is long, another that finds the symbol."""
+        if len(name := self.full_name) <= MAX_PRINTED:
+            return name
+        return f"{shortened(self.label, MAX_PRINTED)}@{self.first_line}"
 
 
 def definitions(parsed: Parsed, captures: Captures, extents: Extents) -> Iterator[Symbol]:

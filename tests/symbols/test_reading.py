@@ -163,3 +163,24 @@ def test_each_yaml_document_numbers_its_own_lists(scene, call):
         "6\t  item b.1",
         "10\titem 1",
     ]
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("a.md", "pasted output\n" * 2_000 + "---\n\n### Fixed\n\nx\n"),
+        ("a.css", ",\n".join(f".icon-{n}" for n in range(2_000)) + " {\n}\n\n.b {\n}\n"),
+        ("a.json", '{"%s": {\n"b": 1\n}}\n' % ("long " * 2_000)),
+    ],
+    ids=["heading", "selectors", "key"],
+)
+def test_candidates_with_long_names_are_cut_short_and_can_be_sent_back(file, text, scene, call):
+    scene.write(file, text)
+    with pytest.raises(TephraError) as refusal:
+        call("read", file=file, symbols=["Fixd"])
+    error = refusal.value.to_json()["error"]
+    assert len(str(error)) < 1_000
+    assert len(error["candidates"]) == 2
+    for one in error["candidates"]:
+        shown = call("read", file=file, symbols=[one["symbol"]])
+        assert shown.split("\n")[1].startswith(f"{one['start_line']}\t")
