@@ -15,15 +15,22 @@ from tephra.text.text import Text
 
 _VERDICTS = Recent[Future[Verdict]](64)
 _LAST_JOBS = Recent[Future[Verdict]](64)
+# By file: whether its last parse ran out of time.
+_WAS_TOO_SLOW = Recent[bool](64)
 _BACKGROUND = ThreadPoolExecutor(max_workers=1, thread_name_prefix="syntax")
 
 
 def is_broken(file: str, language: Language, text: Text) -> bool:
+    if _WAS_TOO_SLOW.get(file):
+        # Otherwise each edit would wait out the time limit.
+        return True
     known = _VERDICTS.get((file, language, text))
     # A job that has not begun may be queued behind many others, so it is done here instead.
     if known and not (known.cancel() or known.exception()):
-        return known.result() is Verdict.BROKEN
-    return remember(file, language, text, _judge(file, language, text)) is Verdict.BROKEN
+        verdict = known.result()
+    else:
+        verdict = remember(file, language, text, _judge(file, language, text))
+    return verdict in (Verdict.BROKEN, Verdict.TOO_SLOW)
 
 
 def judge_later(file: str, language: Language, text: Text) -> None:
@@ -39,6 +46,7 @@ def remember(file: str, language: Language, text: Text, verdict: Verdict) -> Ver
     if verdict is Verdict.SOUND:
         SURVEYS.drop(file)
         FAILED_SURVEYS.drop(file)
+    _WAS_TOO_SLOW.put(file, verdict is Verdict.TOO_SLOW, 0)
     (known := Future[Verdict]()).set_result(verdict)
     _VERDICTS.put((file, language, text), known, len(text))
     return verdict
@@ -50,5 +58,5 @@ def _judge(file: str, language: Language, text: Text) -> Verdict:
         return Verdict.BROKEN
     try:
         return verdict_on(tree_of(file, language, text))
-    except Unparsable:
-        return Verdict.BROKEN
+    except Unparsable as reason:
+        return Verdict.beyond(reason.limit)

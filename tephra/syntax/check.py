@@ -98,6 +98,6 @@ def _check_whole(
             return Verdict.BROKEN, None
         # From scratch, so that the line does not depend on what the file held earlier.
         line = error_line(parse(language, after.source).root) or line
-    except Unparsable:
-        return Verdict.BROKEN, None
+    except Unparsable as reason:
+        return Verdict.beyond(reason.limit), None
     return Verdict.BROKEN, min(line, new.lines.count)

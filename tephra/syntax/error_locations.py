@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from tree_sitter import Node
 
+from tephra.syntax.refusals import ParserLimit
 from tephra.syntax.trees import Parsed
 
 _SPACE = b" \t\r\n"
@@ -14,8 +15,13 @@ class Verdict(Enum):
     SOUND = auto()
     # It has no error, but the grammar reads it wrongly.
     MISREAD = auto()
-    # It has an error, or is beyond the parser.
+    # It has an error, or is too large or deep for the parser.
     BROKEN = auto()
+    TOO_SLOW = auto()
+
+    @classmethod
+    def beyond(cls, limit: ParserLimit) -> "Verdict":
+        return cls.TOO_SLOW if limit == "time" else cls.BROKEN
 
 
 def errors(root: Node) -> Iterator[Node]:

@@ -94,6 +94,8 @@ class Recent(Generic[T]):
 
 
 TREES = Recent[Parsed](64)
+# The sources that have used up all their time, so that a second try is refused at once.
+_TOO_SLOW = Recent[bool](8)
 
 
 def tree_of(file: str, language: Language, text: Text) -> Parsed:
@@ -129,6 +131,8 @@ def parse(language: Language, source: bytes, seconds: float | None = None) -> Pa
 
 
 def _tree(language: Language, source: bytes, old: Tree | None, seconds: float | None) -> Tree:
+    if _TOO_SLOW.get((language, source)):
+        raise Unparsable("time")
     deadline = time.thread_time() + (seconds_for(source) if seconds is None else seconds)
     late = False
 
@@ -142,6 +146,8 @@ def _tree(language: Language, source: bytes, old: Tree | None, seconds: float | 
     # The tree reads a node's text through `piece` too.
     deadline = math.inf
     if late:
+        if seconds is None:
+            _TOO_SLOW.put((language, source), True, len(source))
         raise Unparsable("time")
     return tree
 

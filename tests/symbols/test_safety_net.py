@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tephra.syntax import broken_files, check, trees
+from tephra.syntax import broken_files, check, trees, workers
 from tephra.syntax.check import new_error_line
 from tephra.syntax.languages import language_of
 from tephra.text.change import Change, Edit
@@ -115,6 +115,43 @@ def test_an_edit_of_a_broken_file_does_not_wait_for_the_parser(scene, call, monk
     replied.set()
     background.shutdown()
     assert judged == [("3", True)]
+
+
+def test_edits_do_not_wait_for_a_file_that_is_too_slow_to_parse(scene, call, monkeypatch):
+    def edit(number, value=""):
+        target = {"find": f"slow = {number}", "text": f"slow = {number + 1}{value}"}
+        return call("paste", file="slow.py", targets=[target])["notes"]
+
+    def out_of_time(source):
+        parsers.add(threading.current_thread().name.partition("_")[0])
+        return -1
+
+    scene.write("slow.py", "slow = 0\n")
+    parsers, held = set(), threading.Event()
+    broken_files._BACKGROUND.submit(int).result()
+    with monkeypatch.context() as slowly:
+        slowly.setattr(workers, "is_worker", True)
+        slowly.setattr(trees, "seconds_for", out_of_time)
+        assert edit(0) == []
+        parsers.clear()
+        broken_files._BACKGROUND.submit(held.wait, 60)
+        notes = edit(1) + edit(2)
+        held.set()
+        broken_files._BACKGROUND.submit(int).result()
+    assert (notes, parsers) == ([], {"syntax"})
+    # It is checked again once a parse has finished in time.
+    edit(3)
+    broken_files._BACKGROUND.submit(int).result()
+    assert edit(4, " = =")
+
+
+def test_a_text_that_ran_out_of_time_is_not_parsed_again(monkeypatch):
+    tries = []
+    monkeypatch.setattr(trees, "seconds_for", lambda source: tries.append(source) or -1)
+    for _ in range(2):
+        with pytest.raises(trees.Unparsable):
+            trees.tree_of("late.py", language_of("late.py"), Text.of("late = 1\n"))
+    assert len(tries) == 1
 
 
 @pytest.mark.parametrize("sample", CODE, ids=lambda sample: sample.suffix)
