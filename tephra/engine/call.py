@@ -36,6 +36,7 @@ class Call:
     label: Callable[[Plan[Any]], Label] | None = None
 
     async def view(self, ref: FileRef, *, to_edit: bool = False) -> View:
+        await self.engine.workspace.unsaved_restored([ref.path])
         snapshot = await self.engine.workspace.snapshot(ref, to_edit=to_edit)
         return View(snapshot, self.session.guard[snapshot.document], self.engine.revisions)
 

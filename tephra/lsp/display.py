@@ -24,7 +24,7 @@ from tephra.lsp.move_warnings import MoveWarnings
 from tephra.text.change import Change, Span
 from tephra.tools.wording.human_warnings import about_refusal
 from tephra.tools.wording.labels import mark_label
-from tephra.workspace.disconnected_editor_settings import overlap
+from tephra.workspace.away_editors import overlap
 from tephra.workspace.threads import blocking
 from tephra.workspace.write_buffer_or_disk import Written
 

@@ -57,7 +57,9 @@ class LspEditor(Connection):
         self.name = str((params.get("clientInfo") or {}).get("name", self.name))
         self.dialect = Dialect.negotiated(params)
         options = params.get("initializationOptions")
-        self.has_plugin = isinstance(options, dict) and bool(options.get("plugin"))
+        if isinstance(options, dict):
+            self.has_plugin = bool(options.get("plugin"))
+            self.restores_unsaved = bool(options.get("restoresUnsaved"))
         self.configure(options)
         root_path = params.get("rootPath")
         self._root_uri = params.get("rootUri") or (root_path and from_fs_path(root_path)) or ""
@@ -132,7 +134,7 @@ class LspEditor(Connection):
     def leave(self) -> None:
         if self in self.workspace.editors:
             self.workspace.editors.remove(self)
-            self.workspace.away.left(self, [mirror.path for mirror in self.mirrors.values()])
+            self.workspace.away.left(self, list(self.mirrors.values()))
         while self.mirrors:
             self.mirrors.popitem()[1].closed()
         super().leave()

@@ -59,6 +59,8 @@ class Editor(ABC):
         self.settings = Settings()
         self.paused = False
         self.has_plugin = False
+        # Whether unsaved text comes back when the editor does, as after VS Code's Reload Window.
+        self.restores_unsaved = False
         # Whether its handshake is over, so that it can be asked things.
         self.initialized = False
 

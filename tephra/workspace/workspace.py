@@ -1,5 +1,6 @@
 """Knows every editor and open buffer, and takes snapshots of files."""
 
+import asyncio
 import os
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
@@ -12,7 +13,7 @@ from tephra.text.change import Change
 from tephra.text.text import Text
 from tephra.text.timeline import Author
 from tephra.workspace import buffer_choice, disk
-from tephra.workspace.disconnected_editor_settings import AwayEditors
+from tephra.workspace.away_editors import AwayEditors
 from tephra.workspace.document import Document
 from tephra.workspace.documents import Documents
 from tephra.workspace.editor_interface import Buffer, Editor
@@ -30,6 +31,7 @@ from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking
 
 _SMALL_FILE = 200_000
+_LOOK_SECONDS = 0.05
 
 
 class Workspace:
@@ -137,6 +139,16 @@ class Workspace:
             await self._editors_ready()
         for editor in self.editors:
             editor.follow_links()
+
+    async def unsaved_restored(self, paths: Sequence[Path]) -> None:
+        """Waits while an editor that is reloading has unsaved text in these files or folders."""
+
+        def is_missing(file: Path) -> bool:
+            is_back = any(one.editor.restores_unsaved for one in self.buffers(file))
+            return not is_back and any(map(file.is_relative_to, paths))
+
+        while any(map(is_missing, self.away.unsaved_files())):
+            await asyncio.sleep(_LOOK_SECONDS)
 
     async def snapshot(self, ref: FileRef, *, to_edit: bool = False) -> Snapshot:
         """The file as it is now. It never waits for a lock, nor for an editor unless `to_edit`."""

@@ -185,9 +185,7 @@ async def test_a_pause_that_held_over_a_reload_outlasts_the_hub(private_hub, age
 async def test_pause_and_review_end_once_an_editor_stays_away(
     private_hub, project, new_agent, new_editor
 ):
-    forgetful = (
-        "from tephra.workspace import disconnected_editor_settings as m; m.AWAY_SECONDS = 0.5"
-    )
+    forgetful = "from tephra.workspace import away_editors as m; m.AWAY_SECONDS = 0.5"
     program = f"{forgetful}; from tephra.cli import main; main()"
     private_hub.start([sys.executable, "-P", "-c", program, *HUB_COMMAND[1:]])
     agent, paused = await new_agent(), await new_editor(NEOVIM)

@@ -29,7 +29,7 @@ function initializeParams() {
     processId: process.pid,
     clientInfo: { name: env.appName, version },
     capabilities: CAPABILITIES,
-    initializationOptions: { plugin: PLUGIN_VERSION, ...settings() },
+    initializationOptions: { plugin: PLUGIN_VERSION, restoresUnsaved: true, ...settings() },
     rootUri: null,
     workspaceFolders: workspace.workspaceFolders?.map(toLspFolder) ?? null,
   };

@@ -11,7 +11,7 @@ from typing import Any
 
 from tephra.engine.refusals import NotApproved, Paused, ReviewerAway
 from tephra.engine.transaction.plan import Plan
-from tephra.workspace.disconnected_editor_settings import AwayEditor
+from tephra.workspace.away_editors import AwayEditor
 from tephra.workspace.editor_interface import Editor, Proposal, Review
 from tephra.workspace.workspace import Workspace
 

@@ -185,6 +185,7 @@ class Transaction(Generic[Facts]):
         self._session.slots.require_room(self._plan.slots)
         for operation in self._plan.operations:
             await self._workspace.editors_ready()
+            await self._workspace.unsaved_restored(operation.paths)
             for buffer in self._workspace.buffers_within(operation.paths):
                 # Only a snapshot notices that a buffer equals the disk again.
                 with suppress(Refusal):

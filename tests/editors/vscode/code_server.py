@@ -93,6 +93,14 @@ def code_server(program, hub, probe_socket, settings=None):
         process.wait()
 
 
+def is_backed_up(hub, text):
+    """Whether unsaved text has been stored for the next window."""
+    with suppress(FileNotFoundError):
+        backups = (hub.folder / "home/data/User/Backups").glob("*/*/*")
+        return any(text in one.read_bytes() for one in backups)
+    return False
+
+
 def _address(process, log):
     deadline = time.monotonic() + START_PATIENCE
     while not (found := re.search(r"listening on (http://\S+/)", log.read_text())):

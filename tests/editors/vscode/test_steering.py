@@ -5,6 +5,7 @@ import re
 
 from playwright.async_api import expect
 
+from tests.editors.vscode.code_server import is_backed_up
 from tests.editors.vscode.window import IN_VS_CODE, eventually
 from tests.support import at, lines, refused
 
@@ -107,25 +108,44 @@ async def test_an_accepted_edit_that_cannot_land_is_reported_and_listed(vscode, 
     await expect(vscode.activity.filter(has_text="did not land").first).to_contain_text("a.txt")
 
 
-async def test_pause_and_review_hold_through_a_reload(vscode, project, hub, agent):
-    async def editors():
-        return len((await asyncio.to_thread(hub.status))["editors"])
+async def editors_of(hub):
+    return len((await asyncio.to_thread(hub.status))["editors"])
 
+
+async def test_pause_and_review_hold_through_a_reload(vscode, project, hub, agent):
     project.write("a.txt", "one\n")
     await vscode.command("tephra.pauseAgents")
     async with vscode.reloading():
-        await eventually(editors, 0)
+        await eventually(lambda: editors_of(hub), 0)
         await refused("rejected", agent.cut("a.txt", lines(1, 1, "one")))
     await expect(vscode.status).to_contain_text("paused")
 
     await vscode.command("tephra.resumeAgents")
     await turn_on(vscode, "review")
     async with vscode.reloading():
-        await eventually(editors, 0)
+        await eventually(lambda: editors_of(hub), 0)
         call = asyncio.create_task(refused("rejected", agent.cut("a.txt", lines(1, 1, "one"))))
     await vscode.notifications.get_by_role("button", name="Reject").click()
     await call
     assert project.text("a.txt") == "one\n"
+
+
+async def test_an_edit_waits_for_the_unsaved_text_that_a_reload_restores(
+    vscode, project, hub, agent
+):
+    project.write("hidden.txt", "one\n")
+    project.write("a.txt", "")
+    await vscode.open("hidden.txt")
+    await vscode.type("restored ")
+    await vscode.open("a.txt")
+    # VS Code stores unsaved text a second after the last key.
+    await eventually(lambda: asyncio.to_thread(is_backed_up, hub, b"restored one"), True)
+    async with vscode.reloading():
+        await eventually(lambda: editors_of(hub), 0)
+        call = asyncio.create_task(agent.paste("hidden.txt", {"at": "end", "text": "two\n"}))
+    await call
+    assert await vscode.buffer("hidden.txt") == ("restored one\ntwo\n", True)
+    assert project.text("hidden.txt") == "one\n"
 
 
 async def test_a_rejected_move_changes_nothing(vscode, project, agent):

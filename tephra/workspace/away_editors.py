@@ -1,4 +1,4 @@
-"""Keeps the pause and review settings of editors that have just left.
+"""Editors that have just left: their pause and review settings, and their unsaved files.
 
 LSP cannot tell a reload from a quit, so each of them may be back.
 """
@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tephra.workspace.editor_interface import Editor
+from tephra.workspace.editor_interface import Buffer, Editor
 
 AWAY_SECONDS = 60.0
+# Shorter, as calls wait for this long after a quit, and clients give up after a minute.
+RESTORE_SECONDS = 30.0
 
 
 @dataclass(eq=False)
@@ -36,6 +38,8 @@ class AwayEditor:
 class AwayEditors:
     def __init__(self) -> None:
         self._editors: list[AwayEditor] = []
+        # Until when each file's unsaved text is expected back.
+        self._unsaved: dict[Path, float] = {}
 
     def all(self) -> list[AwayEditor]:
         self._editors = [one for one in self._editors if time.monotonic() < one.until]
@@ -44,10 +48,18 @@ class AwayEditors:
     def over(self, paths: Sequence[Path]) -> list[AwayEditor]:
         return [one for one in self.all() if any(map(one.covers, paths))]
 
-    def left(self, editor: Editor, open_files: Sequence[Path]) -> None:
+    def unsaved_files(self) -> list[Path]:
+        now = time.monotonic()
+        self._unsaved = {path: until for path, until in self._unsaved.items() if now < until}
+        return list(self._unsaved)
+
+    def left(self, editor: Editor, buffers: Sequence[Buffer]) -> None:
+        if editor.restores_unsaved:
+            until = time.monotonic() + RESTORE_SECONDS
+            self._unsaved |= {one.path: until for one in buffers if one.unsaved}
         paused, reviews = editor.paused, editor.settings.review
         if paused or reviews:
-            until = time.monotonic() + AWAY_SECONDS
+            until, open_files = time.monotonic() + AWAY_SECONDS, [one.path for one in buffers]
             away = AwayEditor(editor.name, editor.folders, open_files, paused, reviews, until)
             self._editors = [*self.all(), away]
 
