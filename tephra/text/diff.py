@@ -103,17 +103,24 @@ def _shared(a: Text | str, b: Text | str, *, backwards: bool) -> int:
 
 
 def _changed_sections(old: str, new: str, offset: int) -> Iterator[Edit]:
-    """A first round for long texts, which pairs only a sample of the unique lines."""
-    pairs = []
-    if len(old) > _LONG:
-        # The longest line of a batch is the likeliest to be unique.
-        sample = {max(lines, key=len) for _, lines in _line_batches(old)}
-        in_old, in_new = _unique_offsets(old, sample), _unique_offsets(new, sample)
-        pairs = _longest_run([(at, in_new[line]) for line, at in in_old.items() if line in in_new])
-    for (old_from, new_from), (old_to, new_to) in pairwise([(0, 0), *pairs, (len(old), len(new))]):
-        section = Edit(offset + old_from, old[old_from:old_to], new[new_from:new_to])
-        if section.old != section.new:
-            yield section
+    """What is left without the long stretches that are unchanged between two unique lines."""
+    old_done = new_done = 0
+    for (old_from, new_from), (old_to, new_to) in pairwise(_sampled_pairs(old, new)):
+        # A short stretch could be a block that has moved, and would misalign all around it.
+        if old_to - old_from >= _STRIDE // 2 and old[old_from:old_to] == new[new_from:new_to]:
+            yield Edit(offset + old_done, old[old_done:old_from], new[new_done:new_from])
+            old_done, new_done = old_to, new_to
+    yield Edit(offset + old_done, old[old_done:], new[new_done:])
+
+
+def _sampled_pairs(old: str, new: str) -> list[tuple[int, int]]:
+    """The offsets on both sides of a few of the unique lines, if the text is long."""
+    if len(old) <= _LONG:
+        return []
+    # The longest line of a batch is the likeliest to be unique.
+    sample = {max(lines, key=len) for _, lines in _line_batches(old)}
+    in_old, in_new = _unique_offsets(old, sample), _unique_offsets(new, sample)
+    return _longest_run([(at, in_new[line]) for line, at in in_old.items() if line in in_new])
 
 
 def _unique_offsets(text: str, sample: set[str]) -> dict[str, int]:

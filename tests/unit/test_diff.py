@@ -97,6 +97,14 @@ def test_sections_leave_as_much_in_doubt_as_the_whole_text(gaps):
     assert in_sections(text(0), text(1)) == diff(Text.of(text(0)), Text.of(text(1)))
 
 
+def test_a_moved_line_does_not_misalign_a_long_repetitive_text():
+    moved = "the longest line, and the only long one that is unique\n"
+    blocks = [f"{number}\n{'a long line that repeats':40}\n" for number in range(8_000)]
+    old = "".join([*blocks[:4_000], moved, *blocks[4_000:]])
+    edits = diff(Text.of(old), Text.of("".join([moved, *blocks, "end\n"]))).edits
+    assert [(edit.old, edit.new) for edit in edits] == [("", moved), (moved, ""), ("", "end\n")]
+
+
 def test_changes_at_both_ends_of_a_long_text_take_little_more_memory_than_the_text():
     source = "".join(f"x{number}\n" for number in range(150_000))
     old, new = Text.of(source), Text.of(f"head\n{source}tail\n")

@@ -64,7 +64,6 @@ async def copy(call: Call, source: FileRef, to: Path, mtime: float | None) -> Ou
         return _plan(Copied(source.name, call.session.roots.name(to)), create)
 
     await workspace.editors_ready()
-    await workspace.unsaved_restored([source.path])
     return await Transaction(call, planner, entries=[source.path, to]).run()
 
 
