@@ -15,30 +15,28 @@ from tephra.text.text import Text
 
 _VERDICTS = Recent[Future[Verdict]](64)
 _LAST_JOBS = Recent[Future[Verdict]](64)
-# By file: whether its last parse ran out of time.
-_WAS_TOO_SLOW = Recent[bool](64)
 _BACKGROUND = ThreadPoolExecutor(max_workers=1, thread_name_prefix="syntax")
 
 
-def is_broken(file: str, language: Language, text: Text) -> bool:
-    if _WAS_TOO_SLOW.get(file):
-        # Otherwise each edit would wait out the time limit.
-        return True
+def verdict_of(file: str, language: Language, text: Text) -> Verdict:
     known = _VERDICTS.get((file, language, text))
     # A job that has not begun may be queued behind many others, so it is done here instead.
     if known and not (known.cancel() or known.exception()):
-        verdict = known.result()
-    else:
-        verdict = remember(file, language, text, _judge(file, language, text))
-    return verdict in (Verdict.BROKEN, Verdict.TOO_SLOW)
+        return known.result()
+    return remember(file, language, text, _judge(file, language, text))
 
 
-def judge_later(file: str, language: Language, text: Text) -> None:
+def judge_later(file: str, language: Language, text: Text, before: Verdict) -> None:
+    """`before` is the verdict on the text that was edited into this one."""
     if outdated := _LAST_JOBS.get(file):
         outdated.cancel()
+    if before is Verdict.TOO_SLOW:
+        # This stands until the job is done, or each edit would wait out the time limit.
+        remember(file, language, text, before)
     job = _BACKGROUND.submit(lambda: remember(file, language, text, _judge(file, language, text)))
     _LAST_JOBS.put(file, job, 0)
-    _VERDICTS.put((file, language, text), job, len(text))
+    if before is not Verdict.TOO_SLOW:
+        _VERDICTS.put((file, language, text), job, len(text))
 
 
 def remember(file: str, language: Language, text: Text, verdict: Verdict) -> Verdict:
@@ -46,7 +44,6 @@ def remember(file: str, language: Language, text: Text, verdict: Verdict) -> Ver
     if verdict is Verdict.SOUND:
         SURVEYS.drop(file)
         FAILED_SURVEYS.drop(file)
-    _WAS_TOO_SLOW.put(file, verdict is Verdict.TOO_SLOW, 0)
     (known := Future[Verdict]()).set_result(verdict)
     _VERDICTS.put((file, language, text), known, len(text))
     return verdict

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tephra.syntax.broken_files import is_broken, judge_later, remember
+from tephra.syntax.broken_files import judge_later, remember, verdict_of
 from tephra.syntax.error_locations import Verdict, error_line, misaligned_line, verdict_on
 from tephra.syntax.languages import Language, language_of
 from tephra.syntax.partial_parse import FAILED_SURVEYS, SURVEYS, note_edit, survey_of
@@ -25,8 +25,9 @@ def new_error_line(file: str, change: Change, new: Text, old: Text | None = None
     if not (language := _checked_language(file, change, new)):
         return None
     try:
-        if FAILED_SURVEYS.get(file) and is_broken(file, language, old):
-            judge_later(file, language, new)
+        before = verdict_of(file, language, old) if FAILED_SURVEYS.get(file) else None
+        if before in (Verdict.BROKEN, Verdict.TOO_SLOW):
+            judge_later(file, language, new, before)
             return None
         if survey_of(file, new):
             return None

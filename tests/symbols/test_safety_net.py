@@ -145,6 +145,14 @@ def test_edits_do_not_wait_for_a_file_that_is_too_slow_to_parse(scene, call, mon
     assert edit(4, " = =")
 
 
+def test_a_file_that_replaces_a_slow_one_is_checked_at_once(scene, call, monkeypatch):
+    with monkeypatch.context() as slowly:
+        slowly.setattr(workers, "is_worker", True)
+        slowly.setattr(trees, "seconds_for", lambda _: -1)
+        assert replace_line(scene, call, "replaced.py", "a = 'slow'\n", 1, "a = 'slower'\n") == []
+    assert replace_line(scene, call, "replaced.py", "a = 0\n", 1, "a = = 0\n")
+
+
 def test_a_text_that_ran_out_of_time_is_not_parsed_again(monkeypatch):
     tries = []
     monkeypatch.setattr(trees, "seconds_for", lambda source: tries.append(source) or -1)
