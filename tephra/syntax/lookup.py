@@ -162,6 +162,8 @@ def _not_found(file: str, outline: Outline, given: str) -> refusals.NoSuchSymbol
 def _candidates(outline: Outline, symbols: Sequence[Symbol]) -> list[refusals.Candidate]:
     def unique_name(symbol: Symbol) -> str:
         name = symbol.short_name
+        if name != symbol.full_name and _meant(outline, name) != [symbol]:
+            name = symbol.full_name
         shared = sum(other.full_name == name for other in outline.named(name)) > 1
         return f"{name}@{symbol.first_line}" if shared else name
 

@@ -62,7 +62,7 @@ class Symbol:
 
     @property
     def short_name(self) -> str:
-        """For a message: the full name or, if that is long, another that finds the symbol."""
+        """For a message: the full name or, if that is long, its label and line."""
         if len(name := self.full_name) <= MAX_PRINTED:
             return name
         return f"{shortened(self.label, MAX_PRINTED)}@{self.first_line}"

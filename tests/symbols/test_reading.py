@@ -153,6 +153,15 @@ def test_a_file_with_more_names_than_fit_is_cut_short(scene, call):
     assert page == "./ 1 file\na.py\tname_0\tname_1\tname_2\t…"
 
 
+def test_long_names_on_one_line_stay_whole_where_that_alone_tells_them_apart(scene, call):
+    first, second = "a" * 200, "b" * 200
+    scene.write("a.json", f'{{"{first}": {{"key": 1}}, "{second}": {{"key": 2}}}}\n')
+    with pytest.raises(TephraError) as refusal:
+        call("read", file="a.json", symbols=["key"])
+    candidates = refusal.value.to_json()["error"]["candidates"]
+    assert [one["symbol"] for one in candidates] == [f"{first}.key", f"{second}.key"]
+
+
 def test_each_yaml_document_numbers_its_own_lists(scene, call):
     scene.write(
         "a.yaml", "- a: 1\n# Between\n---\nb:\n  - plain\n  - c: 2\n...\n---\n- x\n- d: 3\n"
