@@ -66,6 +66,8 @@ class Engine:
         self.shared_slots = SharedSlots()
         self.sessions: list[Session] = []
         self.watchers: list[Watcher] = []
+        # A hub that is told to stop first turns away new editors, and later refuses edits too.
+        self.admits_editors = True
         self.stopping = False
         self.op_numbers = op_numbers or _FromOne()
         self._begun: WeakValueDictionary[int, Operation] = WeakValueDictionary()

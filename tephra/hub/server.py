@@ -57,6 +57,7 @@ class Hub:
     def stop(self) -> None:
         if not self._stopping.is_set():
             self._stopping.set()
+            self._engine.admits_editors = False
             if self._lock.is_in_place():  # Otherwise the address may be another hub's by now.
                 self._listener.withdraw()
 

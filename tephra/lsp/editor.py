@@ -134,7 +134,9 @@ class LspEditor(Connection):
     def leave(self) -> None:
         if self in self.workspace.editors:
             self.workspace.editors.remove(self)
-            self.workspace.away.left(self, list(self.mirrors.values()))
+            self.workspace.away.left(self, [mirror.path for mirror in self.mirrors.values()])
+            for mirror in self.mirrors.values():
+                self.workspace.away.expect_back(mirror, self.workspace.buffers(mirror.path))
         while self.mirrors:
             self.mirrors.popitem()[1].closed()
         super().leave()

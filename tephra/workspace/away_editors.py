@@ -11,8 +11,8 @@ from pathlib import Path
 from tephra.workspace.editor_interface import Buffer, Editor
 
 AWAY_SECONDS = 60.0
-# Shorter, as calls wait for this long after a quit, and clients give up after a minute.
-RESTORE_SECONDS = 30.0
+# Shorter, because after a quit calls wait for all of it.
+RESTORE_SECONDS = 20.0
 
 
 @dataclass(eq=False)
@@ -49,17 +49,25 @@ class AwayEditors:
         return [one for one in self.all() if any(map(one.covers, paths))]
 
     def unsaved_files(self) -> list[Path]:
+        """The files whose unsaved text an editor may be about to restore."""
         now = time.monotonic()
         self._unsaved = {path: until for path, until in self._unsaved.items() if now < until}
         return list(self._unsaved)
 
-    def left(self, editor: Editor, buffers: Sequence[Buffer]) -> None:
-        if editor.restores_unsaved:
-            until = time.monotonic() + RESTORE_SECONDS
-            self._unsaved |= {one.path: until for one in buffers if one.unsaved}
+    def expect_back(self, buffer: Buffer, copies: Sequence[Buffer]) -> None:
+        """For a buffer whose editor is leaving. The next window may have a copy open already."""
+        is_back = any(one.unsaved for one in copies if one is not buffer)
+        if buffer.editor.restores_unsaved and buffer.unsaved and not is_back:
+            self._unsaved[buffer.path] = time.monotonic() + RESTORE_SECONDS
+
+    def reopened(self, buffer: Buffer) -> None:
+        if buffer.editor.restores_unsaved:
+            self._unsaved.pop(buffer.path, None)
+
+    def left(self, editor: Editor, open_files: Sequence[Path]) -> None:
         paused, reviews = editor.paused, editor.settings.review
         if paused or reviews:
-            until, open_files = time.monotonic() + AWAY_SECONDS, [one.path for one in buffers]
+            until = time.monotonic() + AWAY_SECONDS
             away = AwayEditor(editor.name, editor.folders, open_files, paused, reviews, until)
             self._editors = [*self.all(), away]
 

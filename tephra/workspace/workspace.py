@@ -1,6 +1,5 @@
 """Knows every editor and open buffer, and takes snapshots of files."""
 
-import asyncio
 import os
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
@@ -31,7 +30,6 @@ from tephra.workspace.snapshot import FileRef, Snapshot
 from tephra.workspace.threads import blocking
 
 _SMALL_FILE = 200_000
-_LOOK_SECONDS = 0.05
 
 
 class Workspace:
@@ -82,6 +80,7 @@ class Workspace:
 
     def opened(self, buffer: Buffer, on_disk: Content | None = None) -> None:
         self._buffers[buffer.path] = [*self.buffers(buffer.path), buffer]
+        self.away.reopened(buffer)
         self.saved(buffer, reloaded=True, on_disk=on_disk)
         if on_disk:
             buffer.last_read = None, on_disk
@@ -139,16 +138,6 @@ class Workspace:
             await self._editors_ready()
         for editor in self.editors:
             editor.follow_links()
-
-    async def unsaved_restored(self, paths: Sequence[Path]) -> None:
-        """Waits while an editor that is reloading has unsaved text in these files or folders."""
-
-        def is_missing(file: Path) -> bool:
-            is_back = any(one.editor.restores_unsaved for one in self.buffers(file))
-            return not is_back and any(map(file.is_relative_to, paths))
-
-        while any(map(is_missing, self.away.unsaved_files())):
-            await asyncio.sleep(_LOOK_SECONDS)
 
     async def snapshot(self, ref: FileRef, *, to_edit: bool = False) -> Snapshot:
         """The file as it is now. It never waits for a lock, nor for an editor unless `to_edit`."""

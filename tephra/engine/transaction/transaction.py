@@ -172,6 +172,7 @@ class Transaction(Generic[Facts]):
             checked = partial(checks.checked, roots=roots, in_turn=plan.in_turn)
             return replace(plan, operations=list(map(checked, plan.operations)))
 
+        await self._call.unsaved_text_restored()
         try:
             self._plan = checked_plan() if self._is_quick() else await analysing(checked_plan)
         except Drifted as drifted:
@@ -185,7 +186,6 @@ class Transaction(Generic[Facts]):
         self._session.slots.require_room(self._plan.slots)
         for operation in self._plan.operations:
             await self._workspace.editors_ready()
-            await self._workspace.unsaved_restored(operation.paths)
             for buffer in self._workspace.buffers_within(operation.paths):
                 # Only a snapshot notices that a buffer equals the disk again.
                 with suppress(Refusal):
