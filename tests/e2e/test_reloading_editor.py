@@ -1,13 +1,13 @@
 """An editor that restores its unsaved text is waited for, so nothing is written beneath that."""
 
 import asyncio
-import sys
 
 import pytest
 
 from tests.support import NEOVIM, Project, at, lines, refused, until
-from tests.support.hub import HUB_COMMAND
 from tests.support.plugin import Plugin
+
+RESTORE_SECONDS = "tephra.workspace.away_editors.RESTORE_SECONDS"
 
 
 @pytest.fixture(autouse=True)
@@ -56,12 +56,6 @@ def waiting(tmp_path, new_agent):
         return task
 
     return start
-
-
-def start_with_patience(hub, seconds):
-    patience = f"from tephra.workspace import away_editors as m; m.RESTORE_SECONDS = {seconds}"
-    program = f"{patience}; from tephra.cli import main; main()"
-    hub.start([sys.executable, "-P", "-c", program, *HUB_COMMAND[1:]])
 
 
 @pytest.mark.parametrize("how", ["close", "crash"])
@@ -123,7 +117,7 @@ async def test_its_folder_is_not_deleted_meanwhile(project, new_agent, window, g
 async def test_the_disk_is_used_when_the_text_does_not_come_back(
     private_hub, project, new_agent, gone, restores, seconds
 ):
-    start_with_patience(private_hub, seconds)
+    private_hub.start_with(RESTORE_SECONDS, seconds)
     await gone(restores=restores)
     await (await new_agent()).cut("src/a", lines(1, 1, "one"))
     assert project.text("src/a") == ""
@@ -131,7 +125,7 @@ async def test_the_disk_is_used_when_the_text_does_not_come_back(
 
 @pytest.mark.parametrize("early", [False, True], ids=["after it left", "before it left"])
 async def test_nothing_waits_once_the_text_is_back(private_hub, new_agent, window, gone, early):
-    start_with_patience(private_hub, 3_600)
+    private_hub.start_with(RESTORE_SECONDS, 3_600)
     back = await window() if early else None
     await gone()
     editor, buffer = back or await window()
@@ -141,7 +135,7 @@ async def test_nothing_waits_once_the_text_is_back(private_hub, new_agent, windo
 
 
 async def test_a_stop_ends_the_wait(private_hub, project, new_agent, gone, waiting):
-    start_with_patience(private_hub, 3_600)
+    private_hub.start_with(RESTORE_SECONDS, 3_600)
     agent = await new_agent()
     await gone()
     cutting = await waiting(refused("io_error", agent.cut("src/a", lines(1, 1, "one"))))

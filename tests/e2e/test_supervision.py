@@ -1,14 +1,13 @@
 """The human can pause agents, and ask to approve each edit."""
 
 import asyncio
-import sys
 import time
 from contextlib import suppress
 
 import pytest
 
+from tephra.engine.transaction.pause_and_review import REVIEW_SECONDS
 from tests.support import NEOVIM, Project, Refusal, at, lines, refused, until
-from tests.support.hub import HUB_COMMAND
 from tests.support.plugin import Plugin
 
 
@@ -69,20 +68,13 @@ async def reasons(editor):
     return [one["reason"] for one in (await editor.command("tephra.history"))["refused"]]
 
 
-IMPATIENT_HUB = """
-from tephra.cli import main
-from tephra.engine.transaction import pause_and_review
-
-pause_and_review.REVIEW_SECONDS /= 100
-main()
-"""
-
-
 async def test_a_review_that_nobody_answers_is_a_no(private_hub, project, new_agent, new_editor):
     async def never(message):
         await asyncio.Event().wait()
 
-    private_hub.start([sys.executable, "-P", "-c", IMPATIENT_HUB, *HUB_COMMAND[1:]])
+    private_hub.start_with(
+        "tephra.engine.transaction.pause_and_review.REVIEW_SECONDS", REVIEW_SECONDS / 100
+    )
     editor, agent = await new_editor(settings={"review": True}), await new_agent()
     editor.reviewer = never
     error = await refused("rejected", agent.cut("a", lines(1, 1, "one")))
@@ -185,9 +177,7 @@ async def test_a_pause_that_held_over_a_reload_outlasts_the_hub(private_hub, age
 async def test_pause_and_review_end_once_an_editor_stays_away(
     private_hub, project, new_agent, new_editor
 ):
-    forgetful = "from tephra.workspace import away_editors as m; m.AWAY_SECONDS = 0.5"
-    program = f"{forgetful}; from tephra.cli import main; main()"
-    private_hub.start([sys.executable, "-P", "-c", program, *HUB_COMMAND[1:]])
+    private_hub.start_with("tephra.workspace.away_editors.AWAY_SECONDS", 0.5)
     agent, paused = await new_agent(), await new_editor(NEOVIM)
     reviewing = await new_editor(settings={"review": True})
     await paused.command("tephra.pause")

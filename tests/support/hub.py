@@ -80,6 +80,12 @@ class Hub:
             time.sleep(0.1)
         return self
 
+    def start_with(self, constant, value):
+        """Start a hub in which a constant, given by its dotted name, has another value."""
+        module = constant.rpartition(".")[0]
+        program = f"import {module}; {constant} = {value!r}; from tephra.cli import main; main()"
+        return self.start([sys.executable, "-P", "-c", program, *HUB_COMMAND[1:]])
+
     def stop(self):
         self.run("stop")
         if self.process is not None:
