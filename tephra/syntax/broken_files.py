@@ -56,4 +56,4 @@ def _judge(file: str, language: Language, text: Text) -> Verdict:
     try:
         return verdict_on(tree_of(file, language, text))
     except Unparsable as reason:
-        return Verdict.beyond(reason.limit)
+        return Verdict.for_limit(reason.limit)

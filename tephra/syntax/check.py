@@ -100,5 +100,5 @@ def _check_whole(
         # From scratch, so that the line does not depend on what the file held earlier.
         line = error_line(parse(language, after.source).root) or line
     except Unparsable as reason:
-        return Verdict.beyond(reason.limit), None
+        return Verdict.for_limit(reason.limit), None
     return Verdict.BROKEN, min(line, new.lines.count)

@@ -17,10 +17,11 @@ class Verdict(Enum):
     MISREAD = auto()
     # It has an error, or is too large or deep for the parser.
     BROKEN = auto()
+    # Parsing it ran out of time.
     TOO_SLOW = auto()
 
     @classmethod
-    def beyond(cls, limit: ParserLimit) -> "Verdict":
+    def for_limit(cls, limit: ParserLimit) -> "Verdict":
         return cls.TOO_SLOW if limit == "time" else cls.BROKEN
 
 

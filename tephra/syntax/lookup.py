@@ -163,6 +163,7 @@ def _candidates(outline: Outline, symbols: Sequence[Symbol]) -> list[refusals.Ca
     def unique_name(symbol: Symbol) -> str:
         name = symbol.short_name
         if name != symbol.full_name and _meant(outline, name) != [symbol]:
+            # Namesakes on one line differ only in their paths.
             name = symbol.full_name
         shared = sum(other.full_name == name for other in outline.named(name)) > 1
         return f"{name}@{symbol.first_line}" if shared else name

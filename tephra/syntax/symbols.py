@@ -16,7 +16,7 @@ from tephra.syntax.trees import Parsed
 from tephra.text.change import Span
 from tephra.text.preview import shortened
 
-# A longer name is cut short wherever it is shown.
+# Outlines and messages cut a longer name short.
 MAX_PRINTED = 200
 _VALUES = ("constant", "variable", "field", "signature", "declaration", "key", "item")
 # Inside these, a variable is local, and no symbol.

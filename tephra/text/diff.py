@@ -103,7 +103,7 @@ def _shared(a: Text | str, b: Text | str, *, backwards: bool) -> int:
 
 
 def _changed_sections(old: str, new: str, offset: int) -> Iterator[Edit]:
-    """What is left without the long stretches that are unchanged between two unique lines."""
+    """The parts that need a line diff: all but long, unchanged stretches between unique lines."""
     old_done = new_done = 0
     for (old_from, new_from), (old_to, new_to) in pairwise(_sampled_pairs(old, new)):
         # A short stretch could be a block that has moved, and would misalign all around it.
@@ -193,7 +193,7 @@ def _unique_pairs(old: Sequence[str], new: Sequence[str], hunk: _Hunk) -> list[t
 
 
 def _longest_run(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The most pairs whose second members rise, as their first members do."""
+    """The longest subsequence of the sorted pairs that is in order on both sides."""
     tops: list[int] = []
     heights = []
     for _, index in pairs:

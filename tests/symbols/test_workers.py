@@ -42,9 +42,8 @@ def test_long_jobs_leave_a_worker_to_the_check_of_a_small_edit(pool):
 def test_long_jobs_leave_a_worker_to_an_ordinary_file(pool, monkeypatch):
     assert pool.take_idle("long")
     monkeypatch.setattr(pool._changed, "wait", lambda: pytest.fail("it waits for the long job"))
-    assert (
-        len(in_thread(seams_of, "ordinary.py", Text.of("x = 1\n" * 10_000), ()).offsets) == 10_000
-    )
+    seams = in_thread(seams_of, "ordinary.py", Text.of("x = 1\n" * 10_000), ())
+    assert len(seams.offsets) == 10_000
 
 
 def test_detecting_an_encoding_is_a_long_job_unless_the_event_loop_waits(pool, monkeypatch):

@@ -108,7 +108,7 @@ async def test_an_accepted_edit_that_cannot_land_is_reported_and_listed(vscode, 
     await expect(vscode.activity.filter(has_text="did not land").first).to_contain_text("a.txt")
 
 
-async def editors_of(hub):
+async def editor_count(hub):
     return len((await asyncio.to_thread(hub.status))["editors"])
 
 
@@ -116,14 +116,14 @@ async def test_pause_and_review_hold_through_a_reload(vscode, project, hub, agen
     project.write("a.txt", "one\n")
     await vscode.command("tephra.pauseAgents")
     async with vscode.reloading():
-        await eventually(lambda: editors_of(hub), 0)
+        await eventually(lambda: editor_count(hub), 0)
         await refused("rejected", agent.cut("a.txt", lines(1, 1, "one")))
     await expect(vscode.status).to_contain_text("paused")
 
     await vscode.command("tephra.resumeAgents")
     await turn_on(vscode, "review")
     async with vscode.reloading():
-        await eventually(lambda: editors_of(hub), 0)
+        await eventually(lambda: editor_count(hub), 0)
         call = asyncio.create_task(refused("rejected", agent.cut("a.txt", lines(1, 1, "one"))))
     await vscode.notifications.get_by_role("button", name="Reject").click()
     await call
@@ -141,7 +141,7 @@ async def test_an_edit_waits_for_the_unsaved_text_that_a_reload_restores(
     # VS Code stores unsaved text a second after the last key.
     await eventually(lambda: asyncio.to_thread(is_backed_up, hub, b"restored one"), True)
     async with vscode.reloading():
-        await eventually(lambda: editors_of(hub), 0)
+        await eventually(lambda: editor_count(hub), 0)
         call = asyncio.create_task(agent.paste("hidden.txt", {"at": "end", "text": "two\n"}))
     await call
     assert await vscode.buffer("hidden.txt") == ("restored one\ntwo\n", True)
